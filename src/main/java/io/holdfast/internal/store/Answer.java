@@ -1,0 +1,31 @@
+package io.holdfast.internal.store;
+
+import org.jspecify.annotations.Nullable;
+
+/** What a store says to a {@link Request}. */
+public sealed interface Answer {
+  /** The id holds the lock. The tokens from {@code token} to {@code lastToken} are its own. */
+  record Granted(long token, long lastToken) implements Answer {}
+
+  /**
+   * The id waits in the queue.
+   *
+   * @param ticket its place: lower is earlier. It changes only if the waiter had to rejoin.
+   * @param retryMillis the lock will not come free by expiry sooner than this
+   */
+  record Queued(long ticket, long retryMillis) implements Answer {}
+
+  /**
+   * The id neither holds nor waits. A request that asked to join gets this when the key is not ours.
+   *
+   * @param holder one of the holders, if any is known
+   * @param retryMillis when it is worth asking again
+   */
+  record Busy(Snapshot.@Nullable Holding holder, int waiters, long retryMillis) implements Answer {}
+
+  /** The id holds the lock on a minority of servers. If that lasts, it must be released. */
+  record Split() implements Answer {}
+
+  /** The name is in use as another kind: a semaphore of {@code permits}, or if zero, a lock. */
+  record Conflict(int permits) implements Answer {}
+}

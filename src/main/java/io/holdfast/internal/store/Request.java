@@ -1,0 +1,28 @@
+package io.holdfast.internal.store;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request for a lock of any kind.
+ *
+ * @param id {@code <client>:<number>}, never used again once released
+ * @param limit {@link #EXCLUSIVE}, {@link #SHARED}, or a semaphore's count of permits
+ * @param join whether to wait in the queue if the lock is taken; if not, the id leaves the queue
+ * @param beside for a downgrade, the exclusive hold that lets this reader pass the queue
+ * @param stamp the client's own clock when it sent the request, which the store only echoes
+ */
+public record Request(
+    String name,
+    String id,
+    int limit,
+    Term term,
+    Owner owner,
+    boolean join,
+    @Nullable String beside,
+    long stamp) {
+  /** The limit of a lock that has one holder. */
+  public static final int EXCLUSIVE = 1;
+
+  /** The limit of a read lock, which has any number of holders. */
+  public static final int SHARED = 0;
+}

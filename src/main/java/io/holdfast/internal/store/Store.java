@@ -1,0 +1,72 @@
+package io.holdfast.internal.store;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A place that keeps locks. Every kind of lock is the same few operations with other arguments.
+ *
+ * <p>Every operation is safe to repeat and to arrive late. None throws or blocks, unless it is given
+ * {@link Io#CALLER}. Each future ends within {@code holdfast.timeout}, fails only with {@link
+ * StoreException}, and may complete on any thread, the caller's included. A store never sends a
+ * request again that may already have run: the engine has to know of every unknown outcome.
+ */
+public interface Store extends AutoCloseable {
+  /** How long a client's waiters keep their places after its last {@link #acquire} on that name. */
+  long PATIENCE_MILLIS = 4_000;
+
+  /** Who may do the I/O of an operation. */
+  enum Io {
+    /** The caller is about to wait for the result anyway, so the store may block it. */
+    CALLER,
+    /** The call must return at once. */
+    BACKGROUND
+  }
+
+  /**
+   * Takes the lock, or joins or leaves its queue. Repeating the request is the waiter's heartbeat
+   * and its poll. It keeps the places of all of this client's waiters on the name, and if the id
+   * holds the lock by now, it starts the term afresh and answers with the same token.
+   */
+  CompletableFuture<Answer> acquire(Request request, Io io);
+
+  /**
+   * Starts a new term for a hold and records its present owner. Never creates a hold, and never
+   * waits behind acquisitions. A fixed term makes the hold ignore renewed terms from then on.
+   *
+   * @return whether the id still holds the lock with this token
+   */
+  CompletableFuture<Boolean> renew(String name, String id, long token, Term term, Owner owner);
+
+  /**
+   * Ends the hold or the wait of an id, and hands the lock to whoever is next.
+   *
+   * @return whether the id held the lock
+   */
+  CompletableFuture<Boolean> release(Release release, Io io);
+
+  /** Reads a lock without changing it. */
+  CompletableFuture<Snapshot> inspect(String name);
+
+  /** Removes these holds, tells their clients, and keeps the queue. Returns whether any was left. */
+  CompletableFuture<Boolean> evict(String name, List<String> ids);
+
+  /**
+   * Finds up to {@code limit} locks that have holders or waiters and whose names start with the
+   * given plain text. The time limit applies to each exchange of the search, not to the whole.
+   */
+  CompletableFuture<List<Snapshot>> list(String namePrefix, int limit);
+
+  /** Succeeds if the store answers. */
+  CompletableFuture<Void> ping();
+
+  /** Whether the {@link Listener} can be expected to hear of hand-offs now. If not, waiters poll. */
+  boolean pushes();
+
+  /** Where the store is, without secrets. Equal for stores that were set up alike. */
+  String address();
+
+  /** Fails what is under way, and returns once no thread or connection is left. */
+  @Override
+  void close();
+}

@@ -1,0 +1,9 @@
+package io.holdfast.internal.store;
+
+/**
+ * How long a hold lasts, counted from when the store sees the request.
+ *
+ * @param fixed whether the lease is never renewed
+ * @param atLeastMillis how long the lock stays taken even if released; zero changes nothing
+ */
+public record Term(long leaseMillis, boolean fixed, long atLeastMillis) {}
