@@ -1,0 +1,216 @@
+package io.holdfast;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
+
+/**
+ * A lock shared by every JVM that uses the same name on the same Redis. Instances are thread-safe.
+ *
+ * <p><b>Ownership.</b> The {@code lock} and {@code tryLock} methods give the hold to the calling
+ * thread, which may re-enter it. The {@code acquire} methods give it to a {@link LockHandle}, which
+ * any thread may close and nobody re-enters.
+ *
+ * <p><b>Leases.</b> A hold is renewed in the background until it is released, its owning thread
+ * dies, or {@code holdfast.max-hold} passes. A fixed lease counts from the grant and is never
+ * extended. The outermost acquisition decides: re-entry changes neither lease nor token.
+ *
+ * <p><b>Waiting.</b> One deadline covers queueing, connecting and retries, and a call overruns it
+ * by {@code holdfast.timeout} at most. A wait of zero or less means one attempt. An acquisition
+ * that fails, is interrupted or is cancelled leaves nothing held or queued. An outage is never
+ * reported as "busy": the {@code try…} methods throw {@link LockUnavailableException} too.
+ *
+ * <p>Every acquisition throws {@link IllegalStateException} if the name is in use both as a
+ * semaphore and as another kind of lock, or with two permit counts.
+ */
+public interface DistributedLock extends Lock {
+
+  /** Returns the lock's name; for a multi-lock, a text that names its members. */
+  String getName();
+
+  /**
+   * Returns the same lock, taken for a fixed lease instead of being renewed. This instance is
+   * unchanged.
+   *
+   * @throws IllegalArgumentException if the lease is not positive
+   */
+  DistributedLock withLease(Duration lease);
+
+  /**
+   * Takes the lock for this thread, waiting for as long as it is busy. An interrupt does not end
+   * the wait; the thread's interrupt flag is still set afterwards.
+   *
+   * @throws LockUnavailableException if Redis refuses us or gives no answer for one {@code
+   *     holdfast.lease}, or the manager is or becomes closed
+   */
+  @Override
+  void lock();
+
+  /**
+   * Takes the lock for this thread and for a fixed lease, waiting for as long as it is busy. An
+   * interrupt does not end the wait; the thread's interrupt flag is still set afterwards.
+   *
+   * @param leaseTime how long the hold lasts from its grant, or -1 to have it renewed
+   * @throws IllegalArgumentException if the lease is neither positive nor -1
+   * @throws LockUnavailableException if Redis refuses us or gives no answer for one {@code
+   *     holdfast.lease}, or the manager is or becomes closed
+   */
+  void lock(long leaseTime, TimeUnit unit);
+
+  /**
+   * Takes the lock for this thread, waiting for as long as it is busy or until interrupted.
+   *
+   * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
+   *     is cleared
+   * @throws LockUnavailableException if Redis refuses us or gives no answer for one {@code
+   *     holdfast.lease}, or the manager is or becomes closed
+   */
+  @Override
+  void lockInterruptibly() throws InterruptedException;
+
+  /**
+   * Makes one attempt to take the lock for this thread. It ignores the interrupt flag and leaves it
+   * as it was.
+   *
+   * @return true if the lock was granted, false if it is busy
+   * @throws LockUnavailableException if Redis refuses us or gives no answer within {@code
+   *     holdfast.timeout}, or the manager is closed
+   */
+  @Override
+  boolean tryLock();
+
+  /**
+   * Takes the lock for this thread if it becomes free within the given time.
+   *
+   * @return true if the lock was granted, false if it was still busy when the wait ended
+   * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
+   *     is cleared
+   * @throws LockUnavailableException if Redis refuses us or gives no answer in time, or the manager
+   *     is or becomes closed
+   */
+  @Override
+  boolean tryLock(long time, TimeUnit unit) throws InterruptedException;
+
+  /**
+   * Takes the lock for this thread and for a fixed lease, if it becomes free within the given time.
+   *
+   * @param leaseTime how long the hold lasts from its grant, or -1 to have it renewed
+   * @return true if the lock was granted, false if it was still busy when the wait ended
+   * @throws IllegalArgumentException if the lease is neither positive nor -1
+   * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
+   *     is cleared
+   * @throws LockUnavailableException if Redis refuses us or gives no answer in time, or the manager
+   *     is or becomes closed
+   */
+  boolean tryLock(long waitTime, long leaseTime, TimeUnit unit) throws InterruptedException;
+
+  /**
+   * Takes the lock as {@link #lock()} does, waiting for as long as it is busy and through
+   * interrupts.
+   *
+   * @return the hold's {@linkplain Hold#token() fencing token}
+   * @throws IllegalStateException on a multi-lock, which has a token for each member
+   * @throws LockUnavailableException if Redis refuses us or gives no answer for one {@code
+   *     holdfast.lease}, or the manager is or becomes closed
+   */
+  long lockAndGetToken();
+
+  /**
+   * Undoes one acquisition by this thread, and releases the lock if that was the last. On return
+   * the lock is then free in Redis or handed to a waiter, on an interrupted thread too. During an
+   * outage this returns within {@code holdfast.timeout} without an error, and the release is
+   * retried until the lease ends or the manager closes.
+   *
+   * @throws IllegalMonitorStateException if this thread has not taken the lock
+   * @throws LockLostException from the last unlock of a hold that had been lost
+   */
+  @Override
+  void unlock();
+
+  /**
+   * Is not supported.
+   *
+   * @throws UnsupportedOperationException always
+   */
+  @Override
+  Condition newCondition();
+
+  /** Tells whether this thread has a hold that is still valid. It never waits for Redis. */
+  boolean isHeldByCurrentThread();
+
+  /** Returns how many acquisitions by this thread are still to be unlocked, or 0 with no hold. */
+  int getHoldCount();
+
+  /**
+   * Returns this thread's hold, which may be passed to other threads.
+   *
+   * @throws IllegalMonitorStateException if this thread has not taken the lock
+   */
+  Hold currentHold();
+
+  /**
+   * Takes the lock for a new handle, if it becomes free within the given time.
+   *
+   * @return the handle of the granted hold, for the caller to close
+   * @throws LockBusyException if the lock was still busy when the wait ended
+   * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
+   *     is cleared
+   * @throws LockUnavailableException if Redis refuses us or gives no answer in time, or the manager
+   *     is or becomes closed
+   */
+  LockHandle acquire(Duration wait) throws InterruptedException;
+
+  /**
+   * Is {@link #acquire} for callers that expect the lock to be busy at times.
+   *
+   * @return the handle of the granted hold, or empty if the lock was still busy when the wait ended
+   * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
+   *     is cleared
+   * @throws LockUnavailableException if Redis refuses us or gives no answer in time, or the manager
+   *     is or becomes closed
+   */
+  Optional<LockHandle> tryAcquire(Duration wait) throws InterruptedException;
+
+  /**
+   * Is {@link #acquire} without occupying a thread. Cancelling the future ends the wait. Stages
+   * attached to it never run on the manager's I/O or renewal threads.
+   *
+   * @return a future that completes with the handle of the granted hold, or fails with {@link
+   *     LockBusyException} if the lock was still busy when the wait ended, or with {@link
+   *     LockUnavailableException} if Redis refuses us or gives no answer in time, or the manager is
+   *     or becomes closed
+   */
+  CompletableFuture<LockHandle> acquireAsync(Duration wait);
+
+  /**
+   * Asks Redis whether anyone, in any JVM, holds the lock. On a {@linkplain
+   * DistributedReadWriteLock read or write lock} only that side's holders count; on any other lock,
+   * every holder does.
+   *
+   * @throws LockUnavailableException if Redis gives no answer in time, or the manager is closed
+   */
+  boolean isLocked();
+
+  /**
+   * Asks Redis who holds the lock, since when, and how many wait for it.
+   *
+   * @throws LockUnavailableException if Redis gives no answer in time, or the manager is closed
+   */
+  LockInfo info();
+
+  /**
+   * Removes the holds that this call sees, never a successor's, and keeps the queue of waiters. On
+   * a {@linkplain DistributedReadWriteLock read or write lock} it removes that side's holders; on
+   * any other lock, every holder.
+   *
+   * <p>This breaks exclusion: a holder may run on beside its successor until its next renewal tells
+   * it of the loss.
+   *
+   * @return whether any hold was removed
+   * @throws LockUnavailableException if Redis gives no answer in time, or the manager is closed
+   */
+  boolean forceUnlock();
+}

@@ -1,0 +1,56 @@
+package io.holdfast;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * One grant of a lock, until it is released or lost. Any thread may use it, and none of its methods
+ * waits for Redis.
+ *
+ * <p>A holder learns of a loss by its own monotonic clock, before Redis could grant the lock to
+ * another. If the lock is removed behind its back, it learns by the next renewal. A lost hold never
+ * comes back.
+ */
+public interface Hold {
+
+  /** Returns the lock's name, or the name of each member of a multi-lock. */
+  List<String> names();
+
+  /**
+   * Returns the fencing token, which is positive and below 2<sup>53</sup>. An exclusive hold's
+   * token is greater than that of every earlier hold of the name, so a resource that remembers the
+   * greatest token it has seen can refuse a stale holder.
+   *
+   * @throws IllegalStateException on a multi-lock, even of one member; use {@link #token(String)}
+   */
+  long token();
+
+  /**
+   * Returns the fencing token of one of {@link #names()}.
+   *
+   * @throws IllegalArgumentException if the name is not one of them
+   */
+  long token(String name);
+
+  /**
+   * Tells whether the hold is neither released nor lost. The thread may be paused just after a true
+   * answer, which is why writes that matter carry the {@linkplain #token() token}.
+   */
+  boolean isValid();
+
+  /**
+   * Returns only if the hold {@linkplain #isValid() is valid}.
+   *
+   * @throws LockLostException otherwise
+   */
+  void ensureValid();
+
+  /** Returns how long the hold stays valid if it is not renewed again; zero once it has ended. */
+  Duration remaining();
+
+  /**
+   * Has a callback run once if the hold is lost, or at once if it already is. It does not run after
+   * an ordinary release. A slow callback never delays the renewal of other locks.
+   */
+  void onLost(Runnable callback);
+}
