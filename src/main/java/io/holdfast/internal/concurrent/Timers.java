@@ -1,0 +1,150 @@
+package io.holdfast.internal.concurrent;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import java.lang.System.Logger.Level;
+import java.util.TreeSet;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Many short timers on one task of an executor.
+ *
+ * <p>Nearly every timer is cancelled microseconds after it was set. Keeping them here, and arming
+ * the executor only for a time earlier than it is armed for, means that this neither wakes a thread
+ * nor piles up cancelled tasks in a container's executor. The monitor guards every field.
+ */
+public final class Timers implements AutoCloseable {
+  private static final System.Logger LOG = System.getLogger(Timers.class.getName());
+
+  /**
+   * About 70 years: far enough to be never, near enough for differences of times not to overflow.
+   */
+  public static final long NEVER = Long.MAX_VALUE / 4;
+
+  private final ScheduledExecutorService executor;
+  private final LongSupplier clock;
+  private final TreeSet<Timer> pending = new TreeSet<>();
+  private long serial;
+  private @Nullable Future<?> alarm;
+  private long alarmAt;
+  private boolean running;
+  private boolean closed;
+
+  public Timers(ScheduledExecutorService executor) {
+    this(executor, System::nanoTime);
+  }
+
+  public Timers(ScheduledExecutorService executor, LongSupplier clock) {
+    this.executor = executor;
+    this.clock = clock;
+  }
+
+  /** The monotonic clock, in nanoseconds. */
+  public long now() {
+    return clock.getAsLong();
+  }
+
+  /** Runs a task that never blocks after a delay. Does nothing once closed. */
+  public Timer after(long nanos, Runnable task) {
+    return at(now() + Math.min(nanos, NEVER), task);
+  }
+
+  /** As {@link #after}, for a time on the clock. */
+  public synchronized Timer at(long time, Runnable task) {
+    Timer timer = new Timer(time, serial++, task);
+    if (!closed) {
+      pending.add(timer);
+      if (!running && (alarm == null || time - alarmAt < 0)) {
+        arm(time);
+      }
+    }
+    return timer;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    pending.clear();
+    disarm();
+  }
+
+  private void arm(long time) {
+    disarm();
+    try {
+      alarm = executor.schedule(this::runDue, time - now(), NANOSECONDS);
+      alarmAt = time;
+    } catch (RejectedExecutionException e) {
+      // Holders still see their deadlines pass, and the next timer to be set tries again.
+      LOG.log(Level.ERROR, "The watchdog's executor refused a task, so locks are not renewed", e);
+    }
+  }
+
+  private void disarm() {
+    if (alarm != null) {
+      alarm.cancel(false);
+      alarm = null;
+    }
+  }
+
+  /** Runs every timer that is due. The executor calls this, or a test that owns the clock. */
+  public void runDue() {
+    synchronized (this) {
+      if (running) {
+        return;
+      }
+      running = true;
+      disarm();
+    }
+    for (Timer timer = nextDue(); timer != null; timer = nextDue()) {
+      try {
+        timer.task.run();
+      } catch (Throwable e) {
+        LOG.log(Level.ERROR, "A timer failed", e);
+      }
+    }
+  }
+
+  private synchronized @Nullable Timer nextDue() {
+    if (!pending.isEmpty() && pending.first().time - now() <= 0) {
+      return pending.pollFirst();
+    }
+    running = false;
+    if (!pending.isEmpty()) {
+      arm(pending.first().time);
+    }
+    return null;
+  }
+
+  /** A task that is waiting for its time. */
+  public final class Timer implements Comparable<Timer> {
+    private final long time;
+    private final long order;
+    private final Runnable task;
+
+    private Timer(long time, long order, Runnable task) {
+      this.time = time;
+      this.order = order;
+      this.task = task;
+    }
+
+    public long time() {
+      return time;
+    }
+
+    /** The task may already have been taken to run, so it has to check that it is still wanted. */
+    public void cancel() {
+      synchronized (Timers.this) {
+        pending.remove(this);
+      }
+    }
+
+    @Override
+    public int compareTo(Timer other) {
+      return time != other.time ? Long.signum(time - other.time) : Long.compare(order, other.order);
+    }
+  }
+}
