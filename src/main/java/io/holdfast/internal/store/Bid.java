@@ -1,0 +1,170 @@
+package io.holdfast.internal.store;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.holdfast.internal.concurrent.Timers;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
+
+/**
+ * One acquire of a {@link MajorityStore}: a vote, then either the adoption of a token or an undo.
+ *
+ * <p>The token is the highest that the granting majority gave, and it counts only once a majority
+ * that holds the lock has lifted its counters to it. Any later majority shares a server with that
+ * one, and so comes to a higher token, however far apart the servers' clocks are.
+ */
+final class Bid {
+  private final Request request;
+  private final Claim claim;
+  private final List<Member> members;
+  private final Timers timers;
+  private final LongSupplier tickets;
+  private final long deadline;
+  private final CompletableFuture<Answer> result = new CompletableFuture<>();
+  private final Map<Member, CompletableFuture<Answer>> answers;
+
+  /** Sends the request. */
+  Bid(
+      Request request,
+      Claim claim,
+      List<Member> members,
+      Timers timers,
+      LongSupplier tickets,
+      long timeoutNanos) {
+    this.request = request;
+    this.claim = claim;
+    this.members = members;
+    this.timers = timers;
+    this.tickets = tickets;
+    this.deadline = timers.now() + timeoutNanos;
+    this.answers = claim.acquire(request, members);
+  }
+
+  CompletableFuture<Answer> outcome() {
+    Poll.of(members, timers, this::answerOf, Bid::isWon, Tally::majorityAnswered)
+        .thenAccept(this::decide);
+    return result;
+  }
+
+  private CompletableFuture<Answer> answerOf(Member member) {
+    return requireNonNull(answers.get(member));
+  }
+
+  private static boolean isWon(Tally<Answer> votes) {
+    return votes.ofType(Answer.Granted.class).size() >= votes.majority();
+  }
+
+  private void decide(Tally<Answer> votes) {
+    if (isWon(votes)) {
+      adopt(votes);
+    } else if (votes.majorityAnswered()) {
+      decline(votes);
+    } else {
+      // The undo is left to the engine, which alone knows whether it will ask again with this id.
+      result.completeExceptionally(votes.noMajority(false));
+    }
+  }
+
+  private void adopt(Tally<Answer> votes) {
+    long token =
+        votes.ofType(Answer.Granted.class).stream()
+            .mapToLong(Answer.Granted::token)
+            .max()
+            .orElseThrow();
+    claim.agree(token);
+    atDeadline(
+        () ->
+            result.completeExceptionally(
+                new StoreException(
+                    StoreException.Kind.UNKNOWN, "No majority confirmed the grant in time", null)));
+    Poll.of(
+            members,
+            timers,
+            member -> adoptOn(member, token),
+            adopted -> adopted.majoritySaid(true),
+            adopted -> adopted.isVeto(adopted.count(false) + adopted.failures().size()))
+        .thenAccept(
+            adopted -> {
+              if (adopted.majoritySaid(true)) {
+                result.complete(new Answer.Granted(token, token));
+                return;
+              }
+              claim.disagree();
+              if (adopted.isVeto(adopted.count(false))) {
+                decline(votes);
+              } else {
+                result.completeExceptionally(adopted.noMajority(true));
+              }
+            });
+  }
+
+  /** Includes a server that grants after the vote, or the hold would rest on a bare majority. */
+  private CompletableFuture<Boolean> adoptOn(Member member, long token) {
+    return answerOf(member)
+        .thenCompose(
+            answer ->
+                answer instanceof Answer.Granted grant
+                    ? member.call(
+                        s -> s.adoptToken(request.name(), request.id(), grant.token(), token))
+                    : completedFuture(false));
+  }
+
+  private void decline(Tally<Answer> votes) {
+    List<Answer.Conflict> conflicts = votes.ofType(Answer.Conflict.class);
+    List<Answer.Queued> queued = votes.ofType(Answer.Queued.class);
+    if (votes.isVeto(conflicts.size())) {
+      undo(conflicts.get(0));
+    } else if (request.join() && !votes.ofType(Answer.Granted.class).isEmpty()) {
+      result.complete(new Answer.Split());
+    } else if (!queued.isEmpty()) {
+      long retryMillis = queued.stream().mapToLong(Answer.Queued::retryMillis).min().orElseThrow();
+      result.complete(new Answer.Queued(claim.ticket(tickets), retryMillis));
+    } else {
+      undo(busy(votes.ofType(Answer.Busy.class)));
+    }
+  }
+
+  /** Names the holder that most servers name: any other is a rival about to give up. */
+  private static Answer.Busy busy(List<Answer.Busy> refusals) {
+    List<Snapshot.Holding> holders =
+        refusals.stream().map(Answer.Busy::holder).filter(Objects::nonNull).toList();
+    return new Answer.Busy(
+        holders.stream()
+            .max(
+                comparingLong(one -> holders.stream().filter(h -> h.id().equals(one.id())).count()))
+            .orElse(null),
+        refusals.stream().mapToInt(Answer.Busy::waiters).max().orElse(0),
+        refusals.stream().mapToLong(Answer.Busy::retryMillis).min().orElse(0));
+  }
+
+  /** Takes the id off every server, and answers once those that granted are free again. */
+  private void undo(Answer answer) {
+    Release release = new Release(request.name(), request.id(), true, 0);
+    List<CompletableFuture<Boolean>> freed = new ArrayList<>();
+    for (Member member : members) {
+      boolean granted =
+          answerOf(member).exceptionally(f -> answer).getNow(answer) instanceof Answer.Granted;
+      CompletableFuture<Boolean> released = claim.release(member, release);
+      if (granted) {
+        freed.add(released);
+      }
+    }
+    CompletableFuture.allOf(freed.toArray(CompletableFuture<?>[]::new))
+        .whenComplete((unused, failure) -> result.complete(answer));
+    atDeadline(() -> result.complete(answer));
+  }
+
+  /** Each server limits its own exchanges, but a second step must not double the time. */
+  private void atDeadline(Runnable task) {
+    if (!result.isDone()) {
+      Timers.Timer timer = timers.at(deadline, task);
+      result.whenComplete((answer, failure) -> timer.cancel());
+    }
+  }
+}

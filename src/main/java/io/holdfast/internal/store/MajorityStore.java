@@ -1,0 +1,292 @@
+package io.holdfast.internal.store;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.holdfast.internal.concurrent.Timers;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Redlock: a store made of independent servers, in which an id holds a lock when it holds it on a
+ * majority. Every request goes to all servers at once, and none waits for a silent minority.
+ *
+ * <p>Waiters join the queue of every server, so nobody starves, but the queues may differ in order;
+ * {@link Answer.Split} is how that shows. The engine checks each grant against the time that has
+ * passed since it asked, has one acquire of an id under way at a time, and does not use an id again
+ * after {@link Answer.Busy} or {@link Answer.Conflict}, since a release for it may be on its way.
+ */
+public final class MajorityStore implements Store {
+  private static final int MIN_SWEEP_SIZE = 256;
+  private static final int LIST_BATCH = 1_000;
+
+  private final List<Member> members = new ArrayList<>();
+  private final Map<String, Claim> claims = new ConcurrentHashMap<>();
+  private final AtomicLong tickets = new AtomicLong();
+  private final Timers timers;
+  private final Duration timeout;
+  private volatile int sweepAtSize = MIN_SWEEP_SIZE;
+
+  /** Opens each server with a listener of its own. {@code timeout} is the one that they keep to. */
+  public MajorityStore(
+      List<Function<Listener, Server>> servers,
+      Listener listener,
+      Timers timers,
+      Duration timeout) {
+    this.timers = timers;
+    this.timeout = timeout;
+    try {
+      for (Function<Listener, Server> open : servers) {
+        members.add(new Member(open.apply(new Messages(members.size(), listener)), timers));
+      }
+    } catch (RuntimeException e) {
+      members.forEach(member -> member.server.close());
+      throw e;
+    }
+  }
+
+  @Override
+  public CompletableFuture<Answer> acquire(Request request, Io io) {
+    forgetExpiredClaims();
+    long barMillis = timeout.toMillis() + PATIENCE_MILLIS;
+    Claim claim =
+        claims.computeIfAbsent(request.id(), id -> new Claim(request, members, barMillis));
+    return new Bid(request, claim, members, timers, tickets::incrementAndGet, timeout.toNanos())
+        .outcome()
+        .whenComplete(
+            (answer, failure) -> {
+              if (answer instanceof Answer.Busy || answer instanceof Answer.Conflict) {
+                claims.remove(request.id());
+              } else if (failure != null || answer instanceof Answer.Granted) {
+                keepFor(claim, request.term().leaseMillis());
+              }
+            });
+  }
+
+  @Override
+  public CompletableFuture<Boolean> renew(
+      String name, String id, long token, Term term, Owner owner) {
+    Claim claim = claims.get(id);
+    if (claim != null) {
+      keepFor(claim, term.leaseMillis());
+    }
+    Predicate<Tally<Boolean>> settled = t -> t.majoritySaid(true) || t.isVeto(t.count(false));
+    return Poll.of(
+            members,
+            timers,
+            member -> member.call(server -> server.renew(name, id, token, term, owner)),
+            settled,
+            settled)
+        .thenApply(tally -> require(tally, settled).majoritySaid(true));
+  }
+
+  /** Done once a majority is rid of the id. Only noes that rule out a majority report a loss. */
+  @Override
+  public CompletableFuture<Boolean> release(Release release, Io io) {
+    Claim claim = claims.get(release.id());
+    if (claim != null) {
+      keepFor(claim, 0);
+    }
+    return Poll.of(
+            members,
+            timers,
+            member -> claim == null ? member.release(release) : claim.release(member, release),
+            t -> t.majorityAnswered() && (t.majoritySaid(true) || t.isVeto(t.count(false))),
+            Tally::majorityAnswered)
+        .thenApply(
+            tally -> {
+              require(tally, Tally::majorityAnswered);
+              claims.remove(release.id());
+              return !tally.isVeto(tally.count(false));
+            });
+  }
+
+  @Override
+  public CompletableFuture<Snapshot> inspect(String name) {
+    return askAll(server -> server.inspect(name)).thenApply(views -> merge(name, views));
+  }
+
+  /** A hold counts if it has a majority, given that the servers that are silent may have it too. */
+  private static Snapshot merge(String name, Tally<Snapshot> views) {
+    int needed = views.majority() - (views.servers() - views.answers().size());
+    Map<String, List<Snapshot.Holding>> byId =
+        views.answers().stream()
+            .flatMap(view -> view.holdings().stream())
+            .collect(
+                Collectors.groupingBy(
+                    Snapshot.Holding::id, LinkedHashMap::new, Collectors.toList()));
+    List<Snapshot.Holding> holdings = new ArrayList<>();
+    for (List<Snapshot.Holding> copies : byId.values()) {
+      if (copies.size() >= needed) {
+        // It lasts for as long as a majority of its copies do.
+        copies.sort(Comparator.comparing(Snapshot.Holding::remaining).reversed());
+        holdings.add(copies.get(Math.min(copies.size(), views.majority()) - 1));
+      }
+    }
+    int[] waiters = views.answers().stream().mapToInt(Snapshot::waiters).sorted().toArray();
+    return new Snapshot(name, List.copyOf(holdings), waiters[waiters.length - views.majority()]);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> evict(String name, List<String> ids) {
+    return askAll(server -> server.evict(name, ids)).thenApply(tally -> tally.count(true) > 0);
+  }
+
+  /** A list that was cut short says nothing of the names it lacks, so each name is looked up. */
+  @Override
+  public CompletableFuture<List<Snapshot>> list(String namePrefix, int limit) {
+    return askMajority(server -> server.list(namePrefix, limit))
+        .thenCompose(
+            lists -> {
+              List<String> names =
+                  lists.answers().stream()
+                      .flatMap(List::stream)
+                      .map(Snapshot::name)
+                      .distinct()
+                      .toList();
+              return lookUp(names, limit, new ArrayList<>());
+            });
+  }
+
+  private CompletableFuture<List<Snapshot>> lookUp(
+      List<String> names, int limit, List<Snapshot> found) {
+    int count = Math.min(Math.min(names.size(), LIST_BATCH), limit - found.size());
+    if (count <= 0) {
+      return completedFuture(List.copyOf(found));
+    }
+    List<CompletableFuture<Snapshot>> batch =
+        names.stream().limit(count).map(this::inspect).toList();
+    return CompletableFuture.allOf(batch.toArray(CompletableFuture<?>[]::new))
+        .thenCompose(
+            unused -> {
+              batch.stream()
+                  .map(CompletableFuture::join)
+                  .filter(lock -> !lock.holdings().isEmpty() || lock.waiters() > 0)
+                  .forEach(found::add);
+              return lookUp(names.subList(count, names.size()), limit, found);
+            });
+  }
+
+  @Override
+  public CompletableFuture<Void> ping() {
+    return askMajority(server -> server.ping().thenApply(unused -> true)).thenAccept(unused -> {});
+  }
+
+  @Override
+  public boolean pushes() {
+    long pushing = members.stream().filter(member -> member.server.pushes()).count();
+    return pushing >= Tally.majorityOf(members.size());
+  }
+
+  @Override
+  public String address() {
+    return members.stream()
+        .map(member -> member.server.address())
+        .sorted()
+        .collect(Collectors.joining(","));
+  }
+
+  @Override
+  public void close() {
+    long deadline = System.nanoTime() + Poll.GRACE_NANOS;
+    members.forEach(member -> member.finish(deadline));
+    members.forEach(member -> member.server.close());
+    claims.clear();
+  }
+
+  /** The number of ids that something is remembered of. */
+  int claims() {
+    return claims.size();
+  }
+
+  private <T> CompletableFuture<Tally<T>> askAll(Function<Server, CompletableFuture<T>> question) {
+    return ask(question, tally -> false);
+  }
+
+  private <T> CompletableFuture<Tally<T>> askMajority(
+      Function<Server, CompletableFuture<T>> question) {
+    return ask(question, Tally::majorityAnswered);
+  }
+
+  private <T> CompletableFuture<Tally<T>> ask(
+      Function<Server, CompletableFuture<T>> question, Predicate<Tally<T>> decisive) {
+    return Poll.of(
+            members, timers, member -> member.call(question), decisive, Tally::majorityAnswered)
+        .thenApply(tally -> require(tally, Tally::majorityAnswered));
+  }
+
+  private static <T> Tally<T> require(Tally<T> tally, Predicate<Tally<T>> settled) {
+    if (!settled.test(tally)) {
+      throw tally.noMajority(false);
+    }
+    return tally;
+  }
+
+  /** Remembers a claim for a lease, and then for as long as an answer or a retry may take. */
+  private void keepFor(Claim claim, long leaseMillis) {
+    long lease = Math.min(MILLISECONDS.toNanos(leaseMillis), Timers.NEVER);
+    claim.expireAt(
+        timers.now() + lease + timeout.toNanos() + MILLISECONDS.toNanos(PATIENCE_MILLIS));
+  }
+
+  /** Runs when the claims have doubled, which costs each of them a constant. */
+  private void forgetExpiredClaims() {
+    if (claims.size() >= sweepAtSize) {
+      long now = timers.now();
+      claims.values().removeIf(claim -> claim.hasExpired(now));
+      sweepAtSize = Math.max(MIN_SWEEP_SIZE, 2 * claims.size());
+    }
+  }
+
+  /** Passes on one server's messages. No single server can grant a lock, or take one away. */
+  private final class Messages implements Listener {
+    private final int index;
+    private final Listener engine;
+
+    Messages(int index, Listener engine) {
+      this.index = index;
+      this.engine = engine;
+    }
+
+    @Override
+    public void handed(String id, Answer.Granted grant, long stamp) {
+      Claim claim = claims.get(id);
+      if (claim != null && !claim.handed(members.get(index), grant.token())) {
+        engine.hint(id);
+      }
+    }
+
+    @Override
+    public void hint(String id) {
+      engine.hint(id);
+    }
+
+    @Override
+    public void changed(String name) {
+      engine.changed(name);
+    }
+
+    @Override
+    public void evicted(String id) {
+      Claim claim = claims.get(id);
+      if (claim != null && claim.evicted(members.get(index))) {
+        engine.evicted(id);
+      }
+    }
+
+    @Override
+    public void missed() {
+      engine.missed();
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package io.holdfast.internal.store;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** What the servers of a {@link MajorityStore} have said to one question so far. */
+record Tally<T>(int servers, List<T> answers, List<StoreException> failures) {
+  static <T> Tally<T> empty(int servers) {
+    return new Tally<>(servers, List.of(), List.of());
+  }
+
+  static int majorityOf(int servers) {
+    return servers / 2 + 1;
+  }
+
+  Tally<T> withAnswer(T answer) {
+    return new Tally<>(servers, plus(answers, answer), failures);
+  }
+
+  Tally<T> withFailure(StoreException failure) {
+    return new Tally<>(servers, answers, plus(failures, failure));
+  }
+
+  private static <E> List<E> plus(List<E> list, E element) {
+    List<E> longer = new ArrayList<>(list);
+    longer.add(element);
+    return longer;
+  }
+
+  int majority() {
+    return majorityOf(servers);
+  }
+
+  /** Whether this many servers leave too few others for a majority. */
+  boolean isVeto(long count) {
+    return count > servers - majority();
+  }
+
+  boolean majorityAnswered() {
+    return answers.size() >= majority();
+  }
+
+  boolean majoritySaid(T answer) {
+    return count(answer) >= majority();
+  }
+
+  long count(T answer) {
+    return answers.stream().filter(answer::equals).count();
+  }
+
+  <A extends T> List<A> ofType(Class<A> type) {
+    return answers.stream().filter(type::isInstance).map(type::cast).toList();
+  }
+
+  /**
+   * The failure of a question that these answers do not settle.
+   *
+   * @param midway whether an earlier step of the same operation has run
+   */
+  StoreException noMajority(boolean midway) {
+    boolean mayHaveRun =
+        midway
+            || failures.size() < servers
+            || failures.stream().anyMatch(StoreException::mayHaveRun);
+    List<StoreException> refusals = failures.stream().filter(f -> !f.worthRetrying()).toList();
+    StoreException.Kind kind;
+    if (isVeto(refusals.size())) {
+      kind = mayHaveRun ? StoreException.Kind.REFUSED_MIDWAY : StoreException.Kind.REFUSED;
+    } else {
+      kind = mayHaveRun ? StoreException.Kind.UNKNOWN : StoreException.Kind.NOT_RUN;
+    }
+    String message =
+        "No majority: %d of %d servers answered, and %d must agree"
+            .formatted(answers.size(), servers, majority());
+    String causes =
+        failures.stream()
+            .map(failure -> "; " + failure.getMessage())
+            .distinct()
+            .collect(Collectors.joining());
+    return new StoreException(kind, message + causes, failures.isEmpty() ? null : failures.get(0));
+  }
+}
