@@ -13,7 +13,10 @@ import java.util.function.Supplier;
  * and its messages are delivered, on the caller's thread before it returns.
  */
 public final class MemoryStore implements Server {
+  /** The clock starts at the time of day and then only counts on, so it cannot jump. */
+  @SuppressWarnings("TimeInStaticInitializer")
   private static final long START_MICROS = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+
   private static final long START_NANOS = System.nanoTime();
 
   /** One counter for all tables, so that tokens go on rising after a table has been dropped. */
