@@ -1,0 +1,44 @@
+package io.holdfast.internal.store;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.holdfast.internal.concurrent.Timers;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+
+/** Time that passes only when a test says so, and timers that run on the test's thread. */
+public final class ManualClock {
+  private static final long EPOCH_MICROS = 1_800_000_000_000_000L;
+
+  private long nanos;
+
+  /** The executor is given no thread, so it never runs what it is asked to. */
+  private final Timers timers =
+      new Timers(new ScheduledThreadPoolExecutor(1, task -> null), () -> nanos);
+
+  public Timers timers() {
+    return timers;
+  }
+
+  /** Microseconds since the epoch. */
+  public long micros() {
+    return EPOCH_MICROS + nanos / 1_000;
+  }
+
+  public long millis() {
+    return micros() / 1_000;
+  }
+
+  /** Lets time pass, running each timer in the millisecond in which it is due. */
+  public void pass(long millis) {
+    timers.runDue();
+    for (long i = 0; i < millis; i++) {
+      nanos += MILLISECONDS.toNanos(1);
+      timers.runDue();
+    }
+  }
+
+  /** Lets time pass with no timer running, as in a paused process. */
+  public void skipMicros(long micros) {
+    nanos += micros * 1_000;
+  }
+}
