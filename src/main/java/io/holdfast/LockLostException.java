@@ -1,5 +1,6 @@
 package io.holdfast;
 
+import io.holdfast.internal.concurrent.Text;
 import jakarta.ejb.ApplicationException;
 
 /**
@@ -14,7 +15,9 @@ public class LockLostException extends LockException {
 
   /** Creates the exception, with a message that names the lock and explains the reason. */
   public LockLostException(String lockName, LockLost.Reason reason) {
-    super(lockName, "Lock '" + lockName + "' was lost (" + reason + "): " + explain(reason));
+    super(
+        lockName,
+        "Lock '" + Text.printable(lockName) + "' was lost (" + reason + "): " + explain(reason));
     this.reason = reason;
   }
 

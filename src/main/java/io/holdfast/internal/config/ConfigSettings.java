@@ -1,0 +1,54 @@
+package io.holdfast.internal.config;
+
+import java.util.regex.Pattern;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigValue;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the settings from MicroProfile Config, which no other class of this package loads. */
+public final class ConfigSettings {
+  private static final Pattern REFERENCE_WITHOUT_DEFAULT = Pattern.compile("\\$\\{[^:}]+}");
+
+  private ConfigSettings() {}
+
+  /**
+   * Reads the settings, and warns of unknown {@code holdfast.} keys.
+   *
+   * @throws IllegalArgumentException with every problem found, each naming its key
+   */
+  public static Settings read(Config config) {
+    Values values = values(config);
+    UnknownKeys.warn(config.getPropertyNames(), values::isSet);
+    return SettingsReader.read(values);
+  }
+
+  /** Reads {@code holdfast.health.readiness} alone, for deciding whether to add the check. */
+  public static boolean readiness(Config config) {
+    return values(config).flag(Key.READINESS);
+  }
+
+  private static Values values(Config config) {
+    return new Values(key -> value(config, key));
+  }
+
+  private static @Nullable String value(Config config, Key key) {
+    ConfigValue value;
+    try {
+      value = config.getConfigValue(key.toString());
+    } catch (RuntimeException e) {
+      // Its message may quote the value, and the value may be a password.
+      throw unexpanded();
+    }
+    String raw = value.getRawValue();
+    if (value.getValue() == null && raw != null && REFERENCE_WITHOUT_DEFAULT.matcher(raw).find()) {
+      // Config reports this as "not set", and the default would silently take its place.
+      throw unexpanded();
+    }
+    return value.getValue();
+  }
+
+  private static IllegalArgumentException unexpanded() {
+    return new IllegalArgumentException(
+        "has a ${...} reference that cannot be expanded; set that property, or write \\$ for a $");
+  }
+}

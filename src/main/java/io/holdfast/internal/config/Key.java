@@ -1,0 +1,49 @@
+package io.holdfast.internal.config;
+
+/** Every setting, with its default as a user would write it. */
+enum Key {
+  URL("url", ""),
+  TOPOLOGY("topology", "standalone"),
+  USERNAME("username", ""),
+  PASSWORD("password", ""),
+  SENTINEL_MASTER("sentinel.master", ""),
+  SENTINEL_USERNAME("sentinel.username", ""),
+  SENTINEL_PASSWORD("sentinel.password", ""),
+  TRUST_STORE("tls.trust-store", ""),
+  TRUST_STORE_PASSWORD("tls.trust-store-password", ""),
+  KEY_STORE("tls.key-store", ""),
+  KEY_STORE_PASSWORD("tls.key-store-password", ""),
+  PREFIX("prefix", "holdfast:"),
+  LEASE("lease", "30s"),
+  WAIT("wait", "10s"),
+  TIMEOUT("timeout", "2s"),
+  MAX_HOLD("max-hold", "none"),
+  REPLICA_ACKS("replica-acks", "0"),
+  WAKEUPS("wakeups", "pubsub"),
+  SHUTDOWN_GRACE("shutdown.grace", "10s"),
+  RELEASE_ALL("shutdown.release-all", "false"),
+  WATCHDOG_EXECUTOR("watchdog.executor", ""),
+  NODE("node", ""),
+  READINESS("health.readiness", "false"),
+  REDISSON_INTEROP("redisson.interop", "false"),
+  REDISSON_TOKENS("redisson.tokens", "false");
+
+  private final String fullName;
+  private final String defaultText;
+
+  Key(String name, String defaultText) {
+    this.fullName = "holdfast." + name;
+    this.defaultText = defaultText;
+  }
+
+  /** Empty where there is no default, or it is not a fixed text. */
+  String defaultText() {
+    return defaultText;
+  }
+
+  /** The full key, such as {@code holdfast.url}. */
+  @Override
+  public String toString() {
+    return fullName;
+  }
+}

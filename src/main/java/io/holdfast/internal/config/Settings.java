@@ -1,0 +1,51 @@
+package io.holdfast.internal.config;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything a manager is configured with. Its text form holds no secret.
+ *
+ * @param endpoints empty with {@code memory:}; for Sentinel and Cluster they differ only in address
+ * @param memory the name of the in-process store, empty for a private one, or null for Redis
+ * @param sentinel present exactly when the topology is Sentinel
+ * @param prefix empty for none
+ * @param waitTime may be {@link Durations#FOREVER}
+ */
+public record Settings(
+    List<Endpoint> endpoints,
+    @Nullable String memory,
+    Topology topology,
+    @Nullable Sentinel sentinel,
+    Tls tls,
+    String prefix,
+    Duration lease,
+    Duration waitTime,
+    Duration timeout,
+    @Nullable Duration maxHold,
+    int replicaAcks,
+    boolean poll,
+    Duration shutdownGrace,
+    boolean releaseAll,
+    @Nullable String watchdogExecutor,
+    String node,
+    boolean readiness,
+    boolean redissonInterop,
+    boolean redissonTokens) {
+
+  public Settings {
+    endpoints = List.copyOf(endpoints);
+  }
+
+  /**
+   * Reads settings by their full keys, and warns of unknown {@code holdfast.} keys.
+   *
+   * @throws IllegalArgumentException with every problem found, each naming its key
+   */
+  public static Settings from(Map<String, String> settings) {
+    UnknownKeys.warn(settings.keySet(), key -> false);
+    return SettingsReader.read(new Values(key -> settings.get(key.toString())));
+  }
+}

@@ -1,0 +1,173 @@
+package io.holdfast.internal.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.holdfast.internal.concurrent.Text;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Knows each setting's type and bounds, and which settings contradict each other. */
+final class SettingsReader {
+  private static final String MEMORY = "memory:";
+  private static final Duration MIN_LEASE = Duration.ofMillis(100);
+  private static final Duration MIN_TIMEOUT = Duration.ofMillis(10);
+  private static final Duration LONGEST = Duration.ofHours(24);
+  private static final int MAX_REPLICA_ACKS = 100;
+  private static final int MAX_LABEL_BYTES = 256;
+
+  private final Values values;
+
+  private SettingsReader(Values values) {
+    this.values = values;
+  }
+
+  static Settings read(Values values) {
+    SettingsReader reader = new SettingsReader(values);
+    Settings settings = reader.settings();
+    reader.checkConflicts(settings);
+    values.throwIfAnyIsBad();
+    return settings;
+  }
+
+  private Settings settings() {
+    if (!values.isSet(Key.URL)) {
+      values.problem(Key.URL, "is required; write redis://host:6379, or memory: in a test");
+    }
+    String memory = memory();
+    Topology topology = topology();
+    boolean interop = values.flag(Key.REDISSON_INTEROP);
+    return new Settings(
+        memory == null ? Servers.read(values, topology) : List.of(),
+        memory,
+        topology,
+        topology == Topology.SENTINEL ? sentinel() : null,
+        memory == null ? tls() : new Tls(null, null, null, null),
+        prefix(interop),
+        values.duration(Key.LEASE, MIN_LEASE, LONGEST),
+        values.duration(Key.WAIT, Duration.ZERO, Durations.FOREVER),
+        values.duration(Key.TIMEOUT, MIN_TIMEOUT, LONGEST),
+        maxHold(),
+        values.count(Key.REPLICA_ACKS, MAX_REPLICA_ACKS),
+        values.keyword(Key.WAKEUPS, List.of("pubsub", "poll")).equals("poll"),
+        values.duration(Key.SHUTDOWN_GRACE, Duration.ZERO, LONGEST),
+        values.flag(Key.RELEASE_ALL),
+        values.optional(Key.WATCHDOG_EXECUTOR),
+        values.isSet(Key.NODE) ? label(Key.NODE) : NodeName.DEFAULT,
+        values.flag(Key.READINESS),
+        interop,
+        values.flag(Key.REDISSON_TOKENS));
+  }
+
+  private @Nullable String memory() {
+    String url = values.text(Key.URL);
+    if (!url.regionMatches(true, 0, MEMORY, 0, MEMORY.length())) {
+      return null;
+    }
+    if (url.indexOf("://", MEMORY.length()) >= 0) {
+      values.problem(Key.URL, "lists memory: with a server; keep one of them");
+    }
+    return url.substring(MEMORY.length()).replaceFirst("^//", "").strip();
+  }
+
+  private Topology topology() {
+    List<String> words = List.of("standalone", "sentinel", "cluster", "redlock");
+    return Topology.valueOf(values.keyword(Key.TOPOLOGY, words).toUpperCase(Locale.ROOT));
+  }
+
+  private Sentinel sentinel() {
+    if (!values.isSet(Key.SENTINEL_MASTER)) {
+      values.problem(
+          Key.SENTINEL_MASTER,
+          "is required with Sentinel; write the primary's name, like mymaster");
+    }
+    needs(Key.SENTINEL_USERNAME, Key.SENTINEL_PASSWORD);
+    return new Sentinel(
+        label(Key.SENTINEL_MASTER),
+        values.optional(Key.SENTINEL_USERNAME),
+        values.secret(Key.SENTINEL_PASSWORD));
+  }
+
+  private Tls tls() {
+    needs(Key.TRUST_STORE_PASSWORD, Key.TRUST_STORE);
+    needs(Key.KEY_STORE_PASSWORD, Key.KEY_STORE);
+    return new Tls(
+        values.file(Key.TRUST_STORE),
+        values.secret(Key.TRUST_STORE_PASSWORD),
+        values.file(Key.KEY_STORE),
+        values.secret(Key.KEY_STORE_PASSWORD));
+  }
+
+  private String prefix(boolean interop) {
+    boolean none = values.isSet(Key.PREFIX) ? is(Key.PREFIX, "none") : interop;
+    return none ? "" : label(Key.PREFIX);
+  }
+
+  private @Nullable Duration maxHold() {
+    if (is(Key.MAX_HOLD, "none")) {
+      return null;
+    }
+    Duration maxHold = values.duration(Key.MAX_HOLD, Duration.ofMillis(1), Durations.FOREVER);
+    return maxHold.equals(Durations.FOREVER) ? null : maxHold;
+  }
+
+  /** Text that goes to Redis and comes back in logs. */
+  private String label(Key key) {
+    String text = values.text(key);
+    if (text.getBytes(UTF_8).length > MAX_LABEL_BYTES) {
+      values.problem(key, "is longer than " + MAX_LABEL_BYTES + " bytes");
+    } else if (!Text.printable(text).equals(text)) {
+      values.problem(key, "has a control character or malformed Unicode; remove it");
+    }
+    return text;
+  }
+
+  private void checkConflicts(Settings settings) {
+    Topology topology = settings.topology();
+    if (settings.memory() != null && topology != Topology.STANDALONE) {
+      values.problem(
+          Key.TOPOLOGY, "does not apply to " + Key.URL + "=memory:; set it to standalone there");
+    }
+    if (settings.memory() == null && topology != Topology.SENTINEL && !values.isBad(Key.TOPOLOGY)) {
+      refuse(
+          "needs " + Key.TOPOLOGY + "=sentinel",
+          Key.SENTINEL_MASTER,
+          Key.SENTINEL_USERNAME,
+          Key.SENTINEL_PASSWORD);
+    }
+    if (!settings.endpoints().isEmpty() && settings.endpoints().stream().noneMatch(Endpoint::tls)) {
+      refuse(
+          "is set, but " + Key.URL + " does not ask for TLS; start it with rediss://",
+          Key.TRUST_STORE,
+          Key.KEY_STORE);
+    }
+    if (topology == Topology.REDLOCK && settings.replicaAcks() > 0) {
+      refuse("does not apply to redlock, whose servers are independent", Key.REPLICA_ACKS);
+    }
+    if (topology == Topology.REDLOCK && settings.redissonInterop()) {
+      refuse("cannot be used with " + Key.TOPOLOGY + "=redlock", Key.REDISSON_INTEROP);
+    }
+    if (settings.redissonTokens() && !settings.redissonInterop()) {
+      refuse("needs " + Key.REDISSON_INTEROP + "=true", Key.REDISSON_TOKENS);
+    }
+  }
+
+  private boolean is(Key key, String word) {
+    return values.text(key).equalsIgnoreCase(word);
+  }
+
+  private void needs(Key key, Key other) {
+    if (!values.isSet(other)) {
+      refuse("needs " + other, key);
+    }
+  }
+
+  private void refuse(String why, Key... keys) {
+    for (Key key : keys) {
+      if (values.isSet(key)) {
+        values.problem(key, why);
+      }
+    }
+  }
+}
