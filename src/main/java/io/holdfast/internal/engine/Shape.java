@@ -23,6 +23,10 @@ public record Shape(
     return new Shape(limit, fair, fixed, atLeast, label);
   }
 
+  Shape untimed() {
+    return new Shape(limit, fair, null, Duration.ZERO, label);
+  }
+
   /** Whether the hold's term is simply the renewed lease. */
   boolean openEnded() {
     return lease == null && atLeast.isZero();

@@ -1,0 +1,30 @@
+package io.holdfast.internal.concurrent;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** Short, bounded waits for clean-up, which an interrupt must not cut short. */
+public final class Waits {
+  private static final long LONGEST_PAUSE = MILLISECONDS.toNanos(10);
+
+  private Waits() {}
+
+  /** Polls until the condition holds or the time is up. Keeps the interrupt flag. */
+  public static void until(BooleanSupplier condition, long nanos) {
+    long start = System.nanoTime();
+    boolean interrupted = false;
+    while (!condition.getAsBoolean()) {
+      long waited = System.nanoTime() - start;
+      if (waited >= nanos) {
+        break;
+      }
+      interrupted |= Thread.interrupted();
+      LockSupport.parkNanos(Math.min(Math.min(waited / 4, LONGEST_PAUSE), nanos - waited));
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

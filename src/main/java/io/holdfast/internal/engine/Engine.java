@@ -1,0 +1,146 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.LockLost;
+import io.holdfast.internal.concurrent.Threads;
+import io.holdfast.internal.concurrent.Timers;
+import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Listener;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the parts of one manager share, and the way from a name or an id to the part that has it.
+ *
+ * <p>A call for a lock becomes a {@link Waiter} in that name's {@link Line}. A {@link Claim} asks
+ * the store on its behalf, and turns into a {@link Grant}, which is renewed until it is released or
+ * lost. The caller gets a {@link SingleHold} on that grant.
+ */
+final class Engine {
+  final Settings settings;
+  final Host host;
+  final Pace pace;
+  final Threads threads;
+  final Timers timers;
+  final Store store;
+  final Releases releases;
+  final Reports reports;
+  final ThreadHolds threadHolds = new ThreadHolds();
+
+  /** Only names that are held or waited for. */
+  final Map<String, Line> lines = new ConcurrentHashMap<>();
+
+  final Map<String, Claim> claims = new ConcurrentHashMap<>();
+  final Map<String, Grant> grants = new ConcurrentHashMap<>();
+
+  /** Set before the present waiters are woken, so that none can slip in behind. */
+  volatile boolean closed;
+
+  final String idPrefix;
+
+  private final AtomicLong serial = new AtomicLong();
+
+  Engine(Settings settings, Host host, Threads threads, StoreOpener opener) {
+    this.settings = settings;
+    this.host = host;
+    this.threads = threads;
+    timers = threads.timers();
+    pace = new Pace(settings);
+    byte[] random = new byte[10];
+    new SecureRandom().nextBytes(random);
+    String client = HexFormat.of().formatHex(random);
+    idPrefix = client + ":";
+    Listener inbox = new Inbox();
+    store = opener.open(client, inbox, timers);
+    reports = new Reports(store.address(), host, threads);
+    releases = new Releases(store, () -> opener.open(client, inbox, timers), timers, pace);
+  }
+
+  String nextId() {
+    return idPrefix + serial.incrementAndGet();
+  }
+
+  /** Puts a new waiter into the name's line. It may already be done on return. */
+  Waiter join(
+      String name,
+      Shape shape,
+      Attempt attempt,
+      @Nullable SingleHold beside,
+      @Nullable CompletableFuture<SingleHold> async) {
+    while (true) {
+      Line line = lines.computeIfAbsent(name, key -> new Line(this, key));
+      Waiter waiter = new Waiter(line, shape, attempt, beside, async);
+      if (line.admit(waiter)) {
+        return waiter;
+      }
+    }
+  }
+
+  /** Runs an operator's query and waits for it. */
+  <T> T ask(String name, Function<Store, CompletableFuture<T>> query) {
+    if (closed) {
+      throw reports.closed(name);
+    }
+    try {
+      return query.apply(store).join();
+    } catch (CompletionException e) {
+      throw reports.unavailable(name, StoreException.of(e));
+    }
+  }
+
+  void evicted(String id) {
+    onClaim(id, Claim::evicted);
+    Grant grant = grants.get(id);
+    if (grant != null) {
+      grant.line.step(() -> grant.lose(LockLost.Reason.REMOVED));
+    }
+  }
+
+  private void onClaim(String id, Consumer<Claim> news) {
+    Claim claim = claims.get(id);
+    if (claim != null) {
+      claim.line.step(() -> news.accept(claim));
+    }
+  }
+
+  /** Takes the store's messages to the claims, grants and lines that they are about. */
+  private final class Inbox implements Listener {
+    @Override
+    public void handed(String id, Answer.Granted grant, long stamp) {
+      onClaim(id, claim -> claim.handed(grant, stamp));
+    }
+
+    @Override
+    public void hint(String id) {
+      onClaim(id, Claim::askAgain);
+    }
+
+    @Override
+    public void changed(String name) {
+      Line line = lines.get(name);
+      if (line != null) {
+        line.onWaiters(Waiters::nudge);
+      }
+    }
+
+    @Override
+    public void evicted(String id) {
+      Engine.this.evicted(id);
+    }
+
+    @Override
+    public void missed() {
+      lines.values().forEach(line -> line.onWaiters(Waiters::nudge));
+    }
+  }
+}

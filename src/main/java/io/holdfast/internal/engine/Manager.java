@@ -1,0 +1,199 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.DistributedReadWriteLock;
+import io.holdfast.Hold;
+import io.holdfast.LockInfo;
+import io.holdfast.LockManager;
+import io.holdfast.internal.concurrent.Threads;
+import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.config.Topology;
+import io.holdfast.internal.engine.Tenure.Door;
+import io.holdfast.internal.store.Request;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The lock manager, with the few further methods that a container needs. */
+public final class Manager implements LockManager {
+  private static final Shape PLAIN = Shape.of(Request.EXCLUSIVE, false);
+  private static final Shape FAIR = Shape.of(Request.EXCLUSIVE, true);
+  private static final Shape READ = Shape.of(Request.SHARED, false);
+
+  private record ReadWrite(DistributedLock readLock, DistributedLock writeLock)
+      implements DistributedReadWriteLock {}
+
+  private final Engine engine;
+  private final Shutdown shutdown;
+
+  @SuppressWarnings("ThreadLocalUsage") // Each manager has its own innermost call.
+  private final ThreadLocal<@Nullable Hold> current = new ThreadLocal<>();
+
+  public Manager(Settings settings, Host host, StoreOpener opener) {
+    this(new Engine(settings, host, new Threads(host.threads(), host.watchdog()), opener));
+  }
+
+  Manager(Engine engine) {
+    this.engine = engine;
+    shutdown = new Shutdown(engine);
+  }
+
+  /** Why these settings cannot offer such a lock, or null if they can. */
+  public static @Nullable String refusal(Settings settings, Shape shape) {
+    boolean semaphore = shape.limit() > Request.EXCLUSIVE;
+    if (settings.topology() == Topology.REDLOCK && (semaphore || shape.fair())) {
+      return "holdfast.topology=redlock has no fair locks or semaphores, because independent"
+          + " servers agree on neither an order nor a count";
+    }
+    if (settings.redissonInterop() && semaphore) {
+      return "holdfast.redisson.interop=true refuses semaphores, because their permits cannot be"
+          + " shared safely with Redisson's";
+    }
+    return null;
+  }
+
+  @Override
+  public DistributedLock getLock(String name) {
+    return new LockView(single(name, PLAIN, false));
+  }
+
+  @Override
+  public DistributedLock getFencedLock(String name) {
+    return getLock(name);
+  }
+
+  @Override
+  public DistributedLock getFairLock(String name) {
+    return new LockView(single(name, FAIR, false));
+  }
+
+  @Override
+  public DistributedReadWriteLock getReadWriteLock(String name) {
+    return new ReadWrite(
+        new LockView(single(name, READ, true)), new LockView(single(name, PLAIN, true)));
+  }
+
+  @Override
+  public DistributedLock getSemaphore(String name, int permits) {
+    if (permits < 1) {
+      throw new IllegalArgumentException("A semaphore needs at least one permit, not " + permits);
+    }
+    return new LockView(single(name, Shape.of(permits, false), false));
+  }
+
+  @Override
+  public DistributedLock getMultiLock(String... names) {
+    return getMultiLock(Arrays.asList(names));
+  }
+
+  @Override
+  public DistributedLock getMultiLock(Collection<String> names) {
+    return new LockView(multi(names, PLAIN));
+  }
+
+  @Override
+  public DistributedLock getMultiLock(DistributedLock... locks) {
+    List<Single> members = new ArrayList<>();
+    for (DistributedLock lock : locks) {
+      if (!(lock instanceof LockView view)) {
+        throw new IllegalArgumentException(
+            "A multi-lock's members must come straight from a LockManager, unlike " + lock);
+      }
+      members.addAll(view.target().members());
+    }
+    return new LockView(Multi.of(members));
+  }
+
+  /** Takes a lock for an annotated call on this thread, which may already hold it. */
+  public Guard enter(Shape shape, List<String> names, boolean multi, Duration wait)
+      throws InterruptedException {
+    return new Entry(target(shape, names, multi).enter(true, Door.GUARD, Pace.nanos(wait), true));
+  }
+
+  /** Takes a lock for an asynchronous call. Cancelling the result ends the wait. */
+  public CompletableFuture<Guard> enterAsync(
+      Shape shape, List<String> names, boolean multi, Duration wait) {
+    CompletableFuture<Guard> result = new CompletableFuture<>();
+    target(shape, names, multi).enterAsync(Pace.nanos(wait), result);
+    return result;
+  }
+
+  private Target target(Shape shape, List<String> names, boolean multi) {
+    return multi ? multi(names, shape) : single(names.get(0), shape, false);
+  }
+
+  private Multi multi(Collection<String> names, Shape shape) {
+    return Multi.of(names.stream().map(name -> single(name, shape, false)).toList());
+  }
+
+  private Single single(String name, Shape shape, boolean oneSide) {
+    String refusal = refusal(engine.settings, shape);
+    if (refusal != null) {
+      throw new UnsupportedOperationException(refusal);
+    }
+    return new Single(engine, Names.check(name), shape, oneSide);
+  }
+
+  /** Sets this thread's {@link #currentHold}, and returns the one to put back afterwards. */
+  public @Nullable Hold bind(@Nullable Hold hold) {
+    Hold outer = current.get();
+    current.set(hold);
+    return outer;
+  }
+
+  @Override
+  public Hold currentHold() {
+    Hold hold = current.get();
+    if (hold == null) {
+      throw new IllegalStateException(
+          "This thread is not in a @Locked method. For a lock taken in code, call that lock's"
+              + " currentHold(); in an asynchronous method, keep the hold from its body");
+    }
+    return hold;
+  }
+
+  @Override
+  public List<LockInfo> list(String namePrefix, int limit) {
+    if (namePrefix == null || limit < 0) {
+      throw new IllegalArgumentException("The prefix must not be null, nor the limit negative");
+    }
+    Names.checkText(namePrefix);
+    return limit == 0
+        ? List.of()
+        : List.copyOf(engine.ask(namePrefix, store -> store.list(namePrefix, limit)));
+  }
+
+  /** Succeeds if the store answers. */
+  public CompletableFuture<Void> ping() {
+    return engine.store.ping();
+  }
+
+  /** Where the locks are kept, without secrets. */
+  public String address() {
+    return engine.store.address();
+  }
+
+  /** The first step of a container's shutdown: wakes the waiters and waits for running calls. */
+  public void drain() {
+    shutdown.drain();
+  }
+
+  @Override
+  public boolean isClosed() {
+    return engine.closed;
+  }
+
+  @Override
+  public void close() {
+    shutdown.close();
+  }
+
+  @Override
+  public String toString() {
+    return "LockManager at " + address();
+  }
+}

@@ -1,0 +1,127 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.internal.concurrent.Timers;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.Store.Io;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Term;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Sees each release through: it is retried until the store confirms it or the lease is over. */
+final class Releases {
+  /** The caller waits for this many attempts, in case only a connection was at fault. */
+  private static final int AWAITED_ATTEMPTS = 3;
+
+  private static final long LONGEST_BACK_OFF = 1_000 * Pace.MILLI;
+
+  private final Store store;
+  private final Supplier<Store> reopen;
+  private final Timers timers;
+  private final Pace pace;
+  private final Set<Job> pending = ConcurrentHashMap.newKeySet();
+  private volatile boolean closed;
+
+  Releases(Store store, Supplier<Store> reopen, Timers timers, Pace pace) {
+    this.store = store;
+    this.reopen = reopen;
+    this.timers = timers;
+    this.pace = pace;
+  }
+
+  /**
+   * Counts a release as pending, and returns what sends it.
+   *
+   * @param gone is called once, within the timeout: with true if the id surely had no hold left
+   */
+  Runnable prepare(Release release, Term term, Io io, Consumer<Boolean> gone) {
+    Job job = new Job(release, term, gone);
+    pending.add(job);
+    return () -> job.start(io);
+  }
+
+  boolean isIdle() {
+    return pending.isEmpty();
+  }
+
+  /** Gives up on what is pending. */
+  void close() {
+    closed = true;
+    pending.forEach(job -> job.finish(false));
+  }
+
+  /** Only one attempt is under way at a time, and each happens after the one before. */
+  private final class Job {
+    private final Release release;
+    private final Consumer<Boolean> gone;
+    private final long start = timers.now();
+    private final long lasts;
+    private final AtomicBoolean answered = new AtomicBoolean();
+    private int failures;
+    private boolean mayHaveRun;
+
+    Job(Release release, Term term, Consumer<Boolean> gone) {
+      this.release = release;
+      this.gone = gone;
+      lasts = Math.max(term.leaseMillis(), Store.PATIENCE_MILLIS) * Pace.MILLI;
+    }
+
+    void start(Io io) {
+      if (!closed) {
+        attempt(io);
+        return;
+      }
+      // An owner lets go after its manager has closed. Nothing is left running for the next one.
+      try (Store once = reopen.get()) {
+        once.release(release, Io.CALLER).exceptionally(outage -> false).join();
+      } finally {
+        finish(false);
+      }
+    }
+
+    private void attempt(Io io) {
+      store
+          .release(release, io)
+          .whenComplete(
+              (held, thrown) -> {
+                if (thrown == null) {
+                  finish(!held && !mayHaveRun);
+                } else {
+                  failed(StoreException.of(thrown));
+                }
+              });
+    }
+
+    private void failed(StoreException failure) {
+      mayHaveRun |= failure.mayHaveRun();
+      long spent = timers.now() - start;
+      if (closed || spent >= lasts) {
+        finish(false);
+        return;
+      }
+      long awaited = pace.timeout * 9 / 10 - spent;
+      if (++failures >= AWAITED_ATTEMPTS || awaited <= 0) {
+        answer(false);
+      } else if (failures == 1) {
+        timers.after(awaited, () -> answer(false));
+      }
+      long longest = Math.min(LONGEST_BACK_OFF, pace.lease / 10);
+      timers.after(Pace.backOff(failures, longest), () -> attempt(Io.BACKGROUND));
+    }
+
+    void finish(boolean wasGone) {
+      pending.remove(this);
+      answer(wasGone);
+    }
+
+    private void answer(boolean wasGone) {
+      if (answered.compareAndSet(false, true)) {
+        gone.accept(wasGone);
+      }
+    }
+  }
+}

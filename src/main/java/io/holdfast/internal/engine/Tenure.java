@@ -1,0 +1,272 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.Hold;
+import io.holdfast.LockLost.Reason;
+import io.holdfast.LockLostException;
+import io.holdfast.internal.concurrent.Threads;
+import io.holdfast.internal.engine.Observer.Probe;
+import io.holdfast.internal.store.Store.Io;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One owner's hold on a lock: how often it has been entered, and who is to hear of its loss. It is
+ * let go when its last entry leaves. The monitor guards the fields, and nothing is called under it.
+ */
+abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
+  /** How a hold was entered. */
+  enum Door {
+    /** By {@code lock()}, so that the owning thread's {@code unlock()} leaves it. */
+    LOCK,
+    /** By a handle, an annotated call or a multi-lock. */
+    GUARD,
+    /** By a transaction, which may outlive the owning thread. */
+    SHARE
+  }
+
+  record Loss(String name, Reason reason) {
+    LockLostException exception() {
+      return new LockLostException(name, reason);
+    }
+  }
+
+  final Engine engine;
+
+  /** Where the owning thread finds this hold, or null for a handle's. */
+  final ThreadHolds.@Nullable Key key;
+
+  private int locks;
+  private int guards = 1;
+  private int shares;
+  private int transactions;
+  private Probe probe = Probe.NONE;
+  private @Nullable List<Runnable> callbacks;
+  private @Nullable List<Tenure> dependants;
+  private volatile boolean left;
+  private volatile @Nullable Loss loss;
+
+  /** A new hold has one entry, through {@link Door#GUARD}. */
+  Tenure(Engine engine, ThreadHolds.@Nullable Key key) {
+    this.engine = engine;
+    this.key = key;
+  }
+
+  /** Nanoseconds for which the grants behind this hold last; zero once one has ended. */
+  abstract long nanosLeft();
+
+  /** A loss that the grants know of, even if {@link #lose} has not been called yet. */
+  abstract @Nullable Loss findLoss();
+
+  /** Gives up the grants, and then tells {@code done} of any loss that this brought to light. */
+  abstract void letGo(boolean unused, Io io, Consumer<@Nullable Loss> done);
+
+  /** Called once, when the hold has just been lost. */
+  abstract void onLoss(Loss found);
+
+  /** Starts the hold's life with its owner, who now has its one entry through this door. */
+  void open(Door door, Probe observer) {
+    Loss early;
+    synchronized (this) {
+      guards--;
+      count(door, 1);
+      probe = observer;
+      early = loss;
+    }
+    if (early != null) {
+      observer.lost(early.reason());
+    }
+    engine.threadHolds.add(this);
+  }
+
+  /** Enters a hold that is still valid. */
+  boolean reenter(Door door) {
+    return isValid() && enter(door);
+  }
+
+  synchronized boolean enter(Door door) {
+    if (!left) {
+      count(door, 1);
+    }
+    return !left;
+  }
+
+  /** Leaves one entry. If that was the last, completes with any loss once the hold is let go. */
+  CompletableFuture<@Nullable Loss> leave(Door door, boolean unused, Io io) {
+    synchronized (this) {
+      count(door, -1);
+      left = locks + guards + shares == 0;
+      if (!left) {
+        return CompletableFuture.completedFuture(null);
+      }
+    }
+    engine.threadHolds.remove(this);
+    CompletableFuture<@Nullable Loss> result = new CompletableFuture<>();
+    letGo(
+        unused,
+        io,
+        found -> {
+          if (found != null) {
+            lose(found.name(), found.reason());
+          } else {
+            takeProbe().released();
+          }
+          result.complete(loss);
+        });
+    return result;
+  }
+
+  /** Gives back a new hold that no caller received. */
+  void discard() {
+    leave(Door.GUARD, true, Io.BACKGROUND);
+  }
+
+  void lose(String name, Reason reason) {
+    Loss found = new Loss(name, reason);
+    List<Runnable> toCall;
+    List<Tenure> toLose;
+    Probe toTell;
+    synchronized (this) {
+      if (loss != null) {
+        return;
+      }
+      loss = found;
+      toCall = Objects.requireNonNullElse(callbacks, List.of());
+      toLose = Objects.requireNonNullElse(dependants, List.of());
+      toTell = takeProbe();
+      callbacks = null;
+      dependants = null;
+    }
+    engine.threadHolds.lost(this);
+    toCall.forEach(engine.threads::callBack);
+    toLose.forEach(dependant -> dependant.lose(name, reason));
+    toTell.lost(reason);
+    onLoss(found);
+  }
+
+  /** Has a multi-lock's hold be lost along with this one. */
+  void tie(Tenure dependant) {
+    Loss early;
+    synchronized (this) {
+      early = loss;
+      if (early == null) {
+        dependants = dependants == null ? new ArrayList<>(1) : dependants;
+        dependants.add(dependant);
+      }
+    }
+    if (early != null) {
+      dependant.lose(early.name(), early.reason());
+    }
+  }
+
+  synchronized void untie(Tenure dependant) {
+    if (dependants != null) {
+      dependants.remove(dependant);
+    }
+  }
+
+  @Nullable Loss loss() {
+    if (loss == null && !left && nanosLeft() == 0) {
+      Loss found = findLoss();
+      if (found != null && !left) {
+        lose(found.name(), found.reason());
+      }
+    }
+    return loss;
+  }
+
+  boolean isLost() {
+    return loss != null;
+  }
+
+  boolean hasLeft() {
+    return left;
+  }
+
+  synchronized int locks() {
+    return locks;
+  }
+
+  synchronized int entries() {
+    return locks + guards + shares;
+  }
+
+  synchronized int holdCount() {
+    return Math.max(1, locks + guards);
+  }
+
+  @Nullable Thread owner() {
+    return key == null ? null : key.thread();
+  }
+
+  /** Whether nobody is left who could let go. */
+  synchronized boolean isOrphaned() {
+    return key != null && transactions == 0 && !key.thread().isAlive();
+  }
+
+  /** A transaction has begun or ceased to share this hold, or a multi-lock that it is part of. */
+  synchronized void onShare(int change) {
+    transactions += change;
+  }
+
+  @Override
+  public boolean isValid() {
+    return validNanos() > 0;
+  }
+
+  @Override
+  public Duration remaining() {
+    return Duration.ofNanos(validNanos());
+  }
+
+  private long validNanos() {
+    long nanos = left || loss != null ? 0 : nanosLeft();
+    // Read again, because by now the grant may have passed to the next holder.
+    return left ? 0 : nanos;
+  }
+
+  @Override
+  public void ensureValid() {
+    if (!isValid()) {
+      Loss found = loss();
+      if (found != null) {
+        throw found.exception();
+      }
+      LockLostException released = new LockLostException(names().get(0), Reason.REMOVED);
+      released.initCause(new IllegalStateException("Its owner has already released the hold"));
+      throw released;
+    }
+  }
+
+  @Override
+  public void onLost(Runnable callback) {
+    Objects.requireNonNull(callback, "callback");
+    loss();
+    synchronized (this) {
+      if (loss == null) {
+        callbacks = callbacks == null ? new ArrayList<>(1) : callbacks;
+        callbacks.add(callback);
+        return;
+      }
+    }
+    Threads.runLogged(callback);
+  }
+
+  private synchronized Probe takeProbe() {
+    Probe taken = probe;
+    probe = Probe.NONE;
+    return taken;
+  }
+
+  private void count(Door door, int change) {
+    switch (door) {
+      case LOCK -> locks = Math.addExact(locks, change);
+      case GUARD -> guards += change;
+      case SHARE -> shares += change;
+    }
+  }
+}
