@@ -1,0 +1,134 @@
+package io.holdfast.internal.observe;
+
+import static java.util.Objects.requireNonNull;
+
+import io.holdfast.LockLost;
+import io.holdfast.internal.engine.Observer;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongConsumer;
+
+/**
+ * Turns what happens to locks into metrics. Series are tagged with templates, never with names, so
+ * their number is bounded by the application's code.
+ */
+final class MetricsObserver implements Observer {
+  private final Meters meters;
+  private final Map<Site, Series> series = new ConcurrentHashMap<>();
+
+  MetricsObserver(Meters meters) {
+    this.meters = meters;
+  }
+
+  @Override
+  public Probe begin(String label, String kind) {
+    return new Timing(series.computeIfAbsent(new Site(label, kind), Series::new));
+  }
+
+  @Override
+  public void renewalFailed(String label) {
+    renewalFailures(label).accept(1);
+  }
+
+  private LongConsumer renewalFailures(String label) {
+    return meters.series(Metric.RENEWAL_FAILURES, Map.of("template", label));
+  }
+
+  private record Site(String template, String kind) {
+    Map<String, String> tags() {
+      return Map.of("template", template, "kind", kind);
+    }
+
+    Map<String, String> tags(String key, String value) {
+      return Map.of("template", template, "kind", kind, key, value);
+    }
+  }
+
+  /** All of a site's series. Counters start at zero, so that an alert sees their first rise. */
+  private final class Series {
+    final Map<Outcome, LongConsumer> waits = new EnumMap<>(Outcome.class);
+    final Map<LockLost.Reason, LongConsumer> lost = new EnumMap<>(LockLost.Reason.class);
+    final LongConsumer holds;
+    final LongConsumer waiting;
+    final LongConsumer held;
+    final LongConsumer busy;
+    final LongConsumer unavailable;
+
+    Series(Site site) {
+      for (Outcome outcome : Outcome.values()) {
+        waits.put(outcome, meters.series(Metric.WAIT, site.tags("outcome", outcome.tag)));
+      }
+      for (LockLost.Reason reason : LockLost.Reason.values()) {
+        String tag = reason.name().toLowerCase(Locale.ROOT);
+        lost.put(reason, fromZero(meters.series(Metric.LOST, site.tags("reason", tag))));
+      }
+      holds = meters.series(Metric.HOLD, site.tags());
+      waiting = meters.series(Metric.WAITING, site.tags());
+      held = fromZero(meters.series(Metric.HELD, site.tags()));
+      busy = fromZero(meters.series(Metric.BUSY, site.tags()));
+      unavailable = fromZero(meters.series(Metric.UNAVAILABLE, site.tags()));
+      renewalFailures(site.template()).accept(0);
+    }
+  }
+
+  private static LongConsumer fromZero(LongConsumer series) {
+    series.accept(0);
+    return series;
+  }
+
+  private static final class Timing implements Probe {
+    private final Series series;
+
+    /** When the wait began and, once that is over, when the hold did. */
+    private volatile long since = System.nanoTime();
+
+    Timing(Series series) {
+      this.series = series;
+      series.waiting.accept(1);
+    }
+
+    @Override
+    public void granted() {
+      endWait(Outcome.GRANTED);
+      series.held.accept(1);
+    }
+
+    @Override
+    public void busy() {
+      endWait(Outcome.BUSY);
+      series.busy.accept(1);
+    }
+
+    @Override
+    public void unavailable() {
+      endWait(Outcome.UNAVAILABLE);
+      series.unavailable.accept(1);
+    }
+
+    @Override
+    public void abandoned() {
+      endWait(Outcome.ABANDONED);
+    }
+
+    @Override
+    public void lost(LockLost.Reason reason) {
+      released();
+      requireNonNull(series.lost.get(reason)).accept(1);
+    }
+
+    @Override
+    public void released() {
+      series.held.accept(-1);
+      series.holds.accept(System.nanoTime() - since);
+    }
+
+    private void endWait(Outcome outcome) {
+      long now = System.nanoTime();
+      series.waiting.accept(-1);
+      requireNonNull(series.waits.get(outcome)).accept(now - since);
+      since = now;
+    }
+  }
+}

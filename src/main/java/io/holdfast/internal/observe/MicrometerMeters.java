@@ -1,0 +1,62 @@
+package io.holdfast.internal.observe;
+
+import io.holdfast.internal.engine.Observer;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Metrics;
+import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.Timer;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+
+/** Metrics through Micrometer. */
+final class MicrometerMeters implements Meters {
+  /** A registry reads only the first gauge of a series, so all managers must add to that one. */
+  private static final Map<List<Object>, LongAdder> LEVELS = new ConcurrentHashMap<>();
+
+  private final MeterRegistry registry;
+
+  private MicrometerMeters(MeterRegistry registry) {
+    this.registry = registry;
+  }
+
+  /** Reports to the application's registry bean, or else to the global registry. */
+  static List<Observer> observers(Function<Class<?>, Optional<Object>> beans) {
+    MeterRegistry registry =
+        (MeterRegistry) beans.apply(MeterRegistry.class).orElse(Metrics.globalRegistry);
+    return List.of(new MetricsObserver(new MicrometerMeters(registry)));
+  }
+
+  @Override
+  public LongConsumer series(Metric metric, Map<String, String> tags) {
+    List<Tag> list = tags.entrySet().stream().map(t -> Tag.of(t.getKey(), t.getValue())).toList();
+    String name = metric.fullName;
+    return switch (metric.type) {
+      case TIME -> {
+        Timer timer =
+            Timer.builder(name).description(metric.description).tags(list).register(registry);
+        yield nanos -> timer.record(nanos, TimeUnit.NANOSECONDS);
+      }
+      case LEVEL -> {
+        LongAdder level = LEVELS.computeIfAbsent(List.of(metric, tags), series -> new LongAdder());
+        Gauge.builder(name, level, LongAdder::sum)
+            .description(metric.description)
+            .tags(list)
+            .register(registry);
+        yield level::add;
+      }
+      case COUNT -> {
+        Counter counter =
+            Counter.builder(name).description(metric.description).tags(list).register(registry);
+        yield count -> counter.increment((double) count);
+      }
+    };
+  }
+}

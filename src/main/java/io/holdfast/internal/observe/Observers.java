@@ -1,0 +1,111 @@
+package io.holdfast.internal.observe;
+
+import io.holdfast.LockLost;
+import io.holdfast.internal.engine.Observer;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Tells every telemetry library that is present, and keeps their failures away from the locks. */
+public final class Observers implements Observer {
+  private static final System.Logger LOG = System.getLogger(Observers.class.getName());
+
+  private final List<Observer> observers = new ArrayList<>();
+  private final AtomicBoolean warned = new AtomicBoolean();
+
+  private Observers() {}
+
+  /**
+   * Returns {@link Observer#NONE} if there is nobody to tell.
+   *
+   * @param beans finds the application's bean of a type, if it has one
+   */
+  public static Observer create(Function<Class<?>, Optional<Object>> beans) {
+    Observers all = new Observers();
+    all.add("io.opentelemetry.api.OpenTelemetry", () -> OpenTelemetryMeters.observers(beans));
+    all.add("io.micrometer.core.instrument.MeterRegistry", () -> MicrometerMeters.observers(beans));
+    return all.observers.isEmpty() ? NONE : all;
+  }
+
+  private void add(String api, Supplier<List<Observer>> adapter) {
+    try {
+      Class.forName(api, false, Observers.class.getClassLoader());
+      observers.addAll(adapter.get());
+    } catch (ClassNotFoundException absent) {
+      LOG.log(Level.DEBUG, api + " is absent");
+    } catch (RuntimeException | LinkageError e) {
+      LOG.log(Level.WARNING, "Locks will not be reported to " + api, e);
+    }
+  }
+
+  @Override
+  public Probe begin(String label, String kind) {
+    List<Probe> probes = new ArrayList<>(observers.size());
+    tell(observers, observer -> probes.add(observer.begin(template(label), kind)));
+    return new Probes(probes);
+  }
+
+  @Override
+  public void renewalFailed(String label) {
+    tell(observers, observer -> observer.renewalFailed(template(label)));
+  }
+
+  /** Some backends drop a tag whose value is empty. */
+  private static String template(String label) {
+    return label.isEmpty() ? "none" : label;
+  }
+
+  private <T> void tell(List<T> listeners, Consumer<T> news) {
+    for (T listener : listeners) {
+      try {
+        news.accept(listener);
+      } catch (RuntimeException | LinkageError e) {
+        Level level = warned.getAndSet(true) ? Level.DEBUG : Level.WARNING;
+        LOG.log(level, "Could not record a lock metric or span; locking goes on", e);
+      }
+    }
+  }
+
+  private final class Probes implements Probe {
+    private final List<Probe> probes;
+
+    Probes(List<Probe> probes) {
+      this.probes = probes;
+    }
+
+    @Override
+    public void granted() {
+      tell(probes, Probe::granted);
+    }
+
+    @Override
+    public void busy() {
+      tell(probes, Probe::busy);
+    }
+
+    @Override
+    public void unavailable() {
+      tell(probes, Probe::unavailable);
+    }
+
+    @Override
+    public void abandoned() {
+      tell(probes, Probe::abandoned);
+    }
+
+    @Override
+    public void lost(LockLost.Reason reason) {
+      tell(probes, probe -> probe.lost(reason));
+    }
+
+    @Override
+    public void released() {
+      tell(probes, Probe::released);
+    }
+  }
+}
