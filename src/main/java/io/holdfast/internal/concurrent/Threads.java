@@ -38,6 +38,7 @@ public final class Threads {
   private final AtomicBoolean watched = new AtomicBoolean();
 
   /** No thread starts until it is needed; so with a {@code watchdog} given, our own never does. */
+  @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // It grows by its core size.
   public Threads(ThreadFactory factory, @Nullable ScheduledExecutorService watchdog) {
     this.factory = factory;
     ownWatchdog = new ScheduledThreadPoolExecutor(1, named("holdfast-watchdog"));

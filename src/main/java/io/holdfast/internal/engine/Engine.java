@@ -6,6 +6,7 @@ import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
+import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import java.security.SecureRandom;
@@ -96,6 +97,13 @@ final class Engine {
     } catch (CompletionException e) {
       throw reports.unavailable(name, StoreException.of(e));
     }
+  }
+
+  /** Adds the waiters of this manager's local queue to what the store saw. */
+  Snapshot withLocalWaiters(Snapshot seen) {
+    Line line = lines.get(seen.name());
+    int local = line == null ? 0 : line.waitersOnlyHere();
+    return new Snapshot(seen.name(), seen.holdings(), seen.waiters() + local);
   }
 
   void evicted(String id) {

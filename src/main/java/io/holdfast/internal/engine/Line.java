@@ -92,6 +92,10 @@ final class Line {
     }
   }
 
+  synchronized int waitersOnlyHere() {
+    return waiters == null ? 0 : waiters.onlyHere();
+  }
+
   boolean hasPlainWaiters() {
     return waiters != null && waiters.hasPlain();
   }

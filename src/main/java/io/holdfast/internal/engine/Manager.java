@@ -164,7 +164,9 @@ public final class Manager implements LockManager {
     Names.checkText(namePrefix);
     return limit == 0
         ? List.of()
-        : List.copyOf(engine.ask(namePrefix, store -> store.list(namePrefix, limit)));
+        : engine.ask(namePrefix, store -> store.list(namePrefix, limit)).stream()
+            .<LockInfo>map(engine::withLocalWaiters)
+            .toList();
   }
 
   /** Succeeds if the store answers. */

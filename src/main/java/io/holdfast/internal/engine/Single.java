@@ -3,7 +3,6 @@ package io.holdfast.internal.engine;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Snapshot.Holding;
-import io.holdfast.internal.store.Store;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -70,7 +69,7 @@ record Single(Engine engine, String name, Shape shape, boolean oneSide) implemen
   }
 
   Snapshot inspect() {
-    return engine.ask(name, (Store store) -> store.inspect(name));
+    return engine.withLocalWaiters(engine.ask(name, store -> store.inspect(name)));
   }
 
   List<Holding> holders() {

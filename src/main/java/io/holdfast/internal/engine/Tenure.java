@@ -209,8 +209,10 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
   }
 
   /** A transaction has begun or ceased to share this hold, or a multi-lock that it is part of. */
-  synchronized void onShare(int change) {
-    transactions += change;
+  void onShare(int change) {
+    synchronized (this) {
+      transactions += change;
+    }
   }
 
   @Override

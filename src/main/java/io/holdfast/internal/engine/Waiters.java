@@ -74,6 +74,11 @@ final class Waiters {
     }
   }
 
+  /** How many of the waiters the store knows nothing of. */
+  int onlyHere() {
+    return hasPlain() ? plain.size() - (plain.iterator().next().claim == null ? 0 : 1) : 0;
+  }
+
   boolean hasPlain() {
     return !plain.isEmpty();
   }
