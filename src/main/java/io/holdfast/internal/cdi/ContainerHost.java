@@ -1,0 +1,125 @@
+package io.holdfast.internal.cdi;
+
+import static java.lang.System.Logger.Level.DEBUG;
+import static java.lang.System.Logger.Level.WARNING;
+
+import io.holdfast.ForLocks;
+import io.holdfast.LockLost;
+import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.engine.Host;
+import io.holdfast.internal.observe.Observers;
+import jakarta.enterprise.event.Event;
+import jakarta.enterprise.inject.Instance;
+import jakarta.enterprise.inject.literal.NamedLiteral;
+import jakarta.enterprise.inject.spi.BeanManager;
+import jakarta.enterprise.inject.spi.DeploymentException;
+import jakarta.enterprise.util.AnnotationLiteral;
+import java.util.Optional;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import javax.naming.InitialContext;
+import javax.naming.NamingException;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.JedisClientConfig;
+
+/** Gathers what the manager takes from the container: threads, events and optional beans. */
+final class ContainerHost {
+  private static final System.Logger LOG = System.getLogger(ContainerHost.class.getName());
+
+  private final Instance<Object> beans;
+  private final Event<LockLost> events;
+  private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
+
+  /** The second name is WildFly's, for threads on which it has no {@code java:comp}. */
+  private final Optional<ThreadFactory> managedThreads =
+      jndi("java:comp/DefaultManagedThreadFactory", ThreadFactory.class)
+          .or(() -> jndi("java:jboss/ee/concurrency/factory/default", ThreadFactory.class));
+
+  ContainerHost(BeanManager beanManager) {
+    this.beans = beanManager.createInstance();
+    this.events = beanManager.getEvent().select(LockLost.class);
+  }
+
+  Host host(Settings settings) {
+    String executor = settings.watchdogExecutor();
+    Instance<JedisClientConfig> client =
+        beans.select(JedisClientConfig.class, new ForLocksLiteral());
+    return new Host(
+        this::newThread,
+        executor == null ? null : watchdog(executor),
+        this::fire,
+        Observers.create(type -> resolve(beans.select(type)).map(Object.class::cast)),
+        client.isUnsatisfied() ? null : client.get());
+  }
+
+  private Thread newThread(Runnable task) {
+    try {
+      Thread managed = managedThreads.map(factory -> factory.newThread(task)).orElse(null);
+      if (managed != null) {
+        return managed;
+      }
+    } catch (IllegalStateException stopped) {
+      LOG.log(DEBUG, "The managed thread factory has stopped, but locks are still in use", stopped);
+    }
+    Thread plain = Host.plain().threads().newThread(task);
+    plain.setContextClassLoader(loader);
+    return plain;
+  }
+
+  private ScheduledExecutorService watchdog(String name) {
+    return resolve(beans.select(ScheduledExecutorService.class, NamedLiteral.of(name)))
+        .or(() -> jndi(name, ScheduledExecutorService.class))
+        .orElseThrow(
+            () ->
+                new DeploymentException(
+                    ("holdfast.watchdog.executor: '%s' is neither the JNDI name nor the bean name"
+                         + " of a ScheduledExecutorService; correct it, or remove the setting")
+                        .formatted(Text.printable(name))));
+  }
+
+  /**
+   * Asynchronous observers go first, so that a slow or failing synchronous one cannot stop them.
+   */
+  private void fire(LockLost lost) {
+    try {
+      events.fireAsync(lost).whenComplete((event, failure) -> report(lost, failure));
+    } catch (RuntimeException e) {
+      report(lost, e);
+    }
+    try {
+      events.fire(lost);
+    } catch (RuntimeException e) {
+      report(lost, e);
+    }
+  }
+
+  private static void report(LockLost lost, @Nullable Throwable failure) {
+    if (failure != null) {
+      // At the last hook, the observers' beans are usually gone.
+      LOG.log(
+          lost.reason() == LockLost.Reason.SHUTDOWN ? DEBUG : WARNING,
+          "An observer of the loss of lock '" + Text.printable(lost.lockName()) + "' failed",
+          failure);
+    }
+  }
+
+  private static <T> Optional<T> resolve(Instance<T> bean) {
+    return bean.isResolvable() ? Optional.ofNullable(bean.get()) : Optional.empty();
+  }
+
+  private static <T> Optional<T> jndi(String name, Class<T> type) {
+    try {
+      return Optional.ofNullable(InitialContext.<Object>doLookup(name))
+          .filter(type::isInstance)
+          .map(type::cast);
+    } catch (NamingException absent) {
+      return Optional.empty();
+    }
+  }
+
+  private static final class ForLocksLiteral extends AnnotationLiteral<ForLocks>
+      implements ForLocks {
+    private static final long serialVersionUID = 1L;
+  }
+}

@@ -1,0 +1,115 @@
+package io.holdfast.internal.cdi;
+
+import io.holdfast.Locked;
+import io.holdfast.internal.cdi.Deployment.Configured;
+import io.holdfast.internal.cdi.plan.BeanScan;
+import io.holdfast.internal.config.Settings;
+import jakarta.enterprise.context.Dependent;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
+import jakarta.enterprise.inject.spi.AfterDeploymentValidation;
+import jakarta.enterprise.inject.spi.AnnotatedType;
+import jakarta.enterprise.inject.spi.BeanManager;
+import jakarta.enterprise.inject.spi.BeforeBeanDiscovery;
+import jakarta.enterprise.inject.spi.BeforeShutdown;
+import jakarta.enterprise.inject.spi.DeploymentException;
+import jakarta.enterprise.inject.spi.Extension;
+import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
+import jakarta.enterprise.inject.spi.ProcessInjectionTarget;
+import jakarta.enterprise.inject.spi.ProcessSyntheticAnnotatedType;
+import jakarta.enterprise.inject.spi.WithAnnotations;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds Holdfast to Weld and to Jakarta EE servers. Bean discovery finds it; a test that turns
+ * discovery off adds it by hand.
+ */
+public class HoldfastExtension implements Extension {
+  private final Map<Class<?>, BeanScan> scans = new ConcurrentHashMap<>();
+  private volatile @Nullable Configured configured;
+  private volatile @Nullable LockRuntime runtime;
+
+  void addBeans(@Observes BeforeBeanDiscovery event, BeanManager beans) {
+    // The overload that takes a class would not record this extension as the source.
+    Consumer<Class<?>> add =
+        type -> event.addAnnotatedType(beans.createAnnotatedType(type), type.getName());
+    Beans.ALWAYS.forEach(add);
+    Settings settings = Beans.HEALTH ? configured().settings() : null;
+    if (settings != null && settings.readiness()) {
+      add.accept(ReadinessProducer.class);
+    }
+  }
+
+  /** A shaded jar, or a test that scans packages, would otherwise have each bean twice. */
+  void vetoDiscoveredCopies(
+      @Observes @WithAnnotations({Dependent.class, Locked.class}) ProcessAnnotatedType<?> event) {
+    Class<?> type = event.getAnnotatedType().getJavaClass();
+    boolean ours =
+        Beans.ALWAYS.contains(type)
+            || type == LastHook.class
+            || (Beans.HEALTH && type == ReadinessProducer.class);
+    if (ours
+        && !(event instanceof ProcessSyntheticAnnotatedType<?> added
+            && added.getSource() instanceof HoldfastExtension)) {
+      event.veto();
+    }
+  }
+
+  /** This event covers beans, EJBs, and components such as servlets that are not beans. */
+  void scan(@Observes ProcessInjectionTarget<?> event) {
+    AnnotatedType<?> type = event.getAnnotatedType();
+    BeanScan scan = BeanScan.of(type);
+    if (scan.relevant()) {
+      scans.put(type.getJavaClass(), scan);
+    }
+  }
+
+  void addRuntime(@Observes AfterBeanDiscovery event, BeanManager beans) {
+    LockRuntime created = new LockRuntime(beans, () -> configured().check(scans.values()));
+    runtime = created;
+    event
+        .addBean()
+        .types(LockRuntime.class, Object.class)
+        .scope(Dependent.class)
+        .createWith(context -> created);
+    // Weld would stop at the first final method, before we could list all that is wrong.
+    if (scans.values().stream().anyMatch(BeanScan::anyFinal)) {
+      check(event::addDefinitionError);
+    }
+  }
+
+  void validate(@Observes AfterDeploymentValidation event) {
+    check(event::addDeploymentProblem);
+  }
+
+  /** The only hook that follows every {@code @PreDestroy} of the application. */
+  void close(@Observes BeforeShutdown event) {
+    LockRuntime created = runtime;
+    if (created != null) {
+      created.close();
+    }
+  }
+
+  private void check(Consumer<Throwable> failure) {
+    LockRuntime created = runtime;
+    try {
+      if (created != null) {
+        created.deployment();
+      }
+    } catch (DeploymentException e) {
+      failure.accept(e);
+    }
+  }
+
+  private Configured configured() {
+    Configured read = configured;
+    if (read == null) {
+      read = Configured.read();
+      configured = read;
+    }
+    return read;
+  }
+}

@@ -1,0 +1,79 @@
+package io.holdfast.internal.cdi;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.DistributedReadWriteLock;
+import io.holdfast.Hold;
+import io.holdfast.LockInfo;
+import io.holdfast.LockManager;
+import java.util.Collection;
+import java.util.List;
+
+/** The container's manager as applications see it: everything but {@link #close()}. */
+final class InjectedManager implements LockManager {
+  private final LockManager manager;
+
+  InjectedManager(LockManager manager) {
+    this.manager = manager;
+  }
+
+  @Override
+  public DistributedLock getLock(String name) {
+    return manager.getLock(name);
+  }
+
+  @Override
+  public DistributedLock getFencedLock(String name) {
+    return manager.getFencedLock(name);
+  }
+
+  @Override
+  public DistributedLock getFairLock(String name) {
+    return manager.getFairLock(name);
+  }
+
+  @Override
+  public DistributedReadWriteLock getReadWriteLock(String name) {
+    return manager.getReadWriteLock(name);
+  }
+
+  @Override
+  public DistributedLock getSemaphore(String name, int permits) {
+    return manager.getSemaphore(name, permits);
+  }
+
+  @Override
+  public DistributedLock getMultiLock(String... names) {
+    return manager.getMultiLock(names);
+  }
+
+  @Override
+  public DistributedLock getMultiLock(Collection<String> names) {
+    return manager.getMultiLock(names);
+  }
+
+  @Override
+  public DistributedLock getMultiLock(DistributedLock... locks) {
+    return manager.getMultiLock(locks);
+  }
+
+  @Override
+  public Hold currentHold() {
+    return manager.currentHold();
+  }
+
+  @Override
+  public List<LockInfo> list(String namePrefix, int limit) {
+    return manager.list(namePrefix, limit);
+  }
+
+  @Override
+  public boolean isClosed() {
+    return manager.isClosed();
+  }
+
+  @Override
+  public void close() {
+    throw new IllegalStateException(
+        "The injected LockManager belongs to the container, which closes it at shutdown");
+  }
+}

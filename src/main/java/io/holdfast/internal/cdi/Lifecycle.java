@@ -1,0 +1,38 @@
+package io.holdfast.internal.cdi;
+
+import io.holdfast.ForLocks;
+import io.holdfast.LockManager;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.context.Dependent;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.event.Shutdown;
+import jakarta.enterprise.event.Startup;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Inject;
+import jakarta.interceptor.Interceptor;
+import redis.clients.jedis.JedisClientConfig;
+
+/** Starts the manager before the application's own observers run, and drains it after them. */
+@Dependent
+public class Lifecycle {
+  static final int LAST = Interceptor.Priority.PLATFORM_AFTER + 900;
+
+  private final LockRuntime runtime;
+
+  /** The other parameters keep Quarkus from removing beans that may only ever be looked up. */
+  @Inject
+  public Lifecycle(
+      LockRuntime runtime,
+      Instance<LockManager> manager,
+      @ForLocks Instance<JedisClientConfig> clientConfig) {
+    this.runtime = runtime;
+  }
+
+  public void start(@Observes @Priority(Interceptor.Priority.PLATFORM_BEFORE) Startup event) {
+    runtime.calls();
+  }
+
+  public void drain(@Observes @Priority(LAST) Shutdown event) {
+    runtime.drain();
+  }
+}

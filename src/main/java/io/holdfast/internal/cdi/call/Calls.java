@@ -1,0 +1,132 @@
+package io.holdfast.internal.cdi.call;
+
+import io.holdfast.LockBusyException;
+import io.holdfast.internal.cdi.plan.Plan;
+import io.holdfast.internal.cdi.plan.Plans;
+import io.holdfast.internal.cdi.plan.Returns;
+import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.engine.Guard;
+import io.holdfast.internal.engine.Manager;
+import jakarta.enterprise.inject.spi.BeanManager;
+import jakarta.interceptor.InvocationContext;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the lock for an intercepted call, and runs the call under it. */
+public final class Calls {
+  final Manager manager;
+  final Transactions transactions;
+  final BeanManager beans;
+  private final Plans plans;
+
+  public Calls(Manager manager, Plans plans, BeanManager beans) {
+    this.manager = manager;
+    this.plans = plans;
+    this.beans = beans;
+    this.transactions = Transactions.find(beans);
+  }
+
+  public Manager manager() {
+    return manager;
+  }
+
+  public @Nullable Object invoke(InvocationContext invocation) throws Exception {
+    Plan plan = plans.of(invocation);
+    if (!plan.returns().asynchronous()) {
+      return invoke(plan, invocation);
+    }
+    AsyncMethod method = new AsyncMethod(this, plan, invocation);
+    return plan.returns().kind() == Returns.Kind.UNI
+        ? Unis.invoke(method)
+        : method.start(result -> (CompletionStage<?>) result);
+  }
+
+  private @Nullable Object invoke(Plan plan, InvocationContext invocation) throws Exception {
+    if (Vertx.onEventLoop()) {
+      throw new IllegalStateException(
+          "%s would block the event loop %s; return a Uni or a CompletionStage, or call it from a worker thread (@Blocking)"
+              .formatted(plan.site(), Thread.currentThread().getName()));
+    }
+    Call call;
+    try {
+      call = enter(plan, plan.names(invocation.getParameters()));
+    } catch (LockBusyException busy) {
+      if (plan.skip()) {
+        return plan.returns().skipped();
+      }
+      throw busy;
+    }
+    Object result = null;
+    Throwable failure = null;
+    try {
+      result = call.proceed(invocation);
+    } catch (Throwable thrown) {
+      failure = thrown;
+    }
+    failure = call.end(failure);
+    if (failure != null) {
+      throw Calls.<Exception>unchanged(failure);
+    }
+    return result;
+  }
+
+  /** Blocks until the lock is held, re-entering whatever the thread's transaction already holds. */
+  Call enter(Plan plan, List<String> names) {
+    Ties ties = transactions.ties();
+    if (ties == null) {
+      return new Call(this, plan, names, acquire(plan, names, plan.multi()));
+    }
+    List<String> missing = new ArrayList<>();
+    List<Guard> guards = ties.reenter(plan, names, missing);
+    if (guards.isEmpty()) {
+      return new Call(this, plan, names, acquire(plan, names, plan.multi()));
+    }
+    try {
+      if (!missing.isEmpty()) {
+        guards.add(acquire(plan, missing, true));
+      }
+    } catch (RuntimeException | Error e) {
+      JoinedHold.closeAll(guards);
+      throw e;
+    }
+    return new Call(this, plan, names, new JoinedHold(names, plan.multi(), guards), guards);
+  }
+
+  private Guard acquire(Plan plan, List<String> names, boolean multi) {
+    try {
+      return plan.returns().asynchronous()
+          ? await(manager.enterAsync(plan.shape(), names, multi, plan.waitTime()))
+          : manager.enter(plan.shape(), names, multi, plan.waitTime());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      CancellationException interrupted =
+          new CancellationException(
+              "%s did not run: the thread was interrupted while waiting for the lock '%s'"
+                  .formatted(plan.site(), Text.printable(names.get(0))));
+      interrupted.initCause(e);
+      throw interrupted;
+    }
+  }
+
+  private static Guard await(CompletableFuture<Guard> grant) throws InterruptedException {
+    try {
+      return grant.get();
+    } catch (InterruptedException e) {
+      grant.cancel(false);
+      grant.thenAccept(Guard::closeAsync);
+      throw e;
+    } catch (ExecutionException e) {
+      throw Calls.<RuntimeException>unchanged(Call.unwrap(e));
+    }
+  }
+
+  @SuppressWarnings("unchecked") // Erased, so whatever the method threw passes as it is.
+  private static <T extends Throwable> T unchanged(Throwable failure) throws T {
+    throw (T) failure;
+  }
+}

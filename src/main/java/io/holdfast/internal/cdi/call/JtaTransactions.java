@@ -1,0 +1,118 @@
+package io.holdfast.internal.cdi.call;
+
+import jakarta.enterprise.inject.Instance;
+import jakarta.enterprise.inject.spi.BeanManager;
+import jakarta.transaction.Status;
+import jakarta.transaction.Synchronization;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import javax.naming.InitialContext;
+import javax.naming.NamingException;
+import org.jspecify.annotations.Nullable;
+
+/** The only class that needs JTA. A transaction's {@link Ties} are one of its resources. */
+final class JtaTransactions extends Transactions {
+  private final TransactionSynchronizationRegistry registry;
+
+  private JtaTransactions(TransactionSynchronizationRegistry registry) {
+    this.registry = registry;
+  }
+
+  static Transactions lookUp(BeanManager beans) {
+    if (Apis.present("io.quarkus.narayana.jta.QuarkusTransaction")) {
+      return new JtaTransactions(underQuarkus());
+    }
+    try {
+      return new JtaTransactions(
+          InitialContext.doLookup("java:comp/TransactionSynchronizationRegistry"));
+    } catch (NamingException notAServer) {
+      Instance<TransactionSynchronizationRegistry> bean =
+          beans.createInstance().select(TransactionSynchronizationRegistry.class);
+      return bean.isUnsatisfied() ? new Transactions() : new JtaTransactions(bean.get());
+    }
+  }
+
+  /**
+   * Quarkus's own registry runs Hibernate's flush after every other synchronization, whatever their
+   * order. Narayana's, which it wraps, lets our check follow the flush.
+   */
+  private static TransactionSynchronizationRegistry underQuarkus() {
+    try {
+      return Class.forName(
+              "com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionSynchronizationRegistryImple")
+          .asSubclass(TransactionSynchronizationRegistry.class)
+          .getConstructor()
+          .newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Cannot reach the transaction manager of this Quarkus", e);
+    }
+  }
+
+  @Override
+  boolean active() {
+    int status = registry.getTransactionStatus();
+    return status == Status.STATUS_ACTIVE || status == Status.STATUS_MARKED_ROLLBACK;
+  }
+
+  @Override
+  @Nullable Ties ties() {
+    try {
+      return active() ? (Ties) registry.getResource(this) : null;
+    } catch (IllegalStateException timedOutJustNow) {
+      return null;
+    }
+  }
+
+  @Override
+  @Nullable Ties tie(Call call) {
+    if (!active()) {
+      return null;
+    }
+    Ties ties = ties();
+    if (ties == null) {
+      ties = new Ties();
+      try {
+        registry.registerInterposedSynchronization(new Completion(ties));
+        registry.putResource(this, ties);
+      } catch (RuntimeException refused) {
+        if (registry.getTransactionStatus() == Status.STATUS_ACTIVE) {
+          throw refused;
+        }
+        return null; // It can only roll back, so it has nothing to protect.
+      }
+    }
+    return ties.add(call) ? ties : null;
+  }
+
+  private final class Completion implements Synchronization {
+    private final Ties ties;
+
+    Completion(Ties ties) {
+      this.ties = ties;
+    }
+
+    /** JPA flushes in a synchronization too, perhaps for long. So the check goes to the back. */
+    @Override
+    public void beforeCompletion() {
+      try {
+        registry.registerInterposedSynchronization(new Check(ties));
+      } catch (RuntimeException tooLate) {
+        ties.check();
+      }
+    }
+
+    @Override
+    public void afterCompletion(int status) {
+      ties.release();
+    }
+  }
+
+  private record Check(Ties ties) implements Synchronization {
+    @Override
+    public void beforeCompletion() {
+      ties.check();
+    }
+
+    @Override
+    public void afterCompletion(int status) {}
+  }
+}

@@ -1,0 +1,109 @@
+package io.holdfast.internal.cdi.plan;
+
+import io.holdfast.internal.cdi.template.ConfigText;
+import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.engine.Manager;
+import io.holdfast.internal.engine.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigValue;
+import org.jspecify.annotations.Nullable;
+
+/** What MicroProfile Config has to say about {@code @Locked}: placeholders, overrides, defaults. */
+public final class Configuration {
+  private static final String INFIX = "/Locked/";
+  private static final Pattern REFERENCE = Pattern.compile("\\$\\{[^:}]+}");
+
+  private final @Nullable Config config;
+  private final @Nullable Settings settings;
+  private final ConfigText text;
+  private final Set<String> askedFor = ConcurrentHashMap.newKeySet();
+
+  /**
+   * @param config null in a build, where only the annotations themselves can be judged
+   * @param settings null in a build, or if they are themselves wrong
+   */
+  public Configuration(@Nullable Config config, @Nullable Settings settings) {
+    this.config = config;
+    this.settings = settings;
+    this.text =
+        config == null
+            ? ConfigText.UNKNOWN
+            : new ConfigText(key -> config.getOptionalValue(key, String.class));
+  }
+
+  public ConfigText text() {
+    return text;
+  }
+
+  boolean known() {
+    return config != null;
+  }
+
+  Optional<Settings> settings() {
+    return Optional.ofNullable(settings);
+  }
+
+  /** Why the settings allow no such lock, and the remedy. */
+  Optional<String> refusal(Shape shape) {
+    return settings()
+        .map(known -> Manager.refusal(known, shape))
+        .map(reason -> reason + "; use a plain lock");
+  }
+
+  /** The key that overrides a member, if any is set: the method's first, then the class's. */
+  Optional<String> overrideKey(Site site, String member) {
+    String bean = site.beanClass().getName();
+    String declaring = site.method().getDeclaringClass().getName();
+    String method = "/" + site.method().getName();
+    List<String> keys = new ArrayList<>();
+    for (String target : List.of(bean + method, declaring + method, bean, declaring)) {
+      keys.add(target + INFIX + member);
+    }
+    askedFor.addAll(keys);
+    return keys.stream().filter(this::isSet).findFirst();
+  }
+
+  /** Config calls a value with a dangling reference unset, which would silently drop it. */
+  private boolean isSet(String key) {
+    ConfigValue found = config == null ? null : config.getConfigValue(key);
+    if (found == null || found.getRawValue() == null) {
+      return false;
+    }
+    if (found.getValue() == null && REFERENCE.matcher(found.getRawValue()).find()) {
+      throw new IllegalArgumentException(
+          key + " has a ${...} reference that cannot be expanded; set that property");
+    }
+    return !value(key).isEmpty();
+  }
+
+  String value(String key) {
+    return config == null ? "" : config.getOptionalValue(key, String.class).orElse("").strip();
+  }
+
+  /** A comma-separated value. */
+  List<String> values(String key) {
+    return config == null
+        ? List.of()
+        : config.getValues(key, String.class).stream().map(String::strip).toList();
+  }
+
+  /** Keys that look like overrides, but name no member of any method seen so far. */
+  List<String> unusedOverrides() {
+    List<String> unused = new ArrayList<>();
+    if (config != null) {
+      for (String key : config.getPropertyNames()) {
+        // A key that starts with % belongs to another profile.
+        if (key.contains(INFIX) && !key.startsWith("%") && !askedFor.contains(key)) {
+          unused.add(key);
+        }
+      }
+    }
+    return unused;
+  }
+}

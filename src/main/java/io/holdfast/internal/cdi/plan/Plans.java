@@ -1,0 +1,139 @@
+package io.holdfast.internal.cdi.plan;
+
+import static java.lang.System.Logger.Level.WARNING;
+import static java.util.stream.Collectors.joining;
+
+import io.holdfast.Locked;
+import io.holdfast.internal.concurrent.Text;
+import jakarta.enterprise.inject.spi.DeploymentException;
+import jakarta.interceptor.InvocationContext;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The plans of an application. Both extensions validate by making one, so they fail alike. */
+public final class Plans {
+  private static final System.Logger LOG = System.getLogger(Plans.class.getName());
+
+  private final Configuration config;
+
+  /** By bean class. */
+  private final Map<Class<?>, List<Plan>> deployed = new HashMap<>();
+
+  /** By the class and method that interceptors are shown, which may be generated ones. */
+  private final Map<Class<?>, Map<Method, Plan>> called = new ConcurrentHashMap<>();
+
+  private Plans(Configuration config) {
+    this.config = config;
+  }
+
+  /**
+   * Checks and plans every locked method.
+   *
+   * @param earlier what was already found wrong, to be reported with the rest
+   * @throws DeploymentException listing every problem
+   */
+  public static Plans check(
+      Collection<BeanScan> beans, Configuration config, List<String> earlier) {
+    Plans plans = new Plans(config);
+    List<String> problems = new ArrayList<>(earlier);
+    List<BeanScan> sorted = new ArrayList<>(beans);
+    sorted.sort(Comparator.comparing(bean -> bean.beanClass().getName()));
+    for (BeanScan bean : sorted) {
+      plans.deployed.put(bean.beanClass(), bean.plan(config, problems));
+    }
+    if (!problems.isEmpty()) {
+      throw new DeploymentException(report(problems));
+    }
+    for (String key : config.unusedOverrides()) {
+      LOG.log(WARNING, "The setting " + Text.printable(key) + " matches no member of any @Locked");
+    }
+    return plans;
+  }
+
+  public Plan of(InvocationContext invocation) {
+    Method method = invocation.getMethod();
+    Object target = invocation.getTarget();
+    Class<?> type = target == null ? method.getDeclaringClass() : target.getClass();
+    Map<Method, Plan> plans = called.get(type);
+    Plan plan = plans == null ? null : plans.get(method);
+    if (plan == null) {
+      plan = find(beanClass(type), method, Bindings.reported(invocation));
+      called.computeIfAbsent(type, unused -> new ConcurrentHashMap<>()).put(method, plan);
+    }
+    return plan;
+  }
+
+  /** Deployment's plan, or a new one for a method that the container bound out of our sight. */
+  private Plan find(Class<?> beanClass, Method method, @Nullable Locked reported) {
+    Plan known = deployed(beanClass, method);
+    if (known != null && (reported == null || known.site().locked().equals(reported))) {
+      return known;
+    }
+    Locked locked = reported != null ? reported : Bindings.among(List.of(method.getAnnotations()));
+    locked = locked != null ? locked : Bindings.among(List.of(beanClass.getAnnotations()));
+    if (locked == null) {
+      throw new IllegalStateException(
+          "Cannot find the @Locked that applies to " + method + "; put it on the method itself");
+    }
+    List<String> problems = new ArrayList<>();
+    Plan plan = new Planner(new Site(beanClass, method, locked), config, problems).plan();
+    if (!problems.isEmpty()) {
+      throw new IllegalStateException(report(problems));
+    }
+    return plan;
+  }
+
+  private @Nullable Plan deployed(Class<?> beanClass, Method method) {
+    Plan bridged = null;
+    for (Plan plan : deployed.getOrDefault(beanClass, List.of())) {
+      Method written = plan.site().method();
+      if (written.getName().equals(method.getName())) {
+        if (Arrays.equals(written.getParameterTypes(), method.getParameterTypes())) {
+          return plan;
+        }
+        if (method.isBridge() && bridges(method, written)) {
+          bridged = plan;
+        }
+      }
+    }
+    return bridged;
+  }
+
+  private static boolean bridges(Method bridge, Method written) {
+    Class<?>[] from = bridge.getParameterTypes();
+    Class<?>[] to = written.getParameterTypes();
+    boolean related = from.length == to.length;
+    for (int i = 0; related && i < from.length; i++) {
+      related = from[i].isAssignableFrom(to[i]) || to[i].isAssignableFrom(from[i]);
+    }
+    return related;
+  }
+
+  /** The class as its author wrote it, under the subclasses that Weld and Quarkus generate. */
+  private static Class<?> beanClass(Class<?> type) {
+    String name = type.getName();
+    boolean generated = type.isSynthetic() || name.contains("$$") || name.endsWith("_Subclass");
+    return generated ? beanClass(type.getSuperclass()) : type;
+  }
+
+  private static String report(List<String> problems) {
+    List<String> distinct = problems.stream().distinct().toList();
+    return distinct.stream()
+        .map(problem -> "\n  - " + Text.printable(problem))
+        .collect(
+            joining(
+                "",
+                "Holdfast found "
+                    + distinct.size()
+                    + (distinct.size() == 1 ? " problem:" : " problems:"),
+                ""));
+  }
+}

@@ -1,0 +1,94 @@
+package io.holdfast.internal.cdi;
+
+import io.holdfast.LockManager;
+import io.smallrye.config.PropertiesConfigSource;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.spi.ConfigProviderResolver;
+import org.jboss.weld.environment.se.Weld;
+import org.jboss.weld.environment.se.WeldContainer;
+
+/** A Weld container with its own configuration, and a second manager that plays another node. */
+final class App implements AutoCloseable {
+  final Weld weld = new Weld(UUID.randomUUID().toString()).disableDiscovery().skipShutdownHook();
+  private final Map<String, String> settings = new HashMap<>();
+  private WeldContainer container;
+  private LockManager other;
+
+  App(Class<?>... beans) {
+    weld.addExtension(new HoldfastExtension()).addBeanClasses(beans);
+    settings.put("holdfast.url", "memory:" + UUID.randomUUID());
+  }
+
+  App with(String key, String value) {
+    settings.put(key, value);
+    return this;
+  }
+
+  App start() {
+    Config config =
+        new SmallRyeConfigBuilder()
+            .addDefaultInterceptors()
+            .withSources(new PropertiesConfigSource(settings, "test", 100))
+            .build();
+    Thread thread = Thread.currentThread();
+    ClassLoader before = thread.getContextClassLoader();
+    ClassLoader own = new ClassLoader(before) {};
+    ConfigProviderResolver.instance().registerConfig(config, own);
+    thread.setContextClassLoader(own);
+    try {
+      container = weld.initialize();
+    } finally {
+      thread.setContextClassLoader(before);
+      ConfigProviderResolver.instance().releaseConfig(config);
+    }
+    return this;
+  }
+
+  WeldContainer container() {
+    return container;
+  }
+
+  <T> T get(Class<T> type) {
+    return container.select(type).get();
+  }
+
+  LockManager locks() {
+    return get(LockManager.class);
+  }
+
+  synchronized LockManager other() {
+    if (other == null) {
+      Map<String, String> shared = new HashMap<>(settings);
+      shared
+          .keySet()
+          .removeIf(key -> !key.equals("holdfast.url") && !key.equals("holdfast.prefix"));
+      shared.put("holdfast.shutdown.grace", "0");
+      other = LockManager.create(shared);
+    }
+    return other;
+  }
+
+  boolean isLocked(String name) {
+    return other().getLock(name).isLocked();
+  }
+
+  int waiters(String name) {
+    return other().getLock(name).info().waiters();
+  }
+
+  void stopContainer() {
+    if (container.isRunning()) {
+      container.shutdown();
+    }
+  }
+
+  @Override
+  public void close() {
+    stopContainer();
+    other().close();
+  }
+}
