@@ -1,4 +1,4 @@
-/** What the engine needs from a place that keeps locks, and the stores that need no network. */
+/** What the engine needs from a place that keeps locks. */
 @NullMarked
 package io.holdfast.internal.store;
 

@@ -1,7 +1,7 @@
 -- Included after tokens.lua and state.lua. The steps that change a lock. Nothing reaches Redis
 -- before save(), since a script that fails midway is not rolled back.
 local state = readState()
-local counter, messages, latest = nil, {}, 0
+local counter, messages, latest, rescanned = nil, {}, 0, false
 
 local function setDeadline(holder, deadline)
   holder.deadline = deadline
@@ -56,7 +56,7 @@ end
 
 local function dropExpired()
   if state.soonest and state.soonest < now then
-    state.soonest = nil
+    state.soonest, rescanned = nil, true
     local field = state.holders.first
     while field do
       local holder = get(field)
@@ -96,10 +96,17 @@ local function handOff()
   end
 end
 
+local function publish()
+  for _, message in ipairs(messages) do
+    -- The user may have no right to channels. Waiters then find out by asking.
+    redis.pcall('PUBLISH', message[1], message[2])
+  end
+end
+
 -- A full Redis refuses a script only at its first write, and only if that one can add data. So an
 -- acquire is refused, while a script that must succeed begins with a write that cannot.
 local function save(mustSucceed)
-  if not next(changed) then
+  if not (next(changed) or rescanned) then
     return
   end
   local holders = state.holders
@@ -107,6 +114,7 @@ local function save(mustSucceed)
     state.kept = 0
     if holders.size == 0 then
       redis.call('DEL', key)
+      publish()
       return
     end
   end
@@ -126,8 +134,5 @@ local function save(mustSucceed)
   redis.call('HSET', key, 'mode', FORMAT, 'state', cmsgpack.pack(state))
   writeRecords()
   redis.call('PEXPIRE', key, ttl)
-  for _, message in ipairs(messages) do
-    -- The user may have no right to channels. Waiters then find out by asking.
-    redis.pcall('PUBLISH', message[1], message[2])
-  end
+  publish()
 end

@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Keeps a store's messages, worded as the scripts publish them. */
-final class Inbox implements Listener {
+public final class Inbox implements Listener {
   private final List<String> messages = new ArrayList<>();
 
   /** The messages since the last call. */
-  List<String> take() {
+  public List<String> take() {
     List<String> taken = List.copyOf(messages);
     messages.clear();
     return taken;

@@ -6,54 +6,54 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Short forms of the requests that the tests of stores make, all on one name. */
-final class Requests {
-  static final String NAME = "stock";
-  static final Term LEASE = new Term(30_000, false, 0);
-  static final Owner OWNER = new Owner("node", "thread");
+public final class Requests {
+  public static final String NAME = "stock";
+  public static final Term LEASE = new Term(30_000, false, 0);
+  public static final Owner OWNER = new Owner("node", "thread");
 
   private Requests() {}
 
-  static Request request(String name, String id, int limit, boolean join) {
+  public static Request request(String name, String id, int limit, boolean join) {
     return new Request(name, id, limit, LEASE, OWNER, join, null, 0);
   }
 
-  static CompletableFuture<Answer> tryLock(Store store, String id) {
+  public static CompletableFuture<Answer> tryLock(Store store, String id) {
     return store.acquire(request(NAME, id, Request.EXCLUSIVE, false), Store.Io.CALLER);
   }
 
-  static CompletableFuture<Answer> join(Store store, String id) {
+  public static CompletableFuture<Answer> join(Store store, String id) {
     return store.acquire(request(NAME, id, Request.EXCLUSIVE, true), Store.Io.CALLER);
   }
 
-  static CompletableFuture<Boolean> renew(Store store, String id, long token) {
+  public static CompletableFuture<Boolean> renew(Store store, String id, long token) {
     return store.renew(NAME, id, token, LEASE, OWNER);
   }
 
-  static CompletableFuture<Boolean> release(Store store, String id) {
+  public static CompletableFuture<Boolean> release(Store store, String id) {
     return store.release(new Release(NAME, id, false, 0), Store.Io.CALLER);
   }
 
-  static List<String> holders(Store store) {
+  public static List<String> holders(Store store) {
     return done(store.inspect(NAME)).holdings().stream().map(Snapshot.Holding::id).toList();
   }
 
   /** The result of an operation that must have ended already. */
-  static <T> T done(CompletableFuture<T> operation) {
+  public static <T> T done(CompletableFuture<T> operation) {
     assertThat(operation).isCompleted();
     return operation.join();
   }
 
-  static StoreException failure(CompletableFuture<?> operation) {
+  public static StoreException failure(CompletableFuture<?> operation) {
     assertThat(operation).isCompletedExceptionally();
     return operation.handle((unused, failure) -> StoreException.of(failure)).join();
   }
 
-  static long token(CompletableFuture<Answer> acquire) {
+  public static long token(CompletableFuture<Answer> acquire) {
     assertThat(done(acquire)).isInstanceOf(Answer.Granted.class);
     return ((Answer.Granted) acquire.join()).token();
   }
 
-  static long ticket(CompletableFuture<Answer> acquire) {
+  public static long ticket(CompletableFuture<Answer> acquire) {
     assertThat(done(acquire)).isInstanceOf(Answer.Queued.class);
     return ((Answer.Queued) acquire.join()).ticket();
   }

@@ -1,8 +1,14 @@
-package io.holdfast.internal.store;
+package io.holdfast.internal.store.majority;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Term;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

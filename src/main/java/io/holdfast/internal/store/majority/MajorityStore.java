@@ -1,9 +1,18 @@
-package io.holdfast.internal.store;
+package io.holdfast.internal.store.majority;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.internal.concurrent.Timers;
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Listener;
+import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Server;
+import io.holdfast.internal.store.Snapshot;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.Term;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -105,7 +114,10 @@ public final class MajorityStore implements Store {
             Tally::majorityAnswered)
         .thenApply(
             tally -> {
-              require(tally, Tally::majorityAnswered);
+              if (!tally.majorityAnswered()) {
+                // Even if it ran nowhere, the members will send it again.
+                throw tally.noMajority(true);
+              }
               claims.remove(release.id());
               return !tally.isVeto(tally.count(false));
             });

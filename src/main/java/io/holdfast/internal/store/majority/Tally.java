@@ -1,5 +1,6 @@
-package io.holdfast.internal.store;
+package io.holdfast.internal.store.majority;
 
+import io.holdfast.internal.store.StoreException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

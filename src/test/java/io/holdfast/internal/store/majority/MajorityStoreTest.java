@@ -1,4 +1,4 @@
-package io.holdfast.internal.store;
+package io.holdfast.internal.store.majority;
 
 import static io.holdfast.internal.store.Requests.NAME;
 import static io.holdfast.internal.store.Requests.done;
@@ -11,11 +11,20 @@ import static io.holdfast.internal.store.Requests.request;
 import static io.holdfast.internal.store.Requests.ticket;
 import static io.holdfast.internal.store.Requests.token;
 import static io.holdfast.internal.store.Requests.tryLock;
-import static io.holdfast.internal.store.SimulatedServer.TIMEOUT;
+import static io.holdfast.internal.store.memory.SimulatedServer.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.Listener;
+import io.holdfast.internal.store.ManualClock;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Server;
+import io.holdfast.internal.store.Snapshot;
+import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException.Kind;
+import io.holdfast.internal.store.memory.SimulatedServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

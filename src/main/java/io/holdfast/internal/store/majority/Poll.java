@@ -1,8 +1,9 @@
-package io.holdfast.internal.store;
+package io.holdfast.internal.store.majority;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.internal.concurrent.Timers;
+import io.holdfast.internal.store.StoreException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,8 +1,20 @@
-package io.holdfast.internal.store;
+package io.holdfast.internal.store.majority;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.Listener;
+import io.holdfast.internal.store.ManualClock;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Requests;
+import io.holdfast.internal.store.Server;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Term;
+import io.holdfast.internal.store.memory.SimulatedServer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

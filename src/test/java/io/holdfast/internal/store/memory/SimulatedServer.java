@@ -1,8 +1,19 @@
-package io.holdfast.internal.store;
+package io.holdfast.internal.store.memory;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.internal.concurrent.Timers;
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.Listener;
+import io.holdfast.internal.store.ManualClock;
+import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Server;
+import io.holdfast.internal.store.Snapshot;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Term;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,10 +1,15 @@
-package io.holdfast.internal.store;
+package io.holdfast.internal.store.majority;
 
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.holdfast.internal.concurrent.Timers;
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Snapshot;
+import io.holdfast.internal.store.StoreException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

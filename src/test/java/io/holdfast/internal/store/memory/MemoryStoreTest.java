@@ -1,4 +1,4 @@
-package io.holdfast.internal.store;
+package io.holdfast.internal.store.memory;
 
 import static io.holdfast.internal.store.Requests.done;
 import static io.holdfast.internal.store.Requests.failure;
@@ -12,13 +12,18 @@ import static io.holdfast.internal.store.Requests.tryLock;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.Listener;
+import io.holdfast.internal.store.ManualClock;
+import io.holdfast.internal.store.Requests;
+import io.holdfast.internal.store.Store;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** What is particular to memory. {@link ProtocolProperties} covers the protocol. */
+/** What is particular to memory. {@link ProtocolTest} covers the protocol. */
 class MemoryStoreTest {
   private final ManualClock clock = new ManualClock();
   private final MemoryTable table = new MemoryTable(clock::micros, new MemoryTokens());

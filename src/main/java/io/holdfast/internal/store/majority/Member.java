@@ -1,9 +1,13 @@
-package io.holdfast.internal.store;
+package io.holdfast.internal.store.majority;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.holdfast.internal.concurrent.Timers;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Server;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

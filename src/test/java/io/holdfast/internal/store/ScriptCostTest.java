@@ -1,0 +1,106 @@
+package io.holdfast.internal.store;
+
+import static io.holdfast.internal.store.Requests.LEASE;
+import static io.holdfast.internal.store.Requests.OWNER;
+import static io.holdfast.internal.store.Requests.request;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.testing.RedisServer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
+
+/**
+ * Counts the commands that the scripts run, which unlike their time is the same on every machine.
+ */
+class ScriptCostTest {
+  private static RedisServer server;
+  private static Jedis redis;
+
+  private final ManualClock clock = new ManualClock();
+  private final Scripts scripts = new Scripts(redis, clock::micros);
+
+  @BeforeAll
+  static void start() {
+    server = RedisServer.start();
+    redis = server.admin();
+  }
+
+  @AfterAll
+  static void stop() {
+    redis.close();
+    server.close();
+  }
+
+  @Test
+  void aQueueOperationCostsTheSameAt10000WaitersAsAt1000() {
+    assertThat(costsWith("long", 10_000)).isEqualTo(costsWith("short", 1_000));
+    assertThat(redis.memoryUsage("long", 0)).isLessThan(13 * redis.memoryUsage("short", 0));
+  }
+
+  private Map<String, Long> costsWith(String name, int waiters) {
+    Map<String, Long> costs = new LinkedHashMap<>();
+    long token = ((Answer.Granted) join(name, "holder:1")).token();
+    queue(name, "a", waiters);
+    assertThat(join(name, "b:1")).isInstanceOf(Answer.Queued.class);
+    costs.put("join", scripts.calls());
+    assertThat(join(name, "a:500")).isInstanceOf(Answer.Queued.class);
+    costs.put("heartbeat", scripts.calls());
+    Answer refusal = scripts.acquire(request(name, "b:2", Request.EXCLUSIVE, false), true);
+    assertThat(((Answer.Busy) refusal).waiters()).isEqualTo(waiters + 1);
+    costs.put("refusal", scripts.calls());
+    assertThat(scripts.release(new Release(name, "a:500", true, 0))).isFalse();
+    costs.put("leave", scripts.calls());
+    assertThat(scripts.renew(name, "holder:1", token, LEASE, OWNER)).isTrue();
+    costs.put("renewal", scripts.calls());
+    assertThat(scripts.release(new Release(name, "holder:1", false, 0))).isTrue();
+    costs.put("hand-off", scripts.calls());
+    assertThat(scripts.takeMessages("a")).singleElement().asString().startsWith("handed a:0 ");
+    return costs;
+  }
+
+  @Test
+  void tenThousandDeadWaitersDelayTheNextForOneSessionAndLeaveNothing() {
+    join("dead", "holder:1");
+    queue("dead", "killed", 10_000);
+    scripts.release(new Release("dead", "holder:1", false, 0));
+    for (long waited = 0; waited <= Store.PATIENCE_MILLIS; waited += 1_000) {
+      assertThat(join("dead", "alive:1")).isInstanceOf(Answer.Queued.class);
+      clock.skipMicros(1_000_000);
+    }
+    assertThat(join("dead", "alive:1")).isInstanceOf(Answer.Granted.class);
+    assertThat(scripts.calls()).isLessThan(3 * 10_000);
+    assertThat(redis.hkeys("dead")).containsExactlyInAnyOrder("mode", "state", "h:alive:1");
+  }
+
+  @Test
+  void aRefusalDoesNotReadEveryReaderEachTime() {
+    Term brief = new Term(1_000, false, 0);
+    Answer first =
+        scripts.acquire(
+            new Request("read", "b:1", Request.SHARED, brief, OWNER, false, null, 0), true);
+    scripts.acquireAll(
+        IntStream.range(0, 500).mapToObj(i -> request("read", "a:" + i, Request.SHARED, false)));
+    scripts.renew("read", "b:1", ((Answer.Granted) first).token(), LEASE, OWNER);
+    clock.skipMicros(2_000_000);
+    for (String id : new String[] {"c:1", "c:2"}) {
+      assertThat(scripts.acquire(request("read", id, Request.EXCLUSIVE, false), true))
+          .isInstanceOf(Answer.Busy.class);
+    }
+    assertThat(scripts.calls()).isLessThan(10);
+  }
+
+  private Answer join(String name, String id) {
+    return scripts.acquire(request(name, id, Request.EXCLUSIVE, true), true);
+  }
+
+  private void queue(String name, String client, int waiters) {
+    scripts.acquireAll(
+        IntStream.range(0, waiters)
+            .mapToObj(i -> request(name, client + ":" + i, Request.EXCLUSIVE, true)));
+  }
+}
