@@ -176,7 +176,6 @@ final class Claim {
   private void granted(Waiter to, Answer.Granted grant, long sent) {
     long deadline = Pace.trustedUntil(sent, term.leaseMillis() * Pace.MILLI);
     if (deadline - engine.timers.now() > 0) {
-      line.waiters().storeAnswered();
       deliver(to, grant, deadline, true);
     } else {
       String late = "its answer took longer than the lease of " + term.leaseMillis() + " ms";
@@ -195,7 +194,7 @@ final class Claim {
       if (last) {
         to.refuseAsBusy(busy.holder(), busy.waiters());
       } else {
-        long pause = askOnReply ? 0 : Math.max(busy.retryMillis(), 1) * Pace.MILLI;
+        long pause = askOnReply ? 0 : Pace.retry(busy.retryMillis());
         startOver(to, Math.min(pause, engine.pace.heartbeat));
       }
     } else if (last) {
@@ -217,6 +216,9 @@ final class Claim {
 
   private void failed(Waiter to, StoreException failure, long sent) {
     line.waiters().storeFailed(failure, sent);
+    if (!failure.worthRetrying()) {
+      line.waiters().refuseAll(() -> engine.reports.unavailable(line.name, failure));
+    }
     if (waiter == null) {
       return;
     }
@@ -234,6 +236,7 @@ final class Claim {
 
   private void deliver(Waiter to, Answer.Granted tokens, long deadline, boolean onAsking) {
     Grant grant = new Grant(line, id, to.shape, term, tokens, deadline, unanswered);
+    line.waiters().storeAnswered();
     end(onAsking);
     engine.claims.remove(id);
     grant.start(!onAsking);
@@ -263,7 +266,7 @@ final class Claim {
     settled = true;
   }
 
-  private void retryAfter(long nanos) {
+  void retryAfter(long nanos) {
     cancelRetry();
     retry = engine.timers.after(nanos, () -> line.step(this::askAgain));
   }

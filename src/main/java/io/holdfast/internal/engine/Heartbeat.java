@@ -2,6 +2,7 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.concurrent.Timers.Timer;
+import io.holdfast.internal.store.Answer;
 import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -38,7 +39,7 @@ final class Heartbeat {
     claim.ticket = ticket;
     queued.add(claim);
     // If this one had lost its place, then so may the next have.
-    within(rejoined ? 0 : Math.min(interval(), Math.max(retryMillis, 1) * Pace.MILLI));
+    within(rejoined ? 0 : Math.min(interval(), Pace.retry(retryMillis)));
   }
 
   boolean keeps(Claim claim) {
@@ -69,7 +70,7 @@ final class Heartbeat {
   private void beat() {
     cancel();
     for (Claim claim : queued) {
-      if (claim.beat()) {
+      if (claim.beat() && claim.ticket != Answer.Queued.UNORDERED) {
         break;
       }
     }

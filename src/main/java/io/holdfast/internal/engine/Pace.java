@@ -80,6 +80,11 @@ final class Pace {
     return jitter(Math.max(2 * MILLI, Math.min(waited / 6, 120 * MILLI)));
   }
 
+  /** The pause that a store suggests. */
+  static long retry(long millis) {
+    return MILLISECONDS.toNanos(Math.max(millis, 1));
+  }
+
   /** Between half of the time and all of it. */
   static long jitter(long nanos) {
     return nanos / 2 + ThreadLocalRandom.current().nextLong(nanos / 2 + 1);

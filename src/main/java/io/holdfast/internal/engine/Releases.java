@@ -67,7 +67,8 @@ final class Releases {
     Job(Release release, Term term, Consumer<Boolean> gone) {
       this.release = release;
       this.gone = gone;
-      lasts = Math.max(term.leaseMillis(), Store.PATIENCE_MILLIS) * Pace.MILLI;
+      long held = Math.max(term.leaseMillis(), release.unused() ? term.atLeastMillis() : 0);
+      lasts = Math.max(held, Store.PATIENCE_MILLIS) * Pace.MILLI;
     }
 
     void start(Io io) {

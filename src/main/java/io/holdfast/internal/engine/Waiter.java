@@ -95,7 +95,8 @@ final class Waiter {
 
   /** The store may use the caller's own thread, as long as a whole timeout still fits in. */
   Io io() {
-    boolean fits = engine.pace.cutOff(attempt) - engine.timers.now() > engine.pace.timeout * 9 / 10;
+    boolean fits =
+        engine.pace.cutOff(attempt) - engine.timers.now() > engine.pace.timeout * 97 / 100;
     return thread == Thread.currentThread() && fits ? Io.CALLER : Io.BACKGROUND;
   }
 
@@ -125,6 +126,10 @@ final class Waiter {
       refusal = exception;
       end();
     }
+  }
+
+  boolean wasRefused() {
+    return refusal != null;
   }
 
   private void withdraw() {

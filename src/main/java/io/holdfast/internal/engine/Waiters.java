@@ -29,6 +29,7 @@ final class Waiters {
   private @Nullable StoreException failure;
 
   private long failingSince;
+  private boolean afterRefusal;
   private @Nullable Timer outageCheck;
 
   Waiters(Line line) {
@@ -63,6 +64,7 @@ final class Waiters {
   }
 
   void remove(Waiter waiter) {
+    afterRefusal = waiter.wasRefused();
     leavePlainQueue(waiter);
     direct.remove(waiter);
   }
@@ -92,7 +94,12 @@ final class Waiters {
     if (line.shared != null && line.shared.isOnOffer()) {
       first.offer(line.shared);
     } else if (line.shared == null && first.claim == null) {
-      new Claim(first).ask(first.io());
+      if (afterRefusal) {
+        // With a store that answers at once, a run of refusals would otherwise recurse.
+        new Claim(first).retryAfter(0);
+      } else {
+        new Claim(first).ask(first.io());
+      }
     }
   }
 
@@ -123,9 +130,7 @@ final class Waiters {
       failingSince = sent;
     }
     failure = cause;
-    if (!cause.worthRetrying()) {
-      refuseAll(() -> engine.reports.unavailable(line.name, cause));
-    } else if (outageCheck == null) {
+    if (outageCheck == null) {
       checkOutage();
     }
   }

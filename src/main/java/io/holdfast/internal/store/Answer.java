@@ -13,10 +13,14 @@ public sealed interface Answer {
    * @param ticket its place: lower is earlier. It changes only if the waiter had to rejoin.
    * @param retryMillis the lock will not come free by expiry sooner than this
    */
-  record Queued(long ticket, long retryMillis) implements Answer {}
+  record Queued(long ticket, long retryMillis) implements Answer {
+    /** The ticket of a store that keeps no one order, where any waiter may be served next. */
+    public static final long UNORDERED = 0;
+  }
 
   /**
-   * The id neither holds nor waits. A request that asked to join gets this when the key is not ours.
+   * The id neither holds nor waits. A request that asked to join gets this when the key is not
+   * ours.
    *
    * @param holder one of the holders, if any is known
    * @param retryMillis when it is worth asking again
