@@ -1,0 +1,4 @@
+package com.example.orders;
+
+/** A request for some units of one article. */
+public record Order(String sku, int quantity) {}

@@ -1,0 +1,14 @@
+CREATE TABLE counters (name text PRIMARY KEY, value integer NOT NULL DEFAULT 0);
+
+-- Committing a change to a counter takes 20 ms, and waits while a test has "commits" locked.
+CREATE TABLE commits ();
+
+CREATE FUNCTION slow_commit() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM FROM commits;
+  PERFORM pg_sleep(0.02);
+  RETURN NULL;
+END $$;
+
+CREATE CONSTRAINT TRIGGER slow_commit AFTER UPDATE ON counters
+  DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION slow_commit();

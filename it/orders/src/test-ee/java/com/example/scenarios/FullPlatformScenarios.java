@@ -1,0 +1,111 @@
+package com.example.scenarios;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.example.harness.Fleet;
+import com.example.harness.Probes;
+import com.example.harness.Server.Reply;
+import com.example.harness.WarServer;
+import io.holdfast.LockHandle;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+
+/** Every shared scenario, and those that need EJBs, managed threads or a WAR. */
+public interface FullPlatformScenarios extends ServiceScenarios {
+  @Override
+  default List<String> forms() {
+    return Stream.concat(
+            ServiceScenarios.super.forms().stream(), Stream.of("ejb/required", "ejb/requires-new"))
+        .toList();
+  }
+
+  @Override
+  default List<String> lifecycleBeans() {
+    return List.of("", "ejb-");
+  }
+
+  @Test
+  default void anEjbThrowsLockExceptionsUnwrapped() throws Exception {
+    String name = fleet().newCounter();
+
+    try (LockHandle held = fleet().hold(name)) {
+      assertThat(fleet().a.post("probes/ejb/impatient/" + name).get().body())
+          .startsWith("io.holdfast.LockBusyException");
+      held.ensureValid();
+    }
+  }
+
+  @Test
+  default void everyThreadOfHoldfastIsManaged() throws Exception {
+    String name = fleet().newCounter();
+    assertThat(fleet().crowd(4, 2, "probes/cdi/method/" + name)).containsOnly(Reply.OK);
+
+    assertThat(fleet().a.post("probes/executors/threads").get().body().lines())
+        .isNotEmpty()
+        .allSatisfy(thread -> assertThat(thread).startsWith("managed "));
+  }
+
+  @Test
+  @Order(UNDEPLOYS)
+  default void onUndeployTheRunningCallFinishesAndTheWaiterIsWoken() throws Exception {
+    WarServer server = (WarServer) fleet().a;
+    assertOrderlyStop(server, server::beginUndeploy, server::awaitUndeployed);
+    server.deploy();
+  }
+
+  @Test
+  @Order(UNDEPLOYS)
+  default void tenRedeploysLeaveNoThreadOrConnection() throws Exception {
+    WarServer server = (WarServer) fleet().a;
+    for (int i = 0; i < 10; i++) {
+      undeploy(server);
+      server.deploy();
+      waitForALockAndUseIt(server);
+    }
+    assertThat(server.threads()).anyMatch(name -> name.startsWith("holdfast"));
+    assertThat(fleet().connectionsOf("a")).isPositive();
+
+    undeploy(server);
+
+    assertNothingLeft(server);
+    server.deploy();
+  }
+
+  @Test
+  @Order(STOPS)
+  default void aWrongAnnotationFailsTheDeployment() throws Exception {
+    WarServer server = (WarServer) fleet().a;
+    undeploy(server);
+
+    assertThat(server.tryDeploy(Probes.WRONG_ANNOTATIONS)).isFalse();
+
+    WrongAnnotations.assertReportedIn(server.log());
+    assertNothingLeft(server);
+  }
+
+  /** Waiting brings the subscriber's thread and connection to life as well. */
+  private void waitForALockAndUseIt(WarServer server) throws Exception {
+    String name = fleet().newCounter();
+    LockHandle held = fleet().hold(name);
+    var reply = server.post("probes/cdi/method/" + name);
+    fleet().awaitWaiter(name);
+    held.close();
+    assertThat(reply.get()).isEqualTo(Reply.OK);
+  }
+
+  private void assertNothingLeft(WarServer server) {
+    Fleet.await("threads and connections to end")
+        .untilAsserted(
+            () -> {
+              assertThat(server.threads()).noneMatch(name -> name.startsWith("holdfast"));
+              assertThat(fleet().connectionsOf("a")).isZero();
+            });
+  }
+
+  private static void undeploy(WarServer server) throws Exception {
+    server.beginUndeploy();
+    server.awaitUndeployed();
+  }
+}

@@ -1,0 +1,23 @@
+package com.example.scenarios;
+
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+
+/** Everything that must hold on every runtime. */
+public interface ServiceScenarios
+    extends OrderScenarios,
+        TransactionScenarios,
+        AsyncScenarios,
+        WatchdogScenarios,
+        OperationsScenarios,
+        ShutdownScenarios {
+  @BeforeAll
+  default void startFleet() throws Exception {
+    fleet().start();
+  }
+
+  @AfterAll
+  default void stopFleet() {
+    fleet().stop();
+  }
+}

@@ -1,0 +1,68 @@
+package com.example.scenarios;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.example.harness.Breakpoint;
+import com.example.harness.Fleet;
+import com.example.harness.Server;
+import com.example.probes.Stage;
+import io.holdfast.LockHandle;
+import java.util.List;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+
+/** Starting and stopping. */
+public interface ShutdownScenarios extends Scenarios {
+  /** The prefixes of the notes from beans that lock as they start and as they are destroyed. */
+  default List<String> lifecycleBeans() {
+    return List.of("");
+  }
+
+  @Test
+  default void startupCallbacksCanLock() throws Exception {
+    for (String bean : lifecycleBeans()) {
+      assertThat(fleet().note(bean + "startup")).isEqualTo("ok");
+    }
+  }
+
+  @Test
+  @Order(STOPS)
+  default void onSigtermTheRunningCallFinishesAndTheWaiterIsWoken() throws Exception {
+    Server server = fleet().b;
+    assertOrderlyStop(server, () -> server.signal("TERM"), server::awaitExit);
+  }
+
+  /** Stops a server with one call running and one waiting. */
+  default void assertOrderlyStop(Server server, Stage.Step beginStop, Stage.Step awaitStopped)
+      throws Exception {
+    Fleet fleet = fleet();
+    String running = fleet.newCounter();
+    String waiting = fleet.newCounter();
+    for (String bean : lifecycleBeans()) {
+      fleet.forget(bean + "pre-destroy");
+    }
+
+    try (LockHandle held = fleet.hold(waiting);
+        Breakpoint body = fleet.breakpoint(running + ".body")) {
+      server.post("probes/cdi/method/" + running);
+      server.post("probes/cdi/method/" + waiting);
+      body.awaitReached();
+      fleet.awaitWaiter(waiting);
+
+      beginStop.run();
+
+      assertThat(fleet.note(waiting)).startsWith("io.holdfast.LockUnavailableException");
+      fleet.assertRenewed(running);
+      assertThat(fleet.lock(waiting).info().waiters()).isZero();
+      held.ensureValid();
+    }
+
+    assertThat(fleet.note(running)).isEqualTo("ok");
+    assertThat(fleet.lock(running).isLocked()).isFalse();
+    assertThat(fleet.counter(running)).isEqualTo(1);
+    awaitStopped.run();
+    for (String bean : lifecycleBeans()) {
+      assertThat(fleet.note(bean + "pre-destroy")).isEqualTo("ok");
+    }
+  }
+}
