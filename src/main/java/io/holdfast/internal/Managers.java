@@ -1,20 +1,34 @@
 package io.holdfast.internal;
 
 import io.holdfast.internal.concurrent.Timers;
+import io.holdfast.internal.config.Endpoint;
 import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.config.Topology;
 import io.holdfast.internal.engine.Host;
 import io.holdfast.internal.engine.Manager;
+import io.holdfast.internal.engine.Observer;
+import io.holdfast.internal.observe.Observers;
+import io.holdfast.internal.redis.RedisStores;
 import io.holdfast.internal.store.Listener;
-import io.holdfast.internal.store.MemoryStore;
+import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.majority.MajorityStore;
+import io.holdfast.internal.store.memory.MemoryStore;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** Puts a lock manager together from its settings. */
 public final class Managers {
   private Managers() {}
 
   public static Manager create(Map<String, String> settings) {
-    return create(Settings.from(settings), Host.plain());
+    Host plain = Host.plain();
+    Observer observer = Observers.create(type -> Optional.empty());
+    Host host = new Host(plain.threads(), plain.watchdog(), plain.onLost(), observer, null);
+    return create(Settings.from(settings), host);
   }
 
   public static Manager create(Settings settings, Host host) {
@@ -29,6 +43,16 @@ public final class Managers {
     if (settings.memory() != null) {
       return new MemoryStore(settings.memory(), client, listener, !settings.poll());
     }
-    throw new UnsupportedOperationException("Only memory: can be opened yet");
+    if (settings.topology() != Topology.REDLOCK) {
+      return RedisStores.open(
+          settings, settings.endpoints(), host.clientConfig(), client, listener);
+    }
+    List<Function<Listener, Server>> servers = new ArrayList<>();
+    for (Endpoint endpoint : settings.endpoints()) {
+      servers.add(
+          voice ->
+              RedisStores.open(settings, List.of(endpoint), host.clientConfig(), client, voice));
+    }
+    return new MajorityStore(servers, listener, timers, settings.timeout());
   }
 }

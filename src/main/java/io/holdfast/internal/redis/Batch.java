@@ -1,0 +1,100 @@
+package io.holdfast.internal.redis;
+
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreException.Kind;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/** Calls that go out in one write, with one {@code WAIT} after them where replicas must confirm. */
+final class Batch {
+  final List<Call<?>> calls;
+  final long sentAt;
+
+  private final Node node;
+  private final int acks;
+
+  /** The replies that have been read and not yet delivered. */
+  private final @Nullable Object[] replies;
+
+  private @Nullable StoreException unconfirmed;
+
+  Batch(Node node, List<Call<?>> calls, int acks, long sentAt) {
+    this.node = node;
+    this.calls = calls;
+    this.acks = acks;
+    this.sentAt = sentAt;
+    replies = new Object[calls.size()];
+  }
+
+  void write(Wire wire, long replyLimit) throws IOException {
+    for (Call<?> call : calls) {
+      call.write(wire);
+    }
+    if (acks > 0) {
+      // A third, so that a call that queued behind one fruitless WAIT still hears why it failed.
+      long millis = Math.max(1, replyLimit / 3_000_000);
+      wire.write(new byte[][] {Resp.bytes("WAIT"), Resp.bytes(acks), Resp.bytes(millis)});
+    }
+    wire.flush();
+  }
+
+  void read(Wire wire) {
+    for (int i = 0; i < replies.length; i++) {
+      replies[i] = calls.get(i).read(wire);
+    }
+    if (acks > 0) {
+      for (int i = 0; i < replies.length; i++) {
+        Object reply = replies[i];
+        if (reply != null && !calls.get(i).needsReplicas(reply)) {
+          deliver(i);
+        }
+      }
+      unconfirmed = shortfall(wire.read());
+    }
+  }
+
+  boolean isConfirmed() {
+    return unconfirmed == null;
+  }
+
+  void deliver() {
+    for (int i = 0; i < replies.length; i++) {
+      deliver(i);
+    }
+  }
+
+  void fail(StoreException failure) {
+    calls.forEach(call -> call.completeExceptionally(failure));
+  }
+
+  private void deliver(int index) {
+    Call<?> call = calls.get(index);
+    Object reply = replies[index];
+    replies[index] = null;
+    if (reply instanceof JedisDataException error) {
+      node.rejected(call, error);
+    } else if (reply != null && unconfirmed != null) {
+      call.completeExceptionally(unconfirmed);
+    } else if (reply != null) {
+      call.answer(reply);
+    }
+  }
+
+  private @Nullable StoreException shortfall(Object reply) {
+    if (reply instanceof JedisDataException error) {
+      return new StoreException(
+          Failures.isDenial(error) ? Kind.REFUSED_MIDWAY : Kind.UNKNOWN,
+          "holdfast.replica-acks needs WAIT, but %s said: %s"
+              .formatted(node.address, Failures.quote(error)),
+          null);
+    }
+    long confirmed = Resp.number(reply);
+    if (confirmed >= acks) {
+      return null;
+    }
+    String message = "%d replicas of %s confirmed the write, but holdfast.replica-acks is %d";
+    return new StoreException(Kind.UNKNOWN, message.formatted(confirmed, node.address, acks), null);
+  }
+}

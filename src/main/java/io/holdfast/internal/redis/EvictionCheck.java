@@ -1,0 +1,66 @@
+package io.holdfast.internal.redis;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreException.Kind;
+import java.lang.System.Logger.Level;
+import java.util.function.Function;
+
+/** Warns once, as soon as Redis can be reached, if it may evict locks when it is full. */
+final class EvictionCheck {
+  private static final System.Logger LOG = System.getLogger(EvictionCheck.class.getName());
+  private static final String FIELD = "maxmemory_policy:";
+  private static final String SAFE = "noeviction";
+
+  private final Router router;
+  private final String address;
+
+  EvictionCheck(Router router, String address) {
+    this.router = router;
+    this.address = address;
+  }
+
+  void run() {
+    ask(Resp.words("INFO", "memory"), EvictionCheck::fromInfo, this::askConfig);
+  }
+
+  private void askConfig() {
+    byte[][] command = Resp.words("CONFIG", "GET", "maxmemory-policy");
+    ask(command, reply -> Resp.text(Resp.list(reply).get(1)), () -> {});
+  }
+
+  private void ask(byte[][] command, Function<Object, String> decoder, Runnable ifRefused) {
+    router
+        .send(Call.command(router.deadline(), 0, command, decoder), false)
+        .whenComplete(
+            (policy, failure) -> {
+              if (failure == null) {
+                judge(policy);
+              } else if (StoreException.of(failure).kind() == Kind.NOT_RUN) {
+                router.threads.after(SECONDS.toNanos(2), this::run);
+              } else if (StoreException.of(failure).kind() == Kind.REFUSED) {
+                ifRefused.run();
+              }
+            });
+  }
+
+  private void judge(String policy) {
+    if (!policy.equals(SAFE)) {
+      String message =
+          "Redis at %s has the eviction policy %s, so when it is full it can drop a lock that is"
+              + " held. Set maxmemory-policy to noeviction";
+      LOG.log(Level.WARNING, message.formatted(address, Text.printable(policy)));
+    }
+  }
+
+  private static String fromInfo(Object reply) {
+    for (String line : Resp.text(reply).split("\n", -1)) {
+      if (line.startsWith(FIELD)) {
+        return line.substring(FIELD.length()).strip();
+      }
+    }
+    return SAFE;
+  }
+}

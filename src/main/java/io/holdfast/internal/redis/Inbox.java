@@ -1,0 +1,80 @@
+package io.holdfast.internal.redis;
+
+import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Listener;
+import java.lang.System.Logger.Level;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/** Passes what the scripts publish on this client's channel to the listener. */
+final class Inbox implements Subscription.Handler {
+  private static final System.Logger LOG = System.getLogger(Inbox.class.getName());
+
+  private final Router router;
+  private final Listener listener;
+  private final String channels;
+  private final boolean needsReplicas;
+  private boolean warned;
+
+  Inbox(Router router, Listener listener, String channels, boolean needsReplicas) {
+    this.router = router;
+    this.listener = listener;
+    this.channels = channels;
+    this.needsReplicas = needsReplicas;
+  }
+
+  @Override
+  public @Nullable HostAndPort where() {
+    return router.publisher();
+  }
+
+  /** Ignores what it does not understand, which a later release may have published. */
+  @Override
+  public void message(String text) {
+    String[] words = text.split(" ", -1);
+    if (words.length >= 2 && words[0].equals("evicted")) {
+      listener.evicted(words[1]);
+    } else if (words.length >= 5 && words[0].equals("handed")) {
+      handed(words);
+    }
+  }
+
+  @Override
+  public void subscribed() {
+    listener.missed();
+  }
+
+  @Override
+  public void lost(HostAndPort address) {
+    router.lost(address);
+  }
+
+  @Override
+  public void denied(HostAndPort address, JedisDataException error) {
+    if (!warned) {
+      warned = true;
+      String message =
+          "Waiters will poll, because %s refused SUBSCRIBE: %s. Allow it on the channels &%s, or"
+              + " set holdfast.wakeups=poll";
+      LOG.log(
+          Level.WARNING,
+          message.formatted(address, Failures.quote(error), Text.printable(channels)));
+    }
+  }
+
+  private void handed(String[] words) {
+    if (needsReplicas) {
+      // No replica has confirmed this grant.
+      listener.hint(words[1]);
+      return;
+    }
+    try {
+      Answer.Granted grant = new Answer.Granted(Long.parseLong(words[2]), Long.parseLong(words[3]));
+      listener.handed(words[1], grant, Long.parseLong(words[4]));
+    } catch (NumberFormatException e) {
+      listener.hint(words[1]);
+    }
+  }
+}

@@ -1,0 +1,188 @@
+package io.holdfast.internal.redis;
+
+import static io.holdfast.internal.redis.Resp.bytes;
+
+import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Listener;
+import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Server;
+import io.holdfast.internal.store.Snapshot;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Term;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Each operation of a store as one call of a script. */
+final class RedisStore implements Server {
+  private static final byte[] PATIENCE = bytes(PATIENCE_MILLIS);
+  private static final byte[] ZERO = bytes(0);
+
+  private final Router router;
+  private final Keys keys;
+  private final String address;
+  private final byte[] channel;
+  private final @Nullable Subscription subscription;
+
+  RedisStore(Settings settings, Router router, String address, String client, Listener listener) {
+    this.router = router;
+    this.address = address;
+    keys = new Keys(settings.prefix());
+    if (settings.poll()) {
+      channel = new byte[0];
+      subscription = null;
+    } else {
+      channel = bytes(keys.channel(client));
+      Inbox inbox = new Inbox(router, listener, keys.channel("*"), settings.replicaAcks() > 0);
+      byte[][] command = {bytes("SUBSCRIBE"), channel};
+      subscription =
+          new Subscription(
+              "messages", router.threads, router.timeout, router.dialer, command, inbox);
+    }
+  }
+
+  void start() {
+    router.start(subscription == null ? () -> {} : subscription::move);
+    new EvictionCheck(router, address).run();
+    if (subscription != null) {
+      subscription.start();
+    }
+  }
+
+  @Override
+  public CompletableFuture<Answer> acquire(Request request, Io io) {
+    byte[][] arguments = {
+      bytes(request.id()),
+      bytes(request.limit()),
+      bytes(request.term().leaseMillis()),
+      bytes(request.term().fixed()),
+      bytes(request.term().atLeastMillis()),
+      bytes(request.owner().node()),
+      bytes(request.owner().thread()),
+      request.join() ? PATIENCE : ZERO,
+      bytes(request.stamp()),
+      channel
+    };
+    if (request.beside() != null) {
+      arguments = Arrays.copyOf(arguments, arguments.length + 1);
+      arguments[arguments.length - 1] = bytes(request.beside());
+    }
+    Call<Answer> call = call(Script.ACQUIRE, request.name(), arguments, Replies::answer);
+    return send(call.confirming(Replies::isGrant), io);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> renew(
+      String name, String id, long token, Term term, Owner owner) {
+    byte[][] arguments = {
+      bytes(id),
+      bytes(token),
+      bytes(term.leaseMillis()),
+      bytes(term.fixed()),
+      bytes(term.atLeastMillis()),
+      bytes(owner.node()),
+      bytes(owner.thread())
+    };
+    Call<Boolean> call = call(Script.RENEW, name, arguments, Replies::isYes);
+    return send(call.confirming(Replies::isYes), Io.BACKGROUND);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> release(Release release, Io io) {
+    byte[][] arguments = {bytes(release.id()), bytes(release.unused()), bytes(release.barMillis())};
+    return send(call(Script.RELEASE, release.name(), arguments, Replies::released), io);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> adoptToken(String name, String id, long token, long agreed) {
+    byte[][] arguments = {bytes(id), bytes(token), bytes(agreed)};
+    Call<Boolean> call = call(Script.ADOPT, name, arguments, Replies::isYes);
+    return send(call.confirming(Replies::isYes), Io.BACKGROUND);
+  }
+
+  @Override
+  public CompletableFuture<Snapshot> inspect(String name) {
+    Function<Object, Snapshot> decoder = reply -> Replies.snapshot(name, reply);
+    return send(call(Script.INSPECT, name, new byte[0][], decoder), Io.BACKGROUND);
+  }
+
+  @Override
+  public CompletableFuture<Boolean> evict(String name, List<String> ids) {
+    List<String> words = new ArrayList<>(ids);
+    words.add(0, keys.channel(""));
+    byte[][] arguments = Resp.words(words.toArray(String[]::new));
+    return send(call(Script.EVICT, name, arguments, Replies::isYes), Io.BACKGROUND);
+  }
+
+  @Override
+  public CompletableFuture<List<Snapshot>> list(String namePrefix, int limit) {
+    return new Search(router, keys, this::inspect, namePrefix, limit).run();
+  }
+
+  /** Asks every primary, since a lock may be on any of them. */
+  @Override
+  public CompletableFuture<Void> ping() {
+    long deadline = router.deadline();
+    CompletableFuture<Void> result = new CompletableFuture<>();
+    router
+        .discovered()
+        .thenCompose(known -> pingPrimaries(deadline))
+        .whenComplete(
+            (done, failure) -> {
+              if (failure == null) {
+                result.complete(null);
+              } else {
+                result.completeExceptionally(StoreException.of(failure));
+              }
+            });
+    return result;
+  }
+
+  @Override
+  public boolean pushes() {
+    return subscription != null && subscription.isSubscribed();
+  }
+
+  @Override
+  public String address() {
+    return address;
+  }
+
+  @Override
+  public void close() {
+    if (subscription != null) {
+      subscription.close();
+    }
+    router.close();
+  }
+
+  private CompletableFuture<Void> pingPrimaries(long deadline) {
+    List<Call<Object>> pings = new ArrayList<>();
+    for (var primary : router.primaries()) {
+      Call<Object> ping = Call.command(deadline, Call.NO_SLOT, Resp.words("PING"), pong -> pong);
+      router.node(primary).submit(ping, false);
+      pings.add(ping);
+    }
+    return CompletableFuture.allOf(pings.toArray(CompletableFuture<?>[]::new));
+  }
+
+  private <T> Call<T> call(
+      Script script, String name, byte[][] arguments, Function<Object, T> decoder) {
+    byte[] key = keys.lock(name);
+    int slot = Keys.slot(key);
+    // A second key would be refused while the slot is half moved.
+    boolean alone = script == Script.RENEW || script == Script.INSPECT;
+    byte[][] declared = alone ? new byte[][] {key} : new byte[][] {key, keys.counter(slot)};
+    return Call.script(router.deadline(), slot, script, declared, arguments, decoder);
+  }
+
+  private <T> Call<T> send(Call<T> call, Io io) {
+    return router.send(call, io == Io.CALLER && !Threads.isVirtual());
+  }
+}

@@ -1,0 +1,83 @@
+package io.holdfast.internal.redis;
+
+import static io.holdfast.internal.redis.Resp.list;
+import static io.holdfast.internal.redis.Resp.number;
+import static io.holdfast.internal.redis.Resp.text;
+
+import io.holdfast.internal.config.Durations;
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Snapshot;
+import io.holdfast.internal.store.Snapshot.Holding;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreException.Kind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** Reads the replies of the scripts, whose shapes are given at the top of each. */
+final class Replies {
+  /** Nobody tells us when a key that is not ours goes, so it is asked about this often. */
+  private static final long FOREIGN_RETRY_MILLIS = 100;
+
+  private Replies() {}
+
+  static Answer answer(Object reply) {
+    List<?> parts = list(reply);
+    long first = number(parts.get(1));
+    return switch (text(parts.get(0))) {
+      case "granted" -> new Answer.Granted(first, number(parts.get(2)));
+      case "queued" -> new Answer.Queued(first, number(parts.get(2)));
+      case "busy" ->
+          new Answer.Busy(
+              parts.size() > 3 ? holding(parts.get(3)) : null, (int) number(parts.get(2)), first);
+      case "foreign" ->
+          new Answer.Busy(
+              foreign(first),
+              0,
+              first < 0 ? FOREIGN_RETRY_MILLIS : Math.min(first + 1, FOREIGN_RETRY_MILLIS));
+      case "conflict" -> new Answer.Conflict((int) first);
+      default -> throw new IllegalArgumentException("Not a reply of acquire.lua");
+    };
+  }
+
+  static boolean isGrant(Object reply) {
+    return reply instanceof List<?> parts && text(parts.get(0)).equals("granted");
+  }
+
+  static boolean isYes(Object reply) {
+    return reply instanceof Long number && number == 1;
+  }
+
+  static boolean released(Object reply) {
+    if (number(reply) < 0) {
+      throw new StoreException(Kind.NOT_RUN, "The lock's key was not written by Holdfast", null);
+    }
+    return isYes(reply);
+  }
+
+  static Snapshot snapshot(String name, Object reply) {
+    List<?> parts = list(reply);
+    if (text(parts.get(0)).equals("foreign")) {
+      return new Snapshot(name, List.of(foreign(number(parts.get(1)))), 0);
+    }
+    List<Holding> holdings = parts.stream().skip(2).map(Replies::holding).toList();
+    return new Snapshot(name, holdings, (int) number(parts.get(1)));
+  }
+
+  private static Holding holding(Object reply) {
+    List<?> parts = list(reply);
+    return new Holding(
+        text(parts.get(0)),
+        text(parts.get(1)),
+        text(parts.get(2)),
+        Instant.ofEpochMilli(number(parts.get(3))),
+        Duration.ofMillis(number(parts.get(4))),
+        isYes(parts.get(5)));
+  }
+
+  /** Such a key does not say who made it or when, only that it is there now. */
+  private static Holding foreign(long ttlMillis) {
+    Duration remaining = ttlMillis < 0 ? Durations.FOREVER : Duration.ofMillis(ttlMillis);
+    return new Holding("", "unknown", "unknown", Instant.now(), remaining, true);
+  }
+}

@@ -1,0 +1,200 @@
+package io.holdfast.internal.redis;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreException.Kind;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/**
+ * Gets a call to the right node within its deadline. A subclass knows one topology.
+ *
+ * <p>A call is sent a second time only after a reply that says it did not run. Deadlines are kept
+ * by one sweep over the lanes, which sleeps no longer than the shortest limit that a new call can
+ * have, so that making a call neither sets a timer nor wakes a thread.
+ */
+abstract class Router {
+  private static final long MIN_SWEEP_NANOS = MILLISECONDS.toNanos(2);
+  private static final long MAX_SWEEP_NANOS = MILLISECONDS.toNanos(200);
+
+  final Threads threads = new Threads();
+  final Dialer dialer;
+  final long timeout;
+
+  /** Short enough that a renewal which got lost can be tried again within the lease. */
+  final long renewalLimit;
+
+  private final int acks;
+  private final Map<HostAndPort, Node> nodes = new ConcurrentHashMap<>();
+  private final Set<Call<?>> postponed = ConcurrentHashMap.newKeySet();
+  private volatile Runnable onMove = () -> {};
+  private volatile boolean closed;
+
+  Router(Settings settings, Dialer dialer) {
+    this.dialer = dialer;
+    timeout = settings.timeout().toNanos();
+    renewalLimit =
+        Math.min(timeout, Math.max(settings.lease().toNanos() / 4, MILLISECONDS.toNanos(100)));
+    acks = settings.replicaAcks();
+  }
+
+  /** The primary that has the slot, or null until {@link #discovered} has completed. */
+  abstract @Nullable HostAndPort owner(int slot);
+
+  /** Every primary, once {@link #discovered} has completed. */
+  abstract List<HostAndPort> primaries();
+
+  /** Where to subscribe next, or null if that is not known yet. Takes no lock. */
+  abstract @Nullable HostAndPort publisher();
+
+  /** Completes once the primaries are known, or fails within the timeout. */
+  abstract CompletableFuture<Void> discovered();
+
+  /** Something suggests that this node has failed or changed its role. */
+  abstract void suspect(Node node);
+
+  /** Called at each sweep. */
+  abstract void tick(long now);
+
+  /** Starts the work in the background. {@code onMove} runs when the publisher has changed. */
+  void start(Runnable onMove) {
+    this.onMove = onMove;
+    threads.after(0, this::sweep);
+  }
+
+  final long deadline() {
+    return System.nanoTime() + timeout;
+  }
+
+  final <T> Call<T> send(Call<T> call, boolean mayBlock) {
+    HostAndPort owner = owner(call.slot);
+    if (closed) {
+      call.completeExceptionally(Failures.closed(Kind.NOT_RUN));
+    } else if (owner != null) {
+      node(owner).submit(call, mayBlock);
+    } else {
+      discovered()
+          .whenComplete(
+              (known, failure) -> {
+                if (failure == null) {
+                  send(call, false);
+                } else {
+                  call.completeExceptionally(StoreException.of(failure));
+                }
+              });
+    }
+    return call;
+  }
+
+  /** Takes back a call that has not run, and finds it a node again. */
+  final void reroute(Call<?> call) {
+    call.asking = false;
+    if (call.slot != Call.NO_SLOT) {
+      send(call, false);
+    } else {
+      String message = closed ? "The lock manager is closed" : "The server is no longer in use";
+      call.completeExceptionally(new StoreException(Kind.NOT_RUN, message, null));
+    }
+  }
+
+  /** Reroutes the call after a pause, or fails it if its deadline would pass meanwhile. */
+  final void postpone(Call<?> call, long nanos, StoreException reason) {
+    Runnable resume =
+        () -> {
+          if (postponed.remove(call)) {
+            reroute(call);
+          }
+        };
+    postponed.add(call);
+    if (call.deadline - System.nanoTime() <= 2 * nanos || !threads.after(nanos, resume)) {
+      postponed.remove(call);
+      call.completeExceptionally(reason);
+    }
+  }
+
+  /** Deals with an error reply. */
+  void rejected(Node node, Call<?> call, JedisDataException error) {
+    String code = Failures.code(error);
+    if (code.equals("NOSCRIPT") && !call.inFull) {
+      call.inFull = true;
+      node.submit(call, false);
+    } else if (code.equals("MOVED")) {
+      String message = node.address + " is part of a cluster; set holdfast.topology=cluster";
+      call.completeExceptionally(new StoreException(Kind.REFUSED, message, null));
+    } else {
+      if (code.equals("READONLY") || code.equals("MASTERDOWN") || code.equals("NOAUTH")) {
+        // A new connection looks the name up again, checks the role and gets fresh credentials.
+        node.reconnect("said: " + Failures.quote(error));
+        suspect(node);
+      }
+      call.completeExceptionally(Failures.ofReply(node.address, error));
+    }
+  }
+
+  final Node node(HostAndPort address) {
+    return node(address, dialer);
+  }
+
+  final Node node(HostAndPort address, Dialer through) {
+    Node node = nodes.get(address);
+    if (node == null) {
+      node = nodes.computeIfAbsent(address, key -> new Node(this, key, through, acks));
+      if (closed) {
+        node.close(Failures.closed(Kind.UNKNOWN));
+      }
+    }
+    return node;
+  }
+
+  final Set<HostAndPort> addressesInUse() {
+    return Set.copyOf(nodes.keySet());
+  }
+
+  /** Closes the connections to a node, whose unsent calls go to wherever they now belong. */
+  final void retire(HostAndPort address) {
+    Node node = nodes.remove(address);
+    if (node != null) {
+      node.close(new StoreException(Kind.UNKNOWN, address + " is no longer a primary", null));
+    }
+  }
+
+  /** The subscription's connection to this address failed, so the idle ones may be dead too. */
+  final void lost(HostAndPort address) {
+    Node node = nodes.get(address);
+    if (node != null) {
+      node.failed();
+    }
+  }
+
+  final void publisherMoved() {
+    onMove.run();
+  }
+
+  void close() {
+    closed = true;
+    nodes.values().forEach(node -> node.close(Failures.closed(Kind.UNKNOWN)));
+    threads.close();
+    postponed.forEach(this::reroute);
+  }
+
+  private void sweep() {
+    long now = System.nanoTime();
+    long next = Math.min(MAX_SWEEP_NANOS, renewalLimit);
+    try {
+      for (Node node : nodes.values()) {
+        next = node.sweep(now, next);
+      }
+      tick(now);
+    } finally {
+      threads.after(Math.max(now + next - System.nanoTime(), MIN_SWEEP_NANOS), this::sweep);
+    }
+  }
+}

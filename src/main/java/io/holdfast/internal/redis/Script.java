@@ -1,0 +1,77 @@
+package io.holdfast.internal.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The Lua scripts beside this class. Each file names its inputs and replies at the top. */
+@SuppressWarnings("ImmutableEnumChecker") // Each caches what it reads from its file.
+enum Script {
+  ACQUIRE,
+  RENEW,
+  RELEASE,
+  INSPECT,
+  EVICT,
+  ADOPT;
+
+  private static final String INCLUDE = "--include ";
+
+  private volatile byte @Nullable [] source;
+  private volatile byte @Nullable [] digest;
+
+  /** The text for {@code EVAL}: includes resolved, and without comments or indentation. */
+  byte[] source() {
+    byte[] known = source;
+    if (known == null) {
+      StringBuilder text = new StringBuilder();
+      append(name().toLowerCase(Locale.ROOT).concat(".lua"), text);
+      known = Resp.bytes(text.toString());
+      source = known;
+    }
+    return known;
+  }
+
+  /** The name for {@code EVALSHA}. */
+  byte[] digest() {
+    byte[] known = digest;
+    if (known == null) {
+      try {
+        byte[] sha = MessageDigest.getInstance("SHA-1").digest(source());
+        known = Resp.bytes(HexFormat.of().formatHex(sha));
+      } catch (NoSuchAlgorithmException e) {
+        throw new IllegalStateException("This JVM has no SHA-1, by which Redis names scripts", e);
+      }
+      digest = known;
+    }
+    return known;
+  }
+
+  // No script has two dashes inside a string, so they always start a comment.
+  private static void append(String file, StringBuilder text) {
+    for (String line : read(file).split("\n", -1)) {
+      int comment = line.indexOf("--");
+      String code = (comment < 0 ? line : line.substring(0, comment)).strip();
+      if (line.startsWith(INCLUDE)) {
+        append(line.substring(INCLUDE.length()).strip(), text);
+      } else if (!code.isEmpty()) {
+        text.append(code).append('\n');
+      }
+    }
+  }
+
+  private static String read(String file) {
+    try (InputStream in = requireNonNull(Script.class.getResourceAsStream(file), file)) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read " + file + " from the Holdfast jar", e);
+    }
+  }
+}

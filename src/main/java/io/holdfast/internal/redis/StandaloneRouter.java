@@ -1,0 +1,46 @@
+package io.holdfast.internal.redis;
+
+import io.holdfast.internal.config.Settings;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import redis.clients.jedis.HostAndPort;
+
+/** One address, behind which is a primary or a proxy. */
+final class StandaloneRouter extends Router {
+  private final HostAndPort address;
+
+  StandaloneRouter(Settings settings, Dialer dialer, HostAndPort address) {
+    super(settings, dialer);
+    this.address = address;
+  }
+
+  @Override
+  HostAndPort owner(int slot) {
+    return address;
+  }
+
+  @Override
+  List<HostAndPort> primaries() {
+    return List.of(address);
+  }
+
+  @Override
+  HostAndPort publisher() {
+    return address;
+  }
+
+  @Override
+  CompletableFuture<Void> discovered() {
+    return CompletableFuture.completedFuture(null);
+  }
+
+  @Override
+  void suspect(Node node) {
+    // There is nowhere else to go.
+  }
+
+  @Override
+  void tick(long now) {
+    // Nor anything to find out.
+  }
+}

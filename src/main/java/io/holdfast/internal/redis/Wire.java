@@ -1,0 +1,140 @@
+package io.holdfast.internal.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.PushConsumerChain;
+import redis.clients.jedis.PushConsumerChainImpl;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.util.IOUtils;
+import redis.clients.jedis.util.RedisInputStream;
+import redis.clients.jedis.util.RedisOutputStream;
+
+/**
+ * One connection, which is never opened a second time.
+ *
+ * <p>One thread may write while another reads. Neither has a timeout: whoever keeps the deadline
+ * calls {@link #abort}, which also ends a blocked write, a connect and a TLS handshake.
+ */
+final class Wire {
+  /** Redis's nil reply. */
+  static final Object NIL = new Object();
+
+  private static final int BUFFER_BYTES = 32 * 1024;
+  private static final PushConsumerChain NO_PUSHES = PushConsumerChainImpl.of();
+  private static final byte[] EVAL = Resp.bytes("EVAL");
+  private static final byte[] EVALSHA = Resp.bytes("EVALSHA");
+
+  private final Set<Script> scriptsSent = EnumSet.noneOf(Script.class);
+  private @Nullable Socket socket;
+  private boolean aborted;
+  private @Nullable RedisInputStream in;
+  private @Nullable RedisOutputStream out;
+
+  /** Connects to the first of the host's addresses that accepts within its share of the time. */
+  Socket connect(String host, int port, long millis) throws IOException {
+    InetAddress[] addresses = InetAddress.getAllByName(host);
+    // A socket that never had a timeout reads with one system call instead of three.
+    int share = addresses.length == 1 ? 0 : (int) Math.min(millis / addresses.length + 1, 60_000);
+    for (int i = 0; ; i++) {
+      Socket attempt = newSocket();
+      try {
+        attempt.setTcpNoDelay(true);
+        attempt.setKeepAlive(true);
+        // Closing then discards what is unsent, so that it cannot arrive much later.
+        attempt.setSoLinger(true, 0);
+        attempt.connect(new InetSocketAddress(addresses[i], port), share);
+        return attempt;
+      } catch (IOException e) {
+        IOUtils.closeQuietly(attempt);
+        if (i == addresses.length - 1) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** Starts to talk through the connected socket's streams, or those of a TLS socket above it. */
+  void attach(InputStream input, OutputStream output) {
+    in = new RedisInputStream(input, BUFFER_BYTES);
+    out = new RedisOutputStream(output, BUFFER_BYTES);
+  }
+
+  void write(byte[][] command) throws IOException {
+    begin(command.length);
+    for (byte[] word : command) {
+      word(word);
+    }
+  }
+
+  /** Writes a script's call: with its text the first time or if asked to, else by its digest. */
+  void write(Script script, boolean inFull, byte[][] keys, byte[][] arguments) throws IOException {
+    boolean full = scriptsSent.add(script) || inFull;
+    begin(3 + keys.length + arguments.length);
+    word(full ? EVAL : EVALSHA);
+    word(full ? script.source() : script.digest());
+    word(Resp.bytes(keys.length));
+    for (byte[] key : keys) {
+      word(key);
+    }
+    for (byte[] argument : arguments) {
+      word(argument);
+    }
+  }
+
+  void flush() throws IOException {
+    requireNonNull(out).flush();
+  }
+
+  /** The next reply. An error reply is returned, as a {@link JedisDataException}. */
+  Object read() {
+    try {
+      Object reply = Protocol.read(requireNonNull(in), NO_PUSHES);
+      return reply == null ? NIL : reply;
+    } catch (JedisDataException error) {
+      return error;
+    }
+  }
+
+  /** Closes the connection from any thread, without blocking. */
+  synchronized void abort() {
+    aborted = true;
+    IOUtils.closeQuietly(socket);
+  }
+
+  synchronized boolean isAborted() {
+    return aborted;
+  }
+
+  private synchronized Socket newSocket() throws SocketException {
+    if (aborted) {
+      throw new SocketException("Socket closed");
+    }
+    socket = new Socket();
+    return socket;
+  }
+
+  private void begin(int words) throws IOException {
+    RedisOutputStream stream = requireNonNull(out);
+    stream.write(Protocol.ASTERISK_BYTE);
+    stream.writeIntCrLf(words);
+  }
+
+  private void word(byte[] word) throws IOException {
+    RedisOutputStream stream = requireNonNull(out);
+    stream.write(Protocol.DOLLAR_BYTE);
+    stream.writeIntCrLf(word.length);
+    stream.write(word);
+    stream.writeCrLf();
+  }
+}
