@@ -15,7 +15,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.exceptions.JedisAskDataException;
@@ -33,8 +32,9 @@ final class ClusterRouter extends SurveyingRouter {
   private static final int MAX_DETOURS = 9;
 
   private final List<HostAndPort> seeds;
-  private final AtomicReference<SlotMap> map = new AtomicReference<>(SlotMap.EMPTY);
   private final AtomicLong surveys = new AtomicLong();
+
+  private volatile SlotMap map = SlotMap.EMPTY;
 
   // Start at random, so that the clients of one cluster do not all choose the same node.
   private final AtomicInteger surveyTurn = randomTurn();
@@ -47,12 +47,12 @@ final class ClusterRouter extends SurveyingRouter {
 
   @Override
   @Nullable HostAndPort owner(int slot) {
-    return map.get().owner(slot);
+    return map.owner(slot);
   }
 
   @Override
   List<HostAndPort> primaries() {
-    return map.get().primaries;
+    return map.primaries;
   }
 
   /** Any node will do, since a cluster passes a published message to all of them. */
@@ -64,7 +64,7 @@ final class ClusterRouter extends SurveyingRouter {
 
   @Override
   List<CompletableFuture<Void>> survey(boolean alert) {
-    SlotMap known = map.get();
+    SlotMap known = map;
     List<HostAndPort> candidates = alert ? List.copyOf(members(known)) : known.primaries;
     int count = known.primaries.isEmpty() ? seeds.size() : alert ? SURVEYED_AT_ONCE : 1;
     long survey = surveys.incrementAndGet();
@@ -111,7 +111,7 @@ final class ClusterRouter extends SurveyingRouter {
       node(target).submit(call, false);
       return;
     }
-    map.get().moved(call.slot, target);
+    map.moved(call.slot, target);
     alert();
     if (call.detours > PROMPT_DETOURS) {
       postpone(node, call, redirect);
@@ -127,9 +127,13 @@ final class ClusterRouter extends SurveyingRouter {
 
   /** Takes the first answer to each survey, unless a later survey has been answered. */
   private void adopt(SlotMap fresh) {
-    SlotMap old = map.getAndUpdate(known -> known.survey < fresh.survey ? fresh : known);
-    if (old.survey >= fresh.survey) {
-      return;
+    SlotMap old;
+    synchronized (this) {
+      old = map;
+      if (old.survey >= fresh.survey) {
+        return;
+      }
+      map = fresh;
     }
     Set<HostAndPort> members = members(fresh);
     for (HostAndPort address : addressesInUse()) {
