@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.lang.System.Logger.Level;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
@@ -34,20 +35,27 @@ public final class Threads {
   private final ScheduledThreadPoolExecutor ownWatchdog;
   private final Timers timers;
   private final ThreadPoolExecutor pool;
+  private final Executor callbacks;
   private final AtomicInteger unfinished = new AtomicInteger();
   private final AtomicBoolean watched = new AtomicBoolean();
 
   /** No thread starts until it is needed; so with a {@code watchdog} given, our own never does. */
   @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // It grows by its core size.
   public Threads(ThreadFactory factory, @Nullable ScheduledExecutorService watchdog) {
+    this(factory, watchdog == null ? null : new Timers(watchdog), null);
+  }
+
+  /** For a caller that owns the clock, or decides where callbacks run. Null stands for our own. */
+  public Threads(ThreadFactory factory, @Nullable Timers timers, @Nullable Executor callbacks) {
     this.factory = factory;
     ownWatchdog = new ScheduledThreadPoolExecutor(1, named("holdfast-watchdog"));
     ownWatchdog.setRemoveOnCancelPolicy(true);
-    timers = new Timers(watchdog != null ? watchdog : ownWatchdog);
+    this.timers = timers != null ? timers : new Timers(ownWatchdog);
     pool =
         new ThreadPoolExecutor(
             FEW, MOST, 30, SECONDS, new LinkedBlockingQueue<>(), named("holdfast-callback"));
     pool.allowCoreThreadTimeOut(true);
+    this.callbacks = callbacks != null ? callbacks : pool;
   }
 
   public Timers timers() {
@@ -66,7 +74,7 @@ public final class Threads {
           }
         };
     try {
-      pool.execute(counted);
+      callbacks.execute(counted);
     } catch (RejectedExecutionException closed) {
       counted.run();
     }

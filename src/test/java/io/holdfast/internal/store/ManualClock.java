@@ -3,7 +3,9 @@ package io.holdfast.internal.store;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.internal.concurrent.Timers;
+import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
 /** Time that passes only when a test says so, and timers that run on the test's thread. */
 public final class ManualClock {
@@ -11,9 +13,19 @@ public final class ManualClock {
 
   private long nanos;
 
-  /** The executor is given no thread, so it never runs what it is asked to. */
-  private final Timers timers =
-      new Timers(new ScheduledThreadPoolExecutor(1, task -> null), () -> nanos);
+  private final Timers timers = new Timers(new Idle(), () -> nanos);
+
+  /** Never runs what it is asked to. */
+  private static final class Idle extends ScheduledThreadPoolExecutor {
+    Idle() {
+      super(0);
+    }
+
+    @Override
+    public ScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
+      return null;
+    }
+  }
 
   public Timers timers() {
     return timers;

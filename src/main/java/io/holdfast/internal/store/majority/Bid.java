@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.LongSupplier;
 
 /**
  * One acquire of a {@link MajorityStore}: a vote, then either the adoption of a token or an undo.
@@ -29,24 +28,16 @@ final class Bid {
   private final Claim claim;
   private final List<Member> members;
   private final Timers timers;
-  private final LongSupplier tickets;
   private final long deadline;
   private final CompletableFuture<Answer> result = new CompletableFuture<>();
   private final Map<Member, CompletableFuture<Answer>> answers;
 
   /** Sends the request. */
-  Bid(
-      Request request,
-      Claim claim,
-      List<Member> members,
-      Timers timers,
-      LongSupplier tickets,
-      long timeoutNanos) {
+  Bid(Request request, Claim claim, List<Member> members, Timers timers, long timeoutNanos) {
     this.request = request;
     this.claim = claim;
     this.members = members;
     this.timers = timers;
-    this.tickets = tickets;
     this.deadline = timers.now() + timeoutNanos;
     this.answers = claim.acquire(request, members);
   }
@@ -129,7 +120,7 @@ final class Bid {
       result.complete(new Answer.Split());
     } else if (!queued.isEmpty()) {
       long retryMillis = queued.stream().mapToLong(Answer.Queued::retryMillis).min().orElseThrow();
-      result.complete(new Answer.Queued(claim.ticket(tickets), retryMillis));
+      result.complete(new Answer.Queued(Answer.Queued.UNORDERED, retryMillis));
     } else {
       undo(busy(votes.ofType(Answer.Busy.class)));
     }

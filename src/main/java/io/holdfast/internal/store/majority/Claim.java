@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +33,6 @@ final class Claim {
     boolean doubtful;
 
     boolean evicted;
-    long ticket;
 
     /** The token of a hand-off that came too late to be in the server's answer, or zero. */
     long handedToken;
@@ -43,7 +41,6 @@ final class Claim {
   private final Map<Member, Seat> seats = new HashMap<>();
   private final long barMillis;
   private Request request;
-  private long ticket;
 
   /** The token that the servers are told to adopt, or zero while no majority has granted. */
   private long agreed;
@@ -89,11 +86,6 @@ final class Claim {
       seat.acquiresUnderWay--;
       seat.doubtful |= failure != null && StoreException.of(failure).mayHaveRun();
       seat.taken |= answer instanceof Answer.Granted || answer instanceof Answer.Queued;
-      if (answer instanceof Answer.Queued queued) {
-        boolean rejoined = seat.ticket != 0 && seat.ticket != queued.ticket();
-        ticket = rejoined ? 0 : ticket;
-        seat.ticket = queued.ticket();
-      }
       again = release == null || seat.acquiresUnderWay > 0 ? null : releaseFor(seat, release);
     }
     if (again != null) {
@@ -124,14 +116,6 @@ final class Claim {
       return null;
     }
     return new Release(wanted.name(), wanted.id(), wanted.unused(), bar);
-  }
-
-  /** The id's place among this client's waiters. It changes if the id had to rejoin anywhere. */
-  synchronized long ticket(LongSupplier tickets) {
-    if (ticket == 0) {
-      ticket = tickets.getAsLong();
-    }
-    return ticket;
   }
 
   /** A majority has granted, and from now on this is the hold's token. */

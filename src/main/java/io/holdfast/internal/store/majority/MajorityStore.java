@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -41,7 +40,6 @@ public final class MajorityStore implements Store {
 
   private final List<Member> members = new ArrayList<>();
   private final Map<String, Claim> claims = new ConcurrentHashMap<>();
-  private final AtomicLong tickets = new AtomicLong();
   private final Timers timers;
   private final Duration timeout;
   private volatile int sweepAtSize = MIN_SWEEP_SIZE;
@@ -70,7 +68,7 @@ public final class MajorityStore implements Store {
     long barMillis = timeout.toMillis() + PATIENCE_MILLIS;
     Claim claim =
         claims.computeIfAbsent(request.id(), id -> new Claim(request, members, barMillis));
-    return new Bid(request, claim, members, timers, tickets::incrementAndGet, timeout.toNanos())
+    return new Bid(request, claim, members, timers, timeout.toNanos())
         .outcome()
         .whenComplete(
             (answer, failure) -> {

@@ -178,14 +178,9 @@ class MajorityStoreTest {
   }
 
   @Test
-  void aWaiterKeepsItsTicketUntilItHasToRejoinAndIsHintedAtItsTurn() {
+  void aWaiterHasNoOnePlaceAndIsOnlyHintedAtItsTurn() {
     token(tryLock(b, "b:1"));
-    long ticket = ticket(join(a, "a:1"));
-    first.fail(Kind.NOT_RUN);
-    assertThat(ticket(join(a, "a:1"))).isEqualTo(ticket);
-    first.resume();
-    clock.pass(Store.PATIENCE_MILLIS + 1);
-    assertThat(ticket(join(a, "a:1"))).isGreaterThan(ticket);
+    assertThat(ticket(join(a, "a:1"))).isEqualTo(Answer.Queued.UNORDERED);
     done(release(b, "b:1"));
     assertThat(inbox.take()).containsOnly("hint a:1");
     assertThat(token(join(a, "a:1"))).isPositive();

@@ -96,7 +96,12 @@ public final class SimulatedServer {
 
   /** A client called {@code direct} that no fault of the network touches. */
   public Server direct() {
-    return new MemoryStore(table, "direct", new Inbox(), true);
+    return direct("direct", new Inbox());
+  }
+
+  /** A client with no network in between, which is safe to use from several threads. */
+  public Server direct(String client, Listener listener) {
+    return new MemoryStore(table, client, listener, true);
   }
 
   /** Whether the server has no key at all, not even a bar. */

@@ -1,0 +1,154 @@
+package io.holdfast.internal.engine;
+
+import static io.holdfast.internal.engine.Rig.PLAIN;
+import static io.holdfast.internal.engine.Rig.ask;
+import static io.holdfast.internal.engine.Rig.granted;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.LockLostException;
+import io.holdfast.internal.store.StoreException.Kind;
+import io.holdfast.internal.store.memory.SimulatedServer;
+import io.holdfast.internal.store.memory.SimulatedServer.Call;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** Races between a holder, its renewals and its release, each stepped by hand. */
+class HoldingRacesTest {
+  private final Rig rig = new Rig(1);
+  private final SimulatedServer server = rig.server;
+  private final Manager a = rig.open("3s");
+  private final Manager b = rig.open("3s");
+
+  @Test
+  void aRenewalCountsFromWhenItWasSent() {
+    Guard hold = granted(ask(a, PLAIN));
+    server.holdBack("renew");
+    rig.clock.pass(1_000);
+    Call renewal = server.held("renew").arrive();
+    rig.clock.pass(500);
+    renewal.finish();
+    assertThat(hold.remaining())
+        .isGreaterThan(Duration.ofSeconds(2))
+        .isLessThan(rig.lock().holdings().get(0).remaining());
+  }
+
+  @Test
+  void aRenewalConfirmedAfterTheDeadlineRevivesNothingAndBlocksNobody() {
+    Guard hold = granted(ask(a, PLAIN));
+    server.holdBack("renew");
+    rig.clock.pass(1_000);
+    Call renewal = server.held("renew").arrive();
+    rig.clock.skipMicros(2_000_000);
+    renewal.finish();
+    assertThat(hold.isValid()).isFalse();
+    rig.clock.pass(200);
+    rig.assertNothingIsLeft();
+  }
+
+  @Test
+  void aHoldSurvivesARenewalThatTimesOut() {
+    Guard hold = granted(ask(a, PLAIN));
+    server.holdBack("renew");
+    rig.clock.pass(1_000);
+    server.resume();
+    rig.clock.pass(750);
+    server.held("renew").timeOut();
+    rig.clock.pass(6_000);
+    assertThat(hold.isValid()).isTrue();
+  }
+
+  @Test
+  void aPausedHolderIsInvalidBeforeAnyTimerHasRunAndPassesNothingOn() {
+    Guard paused = granted(ask(a, PLAIN));
+    CompletableFuture<Guard> local = ask(a, PLAIN);
+    rig.clock.skipMicros(3_001_000);
+    Guard successor = granted(ask(b, PLAIN));
+    assertThatThrownBy(paused::close).isInstanceOf(LockLostException.class);
+    rig.clock.pass(1_000);
+    assertThat(local).isNotDone();
+    assertThat(successor.isValid()).isTrue();
+  }
+
+  @Test
+  void aReleaseWhoseReplyIsLostReportsNoLossAndSparesTheSuccessor() {
+    Guard first = granted(ask(a, PLAIN));
+    CompletableFuture<Guard> second = ask(b, PLAIN);
+    server.holdBack("release");
+    CompletableFuture<Void> closed = first.closeAsync().toCompletableFuture();
+    server.resume();
+    server.held("release").arrive().timeOut();
+    rig.clock.pass(1_000);
+    assertThat(closed).isCompleted();
+    granted(second);
+    assertThat(rig.lock().holdings()).hasSize(1);
+  }
+
+  @Test
+  void aLockPassesLocallyWithRisingTokensOnlyForItsStretch() {
+    granted(ask(a, PLAIN)).close();
+    rig.clock.pass(5);
+    Guard first = granted(ask(a, PLAIN));
+    CompletableFuture<Guard> remote = ask(b, PLAIN);
+    CompletableFuture<Guard> second = ask(a, PLAIN);
+    CompletableFuture<Guard> third = ask(a, PLAIN);
+    first.close();
+    assertThat(first.isValid()).isFalse();
+    assertThat(granted(second).token()).isGreaterThan(first.token());
+    rig.clock.skipMicros(Pace.STRETCH / 1_000);
+    second.join().close();
+    assertThat(granted(remote).token()).isGreaterThan(second.join().token());
+    assertThat(third).isNotDone();
+  }
+
+  @Test
+  void aWriteLockThatWasDowngradedIsNotPassedOnWithAnOlderToken() {
+    granted(ask(a, PLAIN)).close();
+    rig.clock.pass(5);
+    DistributedLock write = a.getReadWriteLock(Rig.NAME).writeLock();
+    DistributedLock read = a.getReadWriteLock(Rig.NAME).readLock();
+    write.lock();
+    CompletableFuture<Guard> next = ask(a, PLAIN);
+    long readToken = read.lockAndGetToken();
+    write.unlock();
+    assertThat(next).isNotDone();
+    read.unlock();
+    assertThat(granted(next).token()).isGreaterThan(readToken);
+  }
+
+  @Test
+  void aRenewalThatArrivesAfterAMultiLocksFixedLeaseBeganDoesNotExtendIt() {
+    Guard blocker = granted(ask(b, PLAIN));
+    CompletableFuture<Guard> both =
+        a.enterAsync(
+            PLAIN.withLease(Duration.ofMillis(300)),
+            List.of("first", Rig.NAME),
+            true,
+            Duration.ofSeconds(10));
+    server.holdBack("renew");
+    rig.clock.pass(1_000);
+    server.resume();
+    blocker.close();
+    granted(both);
+    server.thaw();
+    rig.clock.pass(301);
+    assertThat(both.join().isValid()).isFalse();
+    rig.assertNothingIsLeft();
+  }
+
+  @Test
+  void theUndoOfAnUnusedMinimumHoldOutlastsAnOutageLongerThanTheLease() {
+    server.holdBack("acquire");
+    CompletableFuture<Guard> wait = ask(a, new Shape(1, false, null, Duration.ofHours(1), ""));
+    wait.cancel(false);
+    server.fail(Kind.NOT_RUN);
+    server.held("acquire").finish();
+    rig.clock.pass(20_000);
+    server.resume();
+    rig.clock.pass(2_000);
+    rig.assertNothingIsLeft();
+  }
+}
