@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.function.Predicate;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -17,7 +16,6 @@ import redis.clients.jedis.exceptions.JedisConnectionException;
 /** The fault tests prove nothing unless the relay really does what they ask of it. */
 @Execution(ExecutionMode.CONCURRENT)
 class RelayTest {
-  private static final Predicate<List<String>> SET = request -> request.get(0).equals("SET");
 
   @AutoClose private final RedisServer server = RedisServer.start();
   @AutoClose private final Relay relay = Relay.to(server);
@@ -25,7 +23,7 @@ class RelayTest {
 
   @Test
   void aDroppedReplyLeavesTheWriteDone() {
-    Trap trap = relay.dropNextReply(SET);
+    Trap trap = relay.dropNextReply(RelayTest::isSet);
     assertSetFails();
     trap.awaitSprung();
     assertThat(stored()).isEqualTo("value");
@@ -33,7 +31,7 @@ class RelayTest {
 
   @Test
   void aHeldRequestArrivesAfterItsClientHasGone() {
-    Trap trap = relay.holdNextRequest(SET);
+    Trap trap = relay.holdNextRequest(RelayTest::isSet);
     assertSetFails();
     client.close();
     assertThat(stored()).isNull();
@@ -79,6 +77,10 @@ class RelayTest {
     assertThat(stored()).isEqualTo("value");
     server.restart();
     assertThat(stored()).isNull();
+  }
+
+  private static boolean isSet(List<String> request) {
+    return request.get(0).equals("SET");
   }
 
   private void assertSetFails() {
