@@ -50,7 +50,9 @@ public interface LockManager extends AutoCloseable {
 
   /**
    * Returns the exclusive lock of this name, taken first come, first served across JVMs. A waiter
-   * that falls silent for some seconds rejoins at the back. Redlock refuses fair locks.
+   * that falls silent for some seconds rejoins at the back.
+   *
+   * @throws UnsupportedOperationException under Redlock
    */
   DistributedLock getFairLock(String name);
 
@@ -60,10 +62,10 @@ public interface LockManager extends AutoCloseable {
   /**
    * Returns a lock that up to {@code permits} owners hold at once, each with a lease and a token of
    * its own. Re-entry takes no further permit. Acquiring it while the name is in use as another
-   * kind of lock, or with another count, throws {@link IllegalStateException}. Redlock refuses
-   * semaphores.
+   * kind of lock, or with another count, throws {@link IllegalStateException}.
    *
    * @throws IllegalArgumentException if {@code permits} is less than one
+   * @throws UnsupportedOperationException under Redlock or {@code holdfast.redisson.interop}
    */
   DistributedLock getSemaphore(String name, int permits);
 
@@ -115,6 +117,8 @@ public interface LockManager extends AutoCloseable {
    * outlasts the grace is declared lost, and is left to expire unless its owner lets go or {@code
    * holdfast.shutdown.release-all} is set. The injected manager refuses this call, because the
    * container owns it.
+   *
+   * @throws IllegalStateException on the injected manager
    */
   @Override
   void close();

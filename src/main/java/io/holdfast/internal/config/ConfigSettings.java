@@ -17,18 +17,9 @@ public final class ConfigSettings {
    * @throws IllegalArgumentException with every problem found, each naming its key
    */
   public static Settings read(Config config) {
-    Values values = values(config);
+    Values values = new Values(key -> value(config, key));
     UnknownKeys.warn(config.getPropertyNames(), values::isSet);
     return SettingsReader.read(values);
-  }
-
-  /** Reads {@code holdfast.health.readiness} alone, for deciding whether to add the check. */
-  public static boolean readiness(Config config) {
-    return values(config).flag(Key.READINESS);
-  }
-
-  private static Values values(Config config) {
-    return new Values(key -> value(config, key));
   }
 
   private static @Nullable String value(Config config, Key key) {

@@ -14,7 +14,7 @@ final class Typed {
     String bare = strip(text);
     int last = bare.length() - 1;
     boolean quoted =
-        last > 0 && "\"'".indexOf(bare.charAt(0)) >= 0 && bare.charAt(0) == bare.charAt(last);
+        last > 0 && "\"'".indexOf(bare.charAt(0)) >= 0 && bare.indexOf(bare.charAt(0), 1) == last;
     return quoted ? strip(bare.substring(1, last)) : bare;
   }
 

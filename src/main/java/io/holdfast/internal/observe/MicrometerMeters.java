@@ -18,7 +18,7 @@ import java.util.function.LongConsumer;
 
 /** Metrics through Micrometer. */
 final class MicrometerMeters implements Meters {
-  /** A registry reads only the first gauge of a series, so all managers must add to that one. */
+  /** A registry has one gauge for a series, so all managers must add to that one. */
   private static final Map<List<Object>, LongAdder> LEVELS = new ConcurrentHashMap<>();
 
   private final MeterRegistry registry;
@@ -46,6 +46,8 @@ final class MicrometerMeters implements Meters {
       }
       case LEVEL -> {
         LongAdder level = LEVELS.computeIfAbsent(List.of(metric, tags), series -> new LongAdder());
+        // One that is already there may read the adder of an application since undeployed.
+        registry.find(name).tags(list).gauges().forEach(registry::remove);
         Gauge.builder(name, level, LongAdder::sum)
             .description(metric.description)
             .tags(list)

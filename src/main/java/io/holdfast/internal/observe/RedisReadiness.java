@@ -1,11 +1,13 @@
 package io.holdfast.internal.observe;
 
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
-import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
+import org.eclipse.microprofile.health.HealthCheckResponse.Status;
 
 /** Reports whether Redis answers to MicroProfile Health. */
 public final class RedisReadiness implements HealthCheck {
@@ -23,14 +25,17 @@ public final class RedisReadiness implements HealthCheck {
 
   @Override
   public HealthCheckResponse call() {
-    HealthCheckResponseBuilder response =
-        HealthCheckResponse.named("holdfast").withData("address", address);
     try {
       ping.get().join();
-      return response.up().build();
+      return response(Status.UP, Map.of("address", address));
     } catch (RuntimeException e) {
       Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;
-      return response.down().withData("cause", String.valueOf(cause.getMessage())).build();
+      return response(
+          Status.DOWN, Map.of("address", address, "cause", String.valueOf(cause.getMessage())));
     }
+  }
+
+  private static HealthCheckResponse response(Status status, Map<String, Object> data) {
+    return new HealthCheckResponse("holdfast", status, Optional.of(data));
   }
 }

@@ -1,0 +1,79 @@
+package io.holdfast;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.holdfast.internal.engine.Observer;
+import io.holdfast.internal.observe.Observers;
+import io.holdfast.testing.RedisServer;
+import java.io.File;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** The library on a class path that has Jedis and what it brings, and nothing else. */
+class PlainJavaTest {
+  private static final Pattern JEDIS_JARS =
+      Pattern.compile("(jedis|gson|commons-pool2|json|slf4j-api|redis-authx-core)-\\d.*\\.jar");
+
+  @Test
+  void locksWithNoJakartaMicroProfileOrTelemetryJar() throws Exception {
+    try (RedisServer redis = RedisServer.start();
+        URLClassLoader bare =
+            new URLClassLoader(classPath(), ClassLoader.getPlatformClassLoader())) {
+      assertThatThrownBy(() -> bare.loadClass("jakarta.ejb.ApplicationException"))
+          .isInstanceOf(ClassNotFoundException.class);
+
+      for (String url : List.of("memory:", redis.url())) {
+        Callable<?> program =
+            (Callable<?>)
+                bare.loadClass(Program.class.getName())
+                    .getConstructor(String.class)
+                    .newInstance(url);
+
+        assertThat(program.call()).isEqualTo(List.of("unobserved", "busy: plain", "free"));
+      }
+    }
+  }
+
+  private static URL[] classPath() throws IOException {
+    List<URL> urls = new ArrayList<>();
+    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+      File file = Path.of(entry).toFile();
+      if (file.isDirectory() || JEDIS_JARS.matcher(file.getName()).matches()) {
+        urls.add(file.toURI().toURL());
+      }
+    }
+    return urls.toArray(URL[]::new);
+  }
+
+  /** Runs in the bare class loader, so it can use no test library. */
+  public record Program(String url) implements Callable<List<String>> {
+    @Override
+    public List<String> call() throws InterruptedException {
+      List<String> seen = new ArrayList<>();
+      if (Observers.create(type -> Optional.empty()).equals(Observer.NONE)) {
+        seen.add("unobserved");
+      }
+      try (LockManager locks = LockManager.create(url)) {
+        DistributedLock lock = locks.getLock("plain");
+        try (LockHandle held = lock.acquire(Duration.ofSeconds(30))) {
+          held.ensureValid();
+          lock.acquire(Duration.ZERO).close();
+        } catch (LockBusyException e) {
+          seen.add("busy: " + e.lockName());
+        }
+        seen.add(lock.isLocked() ? "locked" : "free");
+      }
+      return seen;
+    }
+  }
+}

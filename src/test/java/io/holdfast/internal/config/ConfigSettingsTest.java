@@ -1,0 +1,91 @@
+package io.holdfast.internal.config;
+
+import static io.holdfast.internal.config.Inputs.SECRET;
+import static io.holdfast.internal.config.Inputs.map;
+import static io.holdfast.internal.config.Inputs.refusal;
+import static io.holdfast.internal.config.Inputs.warnings;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.smallrye.config.EnvConfigSource;
+import io.smallrye.config.PropertiesConfigSource;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.time.Duration;
+import java.util.Map;
+import org.eclipse.microprofile.config.Config;
+import org.junit.jupiter.api.Test;
+
+class ConfigSettingsTest {
+
+  private static Config config(Map<String, String> file, Map<String, String> environment) {
+    return new SmallRyeConfigBuilder()
+        .addDefaultInterceptors()
+        .withProfile("prod")
+        .withSources(new PropertiesConfigSource(file, "file", 100))
+        .withSources(new EnvConfigSource(environment, 300))
+        .build();
+  }
+
+  @Test
+  void readsEnvironmentVariablesWithoutWarnings() {
+    Config config =
+        config(
+            Map.of(),
+            Map.of(
+                "HOLDFAST_URL", "redis://:a,b@h1,redis://h2",
+                "HOLDFAST_TOPOLOGY", "cluster",
+                "HOLDFAST_SHUTDOWN_RELEASE_ALL", "true",
+                "HOLDFAST_MAX_HOLD", "1m",
+                "HOLDFAST_MANAGERS_OTHER_URL", "x",
+                "_DEV_HOLDFAST_REPLICA_ACKS", "0"));
+
+    Settings settings = ConfigSettings.read(config);
+
+    assertThat(settings.endpoints()).map(Endpoint::password).containsExactly("a,b", "a,b");
+    assertThat(settings.releaseAll()).isTrue();
+    assertThat(settings.maxHold()).isEqualTo(Duration.ofMinutes(1));
+    assertThat(warnings(() -> ConfigSettings.read(config))).isEmpty();
+  }
+
+  @Test
+  void followsTheActiveProfileAndDoesNotWarnOfOthers() {
+    Config config =
+        config(
+            Map.of("%prod.holdfast.url", "redis://live", "%test.holdfast.url", "memory:"),
+            Map.of());
+
+    assertThat(ConfigSettings.read(config).endpoints()).map(Endpoint::host).containsExactly("live");
+    assertThat(warnings(() -> ConfigSettings.read(config))).isEmpty();
+  }
+
+  @Test
+  void warnsOnceOfEachMistypedKey() {
+    Config config = config(map("max.hold=1m"), Map.of("HOLDFAST_LEAES", "5s"));
+
+    assertThat(warnings(() -> ConfigSettings.read(config)))
+        .satisfiesExactly(
+            warning -> assertThat(warning).containsIgnoringCase("leaes"),
+            warning -> assertThat(warning).endsWith("did you mean holdfast.max-hold?"));
+  }
+
+  @Test
+  void expandsReferences() {
+    Config config =
+        config(
+            map("url=redis://${REDIS_HOST}", "password=${REDIS_PASSWORD:}", "lease=${LEASE:5s}"),
+            Map.of("REDIS_HOST", "live"));
+
+    assertThat(ConfigSettings.read(config))
+        .isEqualTo(Inputs.settings("url=redis://live", "lease=5s"));
+  }
+
+  @Test
+  void aDanglingReferenceIsAnErrorRatherThanTheDefault() {
+    Config config =
+        config(map("prefix=${APP}:", "password=" + SECRET + "${holdfast.password}"), Map.of());
+
+    assertThat(refusal(() -> ConfigSettings.read(config)).lines())
+        .satisfiesExactly(
+            line -> assertThat(line).startsWith("holdfast.password: has a ${...} reference"),
+            line -> assertThat(line).startsWith("holdfast.prefix: has a ${...} reference"));
+  }
+}

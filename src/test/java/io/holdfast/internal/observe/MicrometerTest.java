@@ -1,0 +1,131 @@
+package io.holdfast.internal.observe;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.LockHandle;
+import io.holdfast.LockManager;
+import io.holdfast.internal.engine.Observer;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+class MicrometerTest {
+  private final MeterRegistry registry = new SimpleMeterRegistry();
+
+  private double level(String name) {
+    return registry.get("holdfast.lock." + name).gauge().value();
+  }
+
+  private double count(String name, String... tags) {
+    return registry.get("holdfast.lock." + name).tags(tags).counter().count();
+  }
+
+  private Timer timer(String name, String... tags) {
+    return registry.get("holdfast.lock." + name).tags(tags).timer();
+  }
+
+  @Test
+  void followsLocksThroughWaitingHoldingAndLoss() throws Exception {
+    long start = System.nanoTime();
+    try (LockManager locks = Observed.manager(Observed.by(registry))) {
+      DistributedLock lock = locks.getFairLock("stock:42");
+      LockHandle first = lock.acquire(Duration.ZERO);
+      assertThat(lock.tryAcquire(Duration.ofMillis(50))).isEmpty();
+      CompletableFuture<LockHandle> next = lock.acquireAsync(Duration.ofMinutes(1));
+      await().until(() -> level("waiting") == 1 && level("held") == 1);
+
+      first.close();
+      next.join();
+      lock.forceUnlock();
+      await().until(() -> count("lost", "reason", "removed") == 1);
+    }
+
+    double all = (double) (System.nanoTime() - start);
+    assertThat(level("waiting")).isZero();
+    assertThat(level("held")).isZero();
+    assertThat(count("busy", "template", "none", "kind", "fair")).isOne();
+    assertThat(count("unavailable")).isZero();
+    assertThat(timer("wait", "outcome", "granted").count()).isEqualTo(2);
+    assertThat(timer("wait", "outcome", "busy").totalTime(NANOSECONDS)).isBetween(25e6, all);
+    assertThat(timer("hold").count()).isEqualTo(2);
+    assertThat(timer("hold").totalTime(NANOSECONDS)).isBetween(50e6, all);
+  }
+
+  @Test
+  void newNamesMakeNoNewSeries() {
+    try (LockManager locks = Observed.manager(Observed.by(registry))) {
+      for (int i = 0; i < 100; i++) {
+        DistributedLock lock = locks.getSemaphore("order:" + i, 2);
+        lock.lock();
+        lock.unlock();
+      }
+    }
+
+    assertThat(registry.find("holdfast.lock.hold").timers()).hasSize(1);
+    assertThat(timer("hold", "kind", "semaphore").count()).isEqualTo(100);
+  }
+
+  @Test
+  void countsOutagesAndFailedRenewalsByTemplate() {
+    Observer observer = Observed.by(registry);
+
+    observer.begin("outage:#{id}", "lock").unavailable();
+    observer.begin("outage:#{id}", "lock").abandoned();
+    observer.renewalFailed("outage:#{id}");
+
+    assertThat(count("unavailable", "template", "outage:#{id}")).isOne();
+    assertThat(count("renewal.failures", "template", "outage:#{id}")).isOne();
+    assertThat(timer("wait", "outcome", "abandoned").count()).isOne();
+    assertThat(level("waiting")).isZero();
+  }
+
+  @Test
+  void managersThatShareARegistryAddUp() {
+    Observed.by(registry).begin("shared", "lock").granted();
+    Observed.by(registry).begin("shared", "lock").granted();
+
+    assertThat(level("held")).isEqualTo(2);
+  }
+
+  @Test
+  void aRegistryThatThrowsDoesNotBreakLocking() throws Exception {
+    registry
+        .config()
+        .meterFilter(
+            new MeterFilter() {
+              @Override
+              public Meter.Id map(Meter.Id id) {
+                throw new IllegalStateException("This registry takes no meters");
+              }
+            });
+
+    try (LockManager locks = Observed.manager(Observed.by(registry));
+        LockHandle handle = locks.getLock("a").acquire(Duration.ZERO)) {
+      assertThat(handle.isValid()).isTrue();
+    }
+  }
+
+  @Test
+  void theManualListsExactlyTheseMetrics() throws IOException {
+    Observed.by(registry).begin("manual", "lock").busy();
+
+    assertThat(
+            Pattern.compile("(?m)^\\| `(holdfast\\.lock\\.[^`]+)`")
+                .matcher(Files.readString(Path.of("docs/operations.md")))
+                .results()
+                .map(row -> row.group(1)))
+        .hasSameElementsAs(registry.getMeters().stream().map(m -> m.getId().getName()).toList());
+  }
+}

@@ -1,0 +1,23 @@
+package io.holdfast.internal.observe;
+
+import io.holdfast.internal.Managers;
+import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.engine.Host;
+import io.holdfast.internal.engine.Manager;
+import io.holdfast.internal.engine.Observer;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Wires observers and managers as a container with the given beans would. */
+final class Observed {
+  private Observed() {}
+
+  static Observer by(Object... beans) {
+    return Observers.create(type -> Stream.of(beans).filter(type::isInstance).findFirst());
+  }
+
+  static Manager manager(Observer observer) {
+    Host host = new Host(Host.plain().threads(), null, lost -> {}, observer, null);
+    return Managers.create(Settings.from(Map.of("holdfast.url", "memory:")), host);
+  }
+}
