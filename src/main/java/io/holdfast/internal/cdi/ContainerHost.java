@@ -74,7 +74,7 @@ final class ContainerHost {
             () ->
                 new DeploymentException(
                     ("holdfast.watchdog.executor: '%s' is neither the JNDI name nor the bean name"
-                         + " of a ScheduledExecutorService; correct it, or remove the setting")
+                            + " of a ScheduledExecutorService; correct it, or remove the setting")
                         .formatted(Text.printable(name))));
   }
 
@@ -108,6 +108,7 @@ final class ContainerHost {
     return bean.isResolvable() ? Optional.ofNullable(bean.get()) : Optional.empty();
   }
 
+  @SuppressWarnings("BanJNDI") // The names are fixed, or the operator's own setting.
   private static <T> Optional<T> jndi(String name, Class<T> type) {
     try {
       return Optional.ofNullable(InitialContext.<Object>doLookup(name))

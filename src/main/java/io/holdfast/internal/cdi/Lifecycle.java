@@ -21,6 +21,7 @@ public class Lifecycle {
 
   /** The other parameters keep Quarkus from removing beans that may only ever be looked up. */
   @Inject
+  @SuppressWarnings("unused")
   public Lifecycle(
       LockRuntime runtime,
       Instance<LockManager> manager,

@@ -22,6 +22,7 @@ public class LockInterceptor implements Serializable {
   @Inject transient @Nullable LockRuntime runtime;
 
   @AroundInvoke
+  @SuppressWarnings("UnnecessaryAssignment") // Nothing injects it again after passivation.
   public @Nullable Object invoke(InvocationContext invocation) throws Exception {
     if (runtime == null) {
       runtime = CDI.current().select(LockRuntime.class).get();

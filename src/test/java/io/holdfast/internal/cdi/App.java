@@ -13,13 +13,18 @@ import org.jboss.weld.environment.se.WeldContainer;
 
 /** A Weld container with its own configuration, and a second manager that plays another node. */
 final class App implements AutoCloseable {
-  final Weld weld = new Weld(UUID.randomUUID().toString()).disableDiscovery().skipShutdownHook();
+  final Weld weld;
   private final Map<String, String> settings = new HashMap<>();
   private WeldContainer container;
   private LockManager other;
 
   App(Class<?>... beans) {
-    weld.addExtension(new HoldfastExtension()).addBeanClasses(beans);
+    this(new Weld(UUID.randomUUID().toString()).disableDiscovery().skipShutdownHook(), beans);
+    weld.addExtension(new HoldfastExtension());
+  }
+
+  App(Weld weld, Class<?>... beans) {
+    this.weld = weld.addBeanClasses(beans);
     settings.put("holdfast.url", "memory:" + UUID.randomUUID());
   }
 

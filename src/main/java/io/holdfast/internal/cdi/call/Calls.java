@@ -70,7 +70,7 @@ public final class Calls {
     }
     failure = call.end(failure);
     if (failure != null) {
-      throw Calls.<Exception>unchanged(failure);
+      throw Calls.<RuntimeException>unchanged(failure);
     }
     return result;
   }
@@ -126,7 +126,7 @@ public final class Calls {
   }
 
   @SuppressWarnings("unchecked") // Erased, so whatever the method threw passes as it is.
-  private static <T extends Throwable> T unchanged(Throwable failure) throws T {
+  private static <T extends Throwable> RuntimeException unchanged(Throwable failure) throws T {
     throw (T) failure;
   }
 }

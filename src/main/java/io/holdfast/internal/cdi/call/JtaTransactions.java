@@ -17,6 +17,7 @@ final class JtaTransactions extends Transactions {
     this.registry = registry;
   }
 
+  @SuppressWarnings("BanJNDI") // The name is fixed.
   static Transactions lookUp(BeanManager beans) {
     if (Apis.present("io.quarkus.narayana.jta.QuarkusTransaction")) {
       return new JtaTransactions(underQuarkus());

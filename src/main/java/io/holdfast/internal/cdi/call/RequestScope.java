@@ -49,7 +49,8 @@ final class RequestScope {
     }
     if (applies(WELD_GET, context)) {
       List<Object> instances = instances(context);
-      return task -> onWeld(beans, instances, task);
+      Thread caller = Thread.currentThread();
+      return task -> onWeld(beans, caller, instances, task);
     }
     return Runnable::run;
   }
@@ -73,26 +74,30 @@ final class RequestScope {
     }
   }
 
-  /** Weld cannot share a context, so a new one borrows the caller's instances. */
-  private static void onWeld(BeanManager beans, List<Object> borrowed, Runnable task) {
+  /** Weld cannot share a context, so this thread's borrows the caller's instances. */
+  private static void onWeld(
+      BeanManager beans, Thread caller, List<Object> borrowed, Runnable task) {
     Instance<RequestContextController> controllers =
         beans.createInstance().select(RequestContextController.class);
     RequestContextController controller = controllers.get();
-    if (!controller.activate()) {
-      task.run(); // The lock came at once, and this is still the caller's thread.
+    if (!controller.activate() && Thread.currentThread().equals(caller)) {
+      task.run(); // The lock came at once.
+
       return;
     }
     Context context = beans.getContext(RequestScoped.class);
+    List<Object> own = instances(context);
     try {
       Apis.call(WELD_SET, context, borrowed);
       task.run();
     } finally {
-      // Only what the task itself created is destroyed with the new context.
+      // The caller's instances must not be destroyed with this context.
       Set<Object> callers = Collections.newSetFromMap(new IdentityHashMap<>());
       borrowed.forEach(instance -> callers.add(Apis.call(WELD_BEAN, instance)));
-      List<Object> created = instances(context);
-      created.removeIf(instance -> callers.contains(Apis.call(WELD_BEAN, instance)));
-      Apis.call(WELD_SET, context, created);
+      List<Object> kept = instances(context);
+      kept.removeIf(instance -> callers.contains(Apis.call(WELD_BEAN, instance)));
+      kept.addAll(own);
+      Apis.call(WELD_SET, context, kept);
       controller.deactivate();
     }
   }
