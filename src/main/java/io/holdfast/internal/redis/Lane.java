@@ -27,7 +27,7 @@ final class Lane {
   private static final int MAX_BATCH = 256;
   private static final int MAX_IN_FLIGHT = 8;
   private static final int MAX_QUEUED_WHILE_FAILING = 10_000;
-  private static final long OVERTAKE_NANOS = 250_000;
+  private static final long OVERTAKE_NANOS = 100_000;
   private static final long REDIAL_NANOS = 20_000_000;
 
   /** Shorter than the time after which load balancers silently forget a connection. */
