@@ -15,6 +15,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,18 +40,25 @@ public final class Threads {
   private final AtomicInteger unfinished = new AtomicInteger();
   private final AtomicBoolean watched = new AtomicBoolean();
 
-  /** No thread starts until it is needed; so with a {@code watchdog} given, our own never does. */
-  @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // It grows by its core size.
+  /** No thread starts until it is needed. With a {@code watchdog} given, our own only stands by. */
   public Threads(ThreadFactory factory, @Nullable ScheduledExecutorService watchdog) {
-    this(factory, watchdog == null ? null : new Timers(watchdog), null);
+    this(factory, own -> new Timers(own, watchdog, System::nanoTime), null);
   }
 
-  /** For a caller that owns the clock, or decides where callbacks run. Null stands for our own. */
-  public Threads(ThreadFactory factory, @Nullable Timers timers, @Nullable Executor callbacks) {
+  /** For a caller that owns the clock, and decides where callbacks run. */
+  public Threads(ThreadFactory factory, Timers timers, @Nullable Executor callbacks) {
+    this(factory, own -> timers, callbacks);
+  }
+
+  @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // It grows by its core size.
+  private Threads(
+      ThreadFactory factory,
+      Function<ScheduledExecutorService, Timers> timers,
+      @Nullable Executor callbacks) {
     this.factory = factory;
     ownWatchdog = new ScheduledThreadPoolExecutor(1, named("holdfast-watchdog"));
     ownWatchdog.setRemoveOnCancelPolicy(true);
-    this.timers = timers != null ? timers : new Timers(ownWatchdog);
+    this.timers = timers.apply(ownWatchdog);
     pool =
         new ThreadPoolExecutor(
             FEW, MOST, 30, SECONDS, new LinkedBlockingQueue<>(), named("holdfast-callback"));

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import java.lang.System.Logger.Level;
 import java.util.TreeSet;
 import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -25,21 +24,34 @@ public final class Timers implements AutoCloseable {
    */
   public static final long NEVER = Long.MAX_VALUE / 4;
 
+  private static final long STANDBY_NANOS = 5_000_000;
+
   private final ScheduledExecutorService executor;
+  private final @Nullable ScheduledExecutorService preferred;
   private final LongSupplier clock;
   private final TreeSet<Timer> pending = new TreeSet<>();
   private long serial;
   private @Nullable Future<?> alarm;
+  private @Nullable Future<?> preferredAlarm;
+  private boolean warned;
   private long alarmAt;
   private boolean running;
   private boolean closed;
 
-  public Timers(ScheduledExecutorService executor) {
-    this(executor, System::nanoTime);
+  public Timers(ScheduledExecutorService executor, LongSupplier clock) {
+    this(executor, null, clock);
   }
 
-  public Timers(ScheduledExecutorService executor, LongSupplier clock) {
+  /**
+   * Runs the timers on {@code preferred}, with {@code executor} standing in whenever that is late.
+   * A container's executor can be blocked, and a suspended server drops its tasks without a word.
+   */
+  Timers(
+      ScheduledExecutorService executor,
+      @Nullable ScheduledExecutorService preferred,
+      LongSupplier clock) {
     this.executor = executor;
+    this.preferred = preferred;
     this.clock = clock;
   }
 
@@ -74,12 +86,24 @@ public final class Timers implements AutoCloseable {
 
   private void arm(long time) {
     disarm();
+    long delay = time - now();
+    if (preferred != null) {
+      preferredAlarm = schedule(preferred, delay);
+      delay = Math.max(delay, 0) + STANDBY_NANOS;
+    }
+    alarm = schedule(executor, delay);
+    alarmAt = time;
+  }
+
+  private @Nullable Future<?> schedule(ScheduledExecutorService on, long delay) {
     try {
-      alarm = executor.schedule(this::runDue, time - now(), NANOSECONDS);
-      alarmAt = time;
-    } catch (RejectedExecutionException e) {
-      // Holders still see their deadlines pass, and the next timer to be set tries again.
-      LOG.log(Level.ERROR, "The watchdog's executor refused a task, so locks are not renewed", e);
+      return on.schedule(this::runDue, delay, NANOSECONDS);
+    } catch (RuntimeException e) {
+      if (!warned) {
+        warned = true;
+        LOG.log(Level.WARNING, "An executor refused the lock watchdog's task", e);
+      }
+      return null;
     }
   }
 
@@ -87,6 +111,10 @@ public final class Timers implements AutoCloseable {
     if (alarm != null) {
       alarm.cancel(false);
       alarm = null;
+    }
+    if (preferredAlarm != null) {
+      preferredAlarm.cancel(false);
+      preferredAlarm = null;
     }
   }
 

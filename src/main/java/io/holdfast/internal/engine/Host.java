@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What a manager takes from the runtime around it.
  *
  * @param threads makes the threads for renewal and for users' callbacks, when first needed
- * @param watchdog runs renewal in place of a thread of our own; it is not ours to shut down
+ * @param watchdog runs renewal, with a thread of our own standing by; it is not ours to shut down
  * @param onLost hears of every lost lock, on a callback thread
  * @param clientConfig the application's {@code JedisClientConfig}, which only the store looks into
  */
