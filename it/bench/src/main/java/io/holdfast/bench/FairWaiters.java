@@ -1,0 +1,80 @@
+package io.holdfast.bench;
+
+import static io.holdfast.bench.Report.figure;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.LockHandle;
+import io.holdfast.LockManager;
+import io.holdfast.bench.Workload.Network;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToDoubleFunction;
+
+/** Queues many asynchronous waiters behind one fair lock, and then serves them all. */
+final class FairWaiters {
+  private static final Duration WAIT = Duration.ofMinutes(2);
+
+  private record Cost(double millis, double heap, double redis) {}
+
+  private FairWaiters() {}
+
+  static void run(Options options, Servers servers, Report report) throws Exception {
+    List<Cost> few = new ArrayList<>();
+    List<Cost> many = new ArrayList<>();
+    measure(servers, 10_000); // Warm-up.
+    for (int round = 0; round < options.rounds(); round++) {
+      few.add(measure(servers, 1_000));
+      many.add(measure(servers, 10_000));
+    }
+    Cost small = report(report, 1_000, few);
+    Cost large = report(report, 10_000, many);
+    report.linear("fair waiters", "time", small.millis(), large.millis());
+    report.linear("fair waiters", "heap", small.heap(), large.heap());
+    report.linear("fair waiters", "Redis memory", small.redis(), large.redis());
+  }
+
+  private static Cost measure(Servers servers, int waiters) throws Exception {
+    try (LockManager manager = LockManager.create(servers.address(Network.DIRECT).url())) {
+      DistributedLock lock = manager.getFairLock("waiters");
+      LockHandle blocker = lock.acquire(WAIT);
+      long heapBefore = Heap.liveBytes();
+
+      long began = System.nanoTime();
+      CompletableFuture<?>[] served = new CompletableFuture<?>[waiters];
+      for (int i = 0; i < waiters; i++) {
+        served[i] = lock.acquireAsync(WAIT).thenCompose(LockHandle::closeAsync);
+      }
+      while (lock.info().waiters() < waiters) {
+        if (System.nanoTime() - began > WAIT.toNanos()) {
+          throw new IllegalStateException("The waiters never all queued: " + lock.info());
+        }
+        Thread.sleep(2);
+      }
+      long queueing = System.nanoTime() - began;
+
+      long heap = Heap.liveBytes() - heapBefore;
+      long redis = servers.bytesOf("holdfast:waiters");
+
+      began = System.nanoTime();
+      blocker.close();
+      CompletableFuture.allOf(served).get(WAIT.toSeconds(), TimeUnit.SECONDS);
+      return new Cost((queueing + System.nanoTime() - began) / 1e6, heap / 1e3, redis / 1e3);
+    }
+  }
+
+  /** Adds a line to the table, and returns the medians. */
+  private static Cost report(Report report, int waiters, List<Cost> costs) {
+    Spread millis = spread(costs, Cost::millis);
+    Spread heap = spread(costs, Cost::heap);
+    Spread redis = spread(costs, Cost::redis);
+    report.add(Report.Table.WAITERS, figure(waiters), millis, heap, redis);
+    return new Cost(millis.median(), heap.median(), redis.median());
+  }
+
+  private static Spread spread(List<Cost> costs, ToDoubleFunction<Cost> part) {
+    return Spread.of(costs.stream().mapToDouble(part).boxed().toList());
+  }
+}

@@ -1,0 +1,162 @@
+package io.holdfast.bench;
+
+import static io.holdfast.bench.Contender.BARE;
+import static io.holdfast.bench.Contender.HOLDFAST;
+import static io.holdfast.bench.Contender.REDISSON;
+import static io.holdfast.bench.Contender.SPRING;
+import static io.holdfast.bench.Report.figure;
+
+import io.holdfast.bench.Client.Mutex;
+import io.holdfast.bench.Report.Table;
+import io.holdfast.bench.Round.Sample;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/** Runs workloads for the contenders in turn, and reports how they compare. */
+final class Throughput {
+  /** A library's first warm-up is this many times longer: it has all its code to compile. */
+  private static final int FIRST_WARM_UP = 5;
+
+  private final Options options;
+  private final Servers servers;
+  private final Report report;
+  private final Set<Contender> warm = EnumSet.noneOf(Contender.class);
+
+  Throughput(Options options, Servers servers, Report report) {
+    this.options = options;
+    this.servers = servers;
+    this.report = report;
+  }
+
+  void run(Workload workload) throws Exception {
+    List<Client> clients = new ArrayList<>();
+    try {
+      Map<Contender, List<Mutex>> teams = new EnumMap<>(Contender.class);
+      for (Contender contender : options.among(workload.contenders())) {
+        teams.put(contender, team(workload, contender, clients));
+        Duration warmUp = options.warmUp().multipliedBy(warm.add(contender) ? FIRST_WARM_UP : 1);
+        Round.run(workload, teams.get(contender), warmUp);
+      }
+      if (!teams.isEmpty()) {
+        Map<Contender, Score> scores = measure(workload, teams);
+        reportSpeed(workload, scores);
+        if (workload.contended()) {
+          reportWaits(workload, scores);
+        }
+      }
+    } finally {
+      clients.forEach(Client::close);
+    }
+  }
+
+  private List<Mutex> team(Workload workload, Contender contender, List<Client> clients) {
+    List<Mutex> mutexes = new ArrayList<>();
+    for (int m = 0; m < workload.managers(); m++) {
+      Client client = contender.connect(servers.address(workload.network()), workload.threads());
+      clients.add(client);
+      for (int t = 0; t < workload.threads(); t++) {
+        String name = workload.name() + (workload.oneName() ? "" : ":" + mutexes.size());
+        mutexes.add(client.mutex(workload.kind(), name));
+      }
+    }
+    return mutexes;
+  }
+
+  private Map<Contender, Score> measure(Workload workload, Map<Contender, List<Mutex>> teams)
+      throws Exception {
+    Map<Contender, Score> scores = new EnumMap<>(Contender.class);
+    List<Contender> order = new ArrayList<>(teams.keySet());
+    for (int round = 1; round <= options.rounds(); round++) {
+      Map<String, String> progress = new TreeMap<>();
+      for (Contender contender : order) {
+        List<Mutex> team = teams.get(contender);
+        double cpuBefore = servers.cpuSeconds(workload.network());
+        Sample sample = Round.run(workload, team, options.roundLength());
+        double cpu = servers.cpuSeconds(workload.network()) - cpuBefore;
+        scores.computeIfAbsent(contender, c -> new Score(team.size())).add(sample, cpu);
+        progress.put(contender.title, figure(sample.perSecond()));
+      }
+      System.out.println("  round " + round + ", pairs a second: " + progress);
+      Collections.rotate(order, 1);
+    }
+    return scores;
+  }
+
+  private void reportSpeed(Workload workload, Map<Contender, Score> scores) {
+    Function<Contender, Object> rate =
+        c -> scores.containsKey(c) ? scores.get(c).pairsPerSecond() : "";
+    Function<Contender, Object> cpu =
+        c -> scores.containsKey(c) ? figure(scores.get(c).redisMicrosPerPair()) : "";
+    report.add(
+        Table.THROUGHPUT,
+        workload.name(),
+        rate.apply(HOLDFAST),
+        rate.apply(REDISSON),
+        rate.apply(SPRING),
+        rate.apply(BARE),
+        compare(workload, scores, REDISSON),
+        compare(workload, scores, SPRING));
+    report.add(
+        Table.REDIS_CPU,
+        workload.name(),
+        cpu.apply(HOLDFAST),
+        cpu.apply(REDISSON),
+        cpu.apply(SPRING),
+        cpu.apply(BARE));
+    scores.forEach((c, score) -> report.chart().add(workload.name(), c, score.pairsPerSecond()));
+  }
+
+  /** Holdfast's throughput as a multiple of the peer's, checked against the target if any. */
+  private String compare(Workload workload, Map<Contender, Score> scores, Contender peer) {
+    if (!scores.containsKey(HOLDFAST) || !scores.containsKey(peer)) {
+      return "";
+    }
+    double ratio =
+        scores.get(HOLDFAST).pairsPerSecond().median() / scores.get(peer).pairsPerSecond().median();
+    Double target = workload.targets().get(peer);
+    if (target != null) {
+      report.target(
+          "%s: %s × %s".formatted(workload.name(), figure(target), peer.title),
+          figure(ratio) + " ×",
+          ratio >= target);
+    }
+    return figure(ratio) + (ratio < 1 ? " **slower**" : "");
+  }
+
+  private void reportWaits(Workload workload, Map<Contender, Score> scores) {
+    scores.forEach(
+        (contender, score) ->
+            report.add(
+                Table.WAITS,
+                workload.name(),
+                contender.title,
+                figure(score.waitMillis(50)),
+                figure(score.waitMillis(99)),
+                figure(score.waitMillis(100)),
+                figure(score.leastShare())));
+    Score ours = scores.get(HOLDFAST);
+    if (ours == null || workload.targets().isEmpty()) {
+      return;
+    }
+    report.target(
+        workload.name() + ": every thread gets half the mean share",
+        figure(ours.leastShare()),
+        ours.leastShare() >= 0.5);
+    if (scores.containsKey(REDISSON)) {
+      double worst = ours.waitMillis(100);
+      double theirs = scores.get(REDISSON).waitMillis(100);
+      report.target(
+          workload.name() + ": worst wait no longer than Redisson's",
+          "%s ms against %s ms".formatted(figure(worst), figure(theirs)),
+          worst <= theirs);
+    }
+  }
+}
