@@ -210,7 +210,8 @@
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>${errorprone} -Xep:NullAway:OFF</arg>
+                <!-- Tests of a lock take and release it out of pattern on purpose. -->
+                <arg>${errorprone} -Xep:NullAway:OFF -Xep:LockNotBeforeTry:OFF</arg>
               </compilerArgs>
             </configuration>
           </execution>
