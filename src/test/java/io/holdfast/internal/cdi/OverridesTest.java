@@ -14,6 +14,11 @@ import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -92,6 +97,36 @@ class OverridesTest {
     LockHandle writer = app.other().getLock("a:1").acquire(ZERO);
     assertThat(app.get(Reshaped.class).everything(1)).isEmpty();
     writer.close();
+  }
+
+  static class Unlocked extends Leases {
+    @Override
+    Duration byClass() {
+      return ZERO;
+    }
+  }
+
+  @Test
+  void warnsOfWhatWouldOtherwiseSilentlyHaveNoEffect() {
+    String misspelt = Unlocked.class.getName() + "/Locked/waittime";
+    List<String> warnings = new CopyOnWriteArrayList<>();
+    Logger log = Logger.getLogger("io.holdfast.internal.cdi");
+    Handler handler =
+        new StreamHandler() {
+          @Override
+          public synchronized void publish(LogRecord record) {
+            warnings.add(record.getMessage());
+          }
+        };
+    log.addHandler(handler);
+    try {
+      new App(Unlocked.class).with(misspelt, "1s").start().close();
+    } finally {
+      log.removeHandler(handler);
+    }
+    assertThat(warnings)
+        .anyMatch(warning -> warning.contains(misspelt + " matches no member"))
+        .anyMatch(warning -> warning.contains("Unlocked.byClass() has no effect"));
   }
 
   @Test

@@ -48,6 +48,7 @@ public final class BeanScan {
           "jakarta.ejb.Stateless");
   private static final List<String> TIMERS =
       List.of("jakarta.ejb.Schedule", "jakarta.ejb.Schedules", "jakarta.ejb.Timeout");
+  private static final List<String> DECORATOR = List.of("jakarta.decorator.Decorator");
   private static final List<String> OPT_OUT = List.of("io.quarkus.arc.NoClassInterceptors");
 
   private final Class<?> beanClass;
@@ -70,7 +71,7 @@ public final class BeanScan {
     this.annotations = annotations;
     this.defaultMethodsIntercepted = defaultMethodsIntercepted;
     this.injectedNames = new InjectedNames(beanClass);
-    if (!beanClass.isAnnotationPresent(Interceptor.class)) {
+    if (!beanClass.isAnnotationPresent(Interceptor.class) && !Site.has(beanClass, DECORATOR)) {
       scan();
     }
   }
@@ -116,8 +117,14 @@ public final class BeanScan {
 
   private void scan() {
     Locked onClass = binding(beanClass);
+    List<Method> methods = methods();
+    if (onClass == null
+        && methods.stream()
+            .allMatch(m -> binding(m) == null && binding(m.getDeclaringClass()) == null)) {
+      return; // Most beans, whose generic signatures may name classes that are absent.
+    }
     Map<List<Object>, Method> implementations = new HashMap<>();
-    for (Method method : methods()) {
+    for (Method method : methods) {
       boolean inheritable = (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) == 0;
       Method overrider =
           inheritable ? implementations.putIfAbsent(signature(method), method) : null;

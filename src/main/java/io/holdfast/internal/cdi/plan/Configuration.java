@@ -99,7 +99,7 @@ public final class Configuration {
     if (config != null) {
       for (String key : config.getPropertyNames()) {
         // A key that starts with % belongs to another profile.
-        if (key.contains(INFIX) && !key.startsWith("%") && !askedFor.contains(key)) {
+        if (("/" + key).contains(INFIX) && !key.startsWith("%") && !askedFor.contains(key)) {
           unused.add(key);
         }
       }
