@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 
 /** The faults that are the same on every topology. None of them makes Redis lose a write. */
@@ -31,19 +32,24 @@ record CommonFaults(Crew crew, List<RedisServer> servers) {
             return Repair.NONE;
           });
 
+  /** Most come twice, since they have many variants and cost far less than starting a JVM. */
   List<Fault> all() {
-    return List.of(
-        NONE,
-        keepingWrites("Client killed", this::kill),
-        keepingWrites("Client paused", this::pause),
-        keepingWrites(PAUSE_BEFORE_WRITE, this::pauseBeforeWrite),
-        keepingWrites("Connections refused", random -> disturb(Relay::refuse, random)),
-        keepingWrites("Traffic dropped", random -> disturb(Relay::blackHole, random)),
-        keepingWrites("Replies dropped", random -> disturb(Relay::discardReplies, random)),
-        keepingWrites(
-            "Wake-ups dropped", random -> disturb(Relay::discardSubscriberTraffic, random)),
-        keepingWrites("Traffic delayed", this::delay),
-        keepingWrites("Redis paused", this::pauseServers));
+    List<Fault> twice =
+        List.of(
+            keepingWrites("Client paused", this::pause),
+            keepingWrites("Connections refused", random -> disturb(Relay::refuse, random)),
+            keepingWrites("Traffic dropped", random -> disturb(Relay::blackHole, random)),
+            keepingWrites("Replies dropped", random -> disturb(Relay::discardReplies, random)),
+            keepingWrites("Traffic delayed", this::delay),
+            keepingWrites("Redis paused", this::pauseServers));
+    List<Fault> once =
+        List.of(
+            NONE,
+            keepingWrites("Client killed", this::kill),
+            keepingWrites(PAUSE_BEFORE_WRITE, this::pauseBeforeWrite),
+            keepingWrites(
+                "Wake-ups dropped", random -> disturb(Relay::discardSubscriberTraffic, random)));
+    return Stream.of(twice, twice, once).flatMap(List::stream).toList();
   }
 
   /**
