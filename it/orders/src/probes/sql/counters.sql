@@ -1,12 +1,16 @@
 CREATE TABLE counters (name text PRIMARY KEY, value integer NOT NULL DEFAULT 0);
 
 -- Committing a change to a counter takes 20 ms, and waits while a test has "commits" locked.
+-- It fails if the value is negative.
 CREATE TABLE commits ();
 
 CREATE FUNCTION slow_commit() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM FROM commits;
   PERFORM pg_sleep(0.02);
+  IF NEW.value < 0 THEN
+    RAISE 'refused at the commit';
+  END IF;
   RETURN NULL;
 END $$;
 

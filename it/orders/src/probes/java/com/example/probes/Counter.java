@@ -28,6 +28,11 @@ public class Counter {
     }
   }
 
+  /** Writes a value that the database takes at first, and refuses at the commit. */
+  public void spoil(String name) {
+    database.update("UPDATE counters SET value = -1 WHERE name = ?", name);
+  }
+
   void noteLoss(@Observes LockLost event) {
     Stage.note(event.lockName() + ".lost", event.reason());
   }

@@ -19,6 +19,11 @@ public class Guarded {
     work.run();
   }
 
+  @Transactional(REQUIRES_NEW)
+  public void newTransaction(Runnable work) {
+    work.run();
+  }
+
   @Locked("#{name}")
   @Transactional
   public void lockAndTransaction(String name, Runnable work) {

@@ -75,6 +75,14 @@ public class TransactionProbes {
         name, () -> guarded.lock(name, () -> guarded.lockAndNewTransaction(name, increment(name))));
   }
 
+  /** The database refuses to commit a transaction that suspends the locked method's. */
+  @POST
+  @Path("refused-inside/{name}")
+  public String refusedInside(@PathParam("name") String name) {
+    Runnable inner = () -> guarded.newTransaction(() -> counter.spoil(name));
+    return Stage.outcome(name, () -> guarded.lockAndTransaction(name, inner));
+  }
+
   @POST
   @Path("twice/{name}")
   public String twice(@PathParam("name") String name) {
@@ -150,7 +158,12 @@ public class TransactionProbes {
         () ->
             guarded.transaction(
                 () -> {
-                  calls.run();
+                  try {
+                    calls.run();
+                  } catch (RuntimeException e) {
+                    Stage.note(name + ".caught", e);
+                    throw e;
+                  }
                   Stage.breakpoint(name + ".caller");
                   if ("caller-throws".equals(ending)) {
                     throw new ArithmeticException("as asked");

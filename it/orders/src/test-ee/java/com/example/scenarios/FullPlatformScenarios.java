@@ -38,13 +38,14 @@ public interface FullPlatformScenarios extends ServiceScenarios {
   }
 
   @Test
-  default void everyThreadOfHoldfastIsManaged() throws Exception {
+  default void theWatchdogAndCallbacksRunOnManagedThreads() throws Exception {
     String name = fleet().newCounter();
-    assertThat(fleet().crowd(4, 2, "probes/cdi/method/" + name)).containsOnly(Reply.OK);
+    // An asynchronous grant is delivered on a callback thread.
+    assertThat(fleet().a.post("probes/stage/" + name).get().status()).isEqualTo(200);
 
     assertThat(fleet().a.post("probes/executors/threads").get().body().lines())
-        .isNotEmpty()
-        .allSatisfy(thread -> assertThat(thread).startsWith("managed "));
+        .filteredOn(thread -> !thread.contains("holdfast-redis"))
+        .containsOnly("managed holdfast-watchdog", "managed holdfast-callback");
   }
 
   @Test

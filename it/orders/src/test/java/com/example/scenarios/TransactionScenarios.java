@@ -78,6 +78,10 @@ public interface TransactionScenarios extends Scenarios {
 
     if (form.equals("cdi/resource")) {
       assertThat(reply.get().status()).isEqualTo(409);
+    } else if (form.equals("cdi/requires-new")) {
+      // Payara's caller goes on to fail in a way of its own, which hides what it caught.
+      assertThat(reply.get()).isNotEqualTo(Reply.OK);
+      assertThat(fleet().note(name + ".caught")).startsWith(LOST);
     } else {
       assertThat(reply.get().body()).startsWith(LOST);
     }
@@ -126,6 +130,16 @@ public interface TransactionScenarios extends Scenarios {
     assertThat(whileCallerWaits("cdi/nested", name, true, 1)).contains("as asked");
 
     assertFreeWith(name, 1);
+  }
+
+  /** Payara then drops the suspended transaction, which so never reports its end. */
+  @Test
+  default void aFailedCommitOfAnInnerTransactionLeavesNoLockBehind() throws Exception {
+    String name = fleet().newCounter();
+
+    assertThat(call("cdi/refused-inside", name, "commit").get()).isNotEqualTo(Reply.OK);
+
+    assertFreeWith(name, 0);
   }
 
   @Test

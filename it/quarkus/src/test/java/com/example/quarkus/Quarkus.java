@@ -1,5 +1,7 @@
 package com.example.quarkus;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.example.harness.Commands;
 import com.example.harness.Probes;
 import com.example.harness.Server;
@@ -14,6 +16,7 @@ import java.util.Map;
 /** The packaged Quarkus application. */
 class Quarkus extends Server {
   static final String ADMIN_PASSWORD = "only-for-this-test";
+  private static final String STARTED = "Installed features";
 
   Quarkus(Path directory) throws IOException {
     super(directory, Commands.JDK, "");
@@ -45,7 +48,8 @@ class Quarkus extends Server {
     own.put("quarkus.http.port", Integer.toString(port.number()));
     own.put("orders.admin.password", ADMIN_PASSWORD);
     launch(new ProcessBuilder(command(own)));
-    awaitStep("the start", () -> log().contains("Installed features"));
+    awaitStep("the start", () -> log().contains(STARTED) || log().contains("Failed to start"));
+    assertThat(log()).contains(STARTED);
   }
 
   List<String> command(Map<String, String> settings) throws IOException {

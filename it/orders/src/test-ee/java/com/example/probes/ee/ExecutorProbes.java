@@ -46,7 +46,9 @@ public class ExecutorProbes {
   public String threads() {
     return Thread.getAllStackTraces().keySet().stream()
         .filter(thread -> thread.getName().startsWith("holdfast"))
-        .map(thread -> (thread instanceof ManageableThread ? "managed " : "plain ") + thread)
+        .map(
+            thread ->
+                (thread instanceof ManageableThread ? "managed " : "plain ") + thread.getName())
         .collect(joining("\n"));
   }
 }

@@ -2,10 +2,10 @@ package com.example.probes.quarkus;
 
 import com.example.probes.Stage;
 import com.example.probes.Starvation;
+import io.smallrye.common.annotation.Identifier;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.Disposes;
 import jakarta.enterprise.inject.Produces;
-import jakarta.enterprise.inject.Typed;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
 import jakarta.inject.Singleton;
@@ -23,8 +23,11 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 @Path("probes/executors")
 public class ExecutorProbes {
   @Inject ScheduledExecutorService workers;
-  @Inject ScheduledThreadPoolExecutor watchdog;
   @Inject Starvation starvation;
+
+  @Inject
+  @Identifier("watchdog")
+  ScheduledExecutorService watchdog;
 
   @POST
   @Path("application/{name}")
@@ -39,15 +42,16 @@ public class ExecutorProbes {
     return Stage.outcome(name, () -> starvation.starve(name, List.of(watchdog)));
   }
 
+  /** With no qualifier but its name, it would also become the application's default executor. */
   @Produces
   @Singleton
   @Named("watchdog")
-  @Typed(ScheduledThreadPoolExecutor.class)
-  static ScheduledThreadPoolExecutor newWatchdog() {
-    return new ScheduledThreadPoolExecutor(1);
+  @Identifier("watchdog")
+  static ScheduledExecutorService newWatchdog() {
+    return new ScheduledThreadPoolExecutor(1, task -> new Thread(task, "watchdog-1"));
   }
 
-  static void stop(@Disposes ScheduledThreadPoolExecutor watchdog) {
+  static void stop(@Disposes @Identifier("watchdog") ScheduledExecutorService watchdog) {
     watchdog.shutdownNow();
   }
 }
