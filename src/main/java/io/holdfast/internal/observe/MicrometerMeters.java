@@ -6,11 +6,12 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Metrics;
 import io.micrometer.core.instrument.Tag;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
@@ -19,7 +20,7 @@ import java.util.function.LongConsumer;
 /** Metrics through Micrometer. */
 final class MicrometerMeters implements Meters {
   /** A registry has one gauge for a series, so all managers must add to that one. */
-  private static final Map<List<Object>, LongAdder> LEVELS = new ConcurrentHashMap<>();
+  private static final Map<List<Object>, LongAdder> LEVELS = new HashMap<>();
 
   private final MeterRegistry registry;
 
@@ -44,21 +45,26 @@ final class MicrometerMeters implements Meters {
             Timer.builder(name).description(metric.description).tags(list).register(registry);
         yield nanos -> timer.record(nanos, TimeUnit.NANOSECONDS);
       }
-      case LEVEL -> {
-        LongAdder level = LEVELS.computeIfAbsent(List.of(metric, tags), series -> new LongAdder());
-        // One that is already there may read the adder of an application since undeployed.
-        registry.find(name).tags(list).gauges().forEach(registry::remove);
-        Gauge.builder(name, level, LongAdder::sum)
-            .description(metric.description)
-            .tags(list)
-            .register(registry);
-        yield level::add;
-      }
+      case LEVEL -> level(metric, list)::add;
       case COUNT -> {
         Counter counter =
             Counter.builder(name).description(metric.description).tags(list).register(registry);
         yield count -> counter.increment((double) count);
       }
     };
+  }
+
+  private LongAdder level(Metric metric, List<Tag> tags) {
+    synchronized (LEVELS) {
+      LongAdder level =
+          LEVELS.computeIfAbsent(List.of(metric, Tags.of(tags)), key -> new LongAdder());
+      // A gauge that is already there may read the adder of an application since undeployed.
+      registry.find(metric.fullName).tags(tags).gauges().forEach(registry::remove);
+      Gauge.builder(metric.fullName, level, LongAdder::sum)
+          .description(metric.description)
+          .tags(tags)
+          .register(registry);
+      return level;
+    }
   }
 }

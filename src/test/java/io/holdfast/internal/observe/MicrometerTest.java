@@ -64,12 +64,10 @@ class MicrometerTest {
   }
 
   @Test
-  void newNamesMakeNoNewSeries() {
+  void newNamesMakeNoNewSeries() throws InterruptedException {
     try (LockManager locks = Observed.manager(Observed.by(registry))) {
       for (int i = 0; i < 100; i++) {
-        DistributedLock lock = locks.getSemaphore("order:" + i, 2);
-        lock.lock();
-        lock.unlock();
+        locks.getSemaphore("order:" + i, 2).acquire(Duration.ZERO).close();
       }
     }
 

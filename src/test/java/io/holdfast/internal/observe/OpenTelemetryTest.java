@@ -98,7 +98,7 @@ class OpenTelemetryTest {
       DistributedLock lock = locks.getLock("customer:4711");
       lock.lock();
       try {
-        lock.lock();
+        assertThat(lock.tryLock()).isTrue();
         lock.unlock();
         assertThat(lock.tryAcquire(Duration.ZERO)).isEmpty();
         assertThat(Span.current()).isSameAs(request);
