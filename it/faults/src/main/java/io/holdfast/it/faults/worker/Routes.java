@@ -2,6 +2,7 @@ package io.holdfast.it.faults.worker;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.ProxySelector;
@@ -30,7 +31,8 @@ final class Routes extends ProxySelector {
     Routes routes = new Routes();
     for (String pair : pairs.split(",", -1)) {
       String[] ports = pair.split("=", 2);
-      SocketAddress relay = new InetSocketAddress("127.0.0.1", Integer.parseInt(ports[1]));
+      SocketAddress relay =
+          new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(ports[1]));
       routes.relays.put(Integer.valueOf(ports[0]), new Proxy(Proxy.Type.SOCKS, relay));
     }
     ProxySelector.setDefault(routes);
@@ -60,8 +62,8 @@ final class Routes extends ProxySelector {
       for (Path descriptor : descriptors.toList()) {
         try {
           sockets.add(Files.readSymbolicLink(descriptor).toString());
-        } catch (NoSuchFileException closedMeanwhile) {
-          continue;
+        } catch (NoSuchFileException expected) {
+          // It was closed after it was listed.
         }
       }
       sockets.removeIf(target -> !target.startsWith("socket:"));
