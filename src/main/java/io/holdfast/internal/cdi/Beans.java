@@ -13,7 +13,7 @@ final class Beans {
           LockProducers.class,
           Lifecycle.class);
 
-  /** Whether {@link ReadinessProducer} can be loaded. */
+  /** Whether the readiness classes can be loaded. */
   static final boolean HEALTH = Apis.present("org.eclipse.microprofile.health.Readiness");
 
   private Beans() {}

@@ -34,13 +34,8 @@ public class HoldfastExtension implements Extension {
 
   void addBeans(@Observes BeforeBeanDiscovery event, BeanManager beans) {
     // The overload that takes a class would not record this extension as the source.
-    Consumer<Class<?>> add =
-        type -> event.addAnnotatedType(beans.createAnnotatedType(type), type.getName());
-    Beans.ALWAYS.forEach(add);
-    Settings settings = Beans.HEALTH ? configured().settings() : null;
-    if (settings != null && settings.readiness()) {
-      add.accept(ReadinessProducer.class);
-    }
+    Beans.ALWAYS.forEach(
+        type -> event.addAnnotatedType(beans.createAnnotatedType(type), type.getName()));
   }
 
   /** A shaded jar, or a test that scans packages, would otherwise have each bean twice. */
@@ -75,6 +70,10 @@ public class HoldfastExtension implements Extension {
         .types(LockRuntime.class, Object.class)
         .scope(Dependent.class)
         .createWith(context -> created);
+    Settings settings = Beans.HEALTH ? configured().settings() : null;
+    if (settings != null && settings.readiness()) {
+      ReadinessCheck.addTo(event, created);
+    }
     // Weld would stop at the first final method, before we could list all that is wrong.
     if (scans.values().stream().anyMatch(BeanScan::anyFinal)) {
       check(event::addDefinitionError);

@@ -1,13 +1,12 @@
 package io.holdfast.internal.cdi;
 
-import io.holdfast.internal.observe.RedisReadiness;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.inject.Produces;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.Readiness;
 import org.jspecify.annotations.Nullable;
 
-/** Added only where MicroProfile Health is present. */
+/** The readiness check on Quarkus, added only where MicroProfile Health is present. */
 @Dependent
 public class ReadinessProducer {
   /** Quarkus has the bean before it has the setting, and its health endpoint passes over a null. */
@@ -15,8 +14,6 @@ public class ReadinessProducer {
   @Dependent
   @Readiness
   public @Nullable HealthCheck check(LockRuntime runtime) {
-    return runtime.deployment().settings().readiness()
-        ? new RedisReadiness(runtime.manager()::ping, runtime.manager().address())
-        : null;
+    return runtime.deployment().settings().readiness() ? new ReadinessCheck(runtime) : null;
   }
 }

@@ -10,7 +10,6 @@ import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.LockManager;
 import io.holdfast.LockName;
 import io.holdfast.Locked;
-import io.holdfast.internal.observe.RedisReadiness;
 import jakarta.enterprise.context.SessionScoped;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Produces;
@@ -153,7 +152,7 @@ class InjectionTest {
         App on = new App(Object.class).with("holdfast.health.readiness", " True").start()) {
       assertThat(off.container().select(HealthCheck.class, Any.Literal.INSTANCE)).isEmpty();
       assertThat(on.container().select(HealthCheck.class, Any.Literal.INSTANCE).get())
-          .isInstanceOf(RedisReadiness.class);
+          .isInstanceOf(ReadinessCheck.class);
     }
   }
 }

@@ -262,6 +262,21 @@ class TransactionTest {
   }
 
   @Test
+  void anEnclosedTransactionThatTheContainerDropsKeepsNoLockAndCannotCommit() throws Exception {
+    Transaction[] dropped = new Transaction[1];
+    Callable<Object> body =
+        () -> {
+          work.plain("nested", () -> 1);
+          dropped[0] = manager.suspend();
+          return 1;
+        };
+    assertThatThrownBy(() -> work.required("dropped", body)).isInstanceOf(RuntimeException.class);
+    assertThat(locks.list("", 10)).isEmpty();
+    manager.resume(dropped[0]);
+    assertThatThrownBy(manager::commit).isInstanceOf(RollbackException.class);
+  }
+
+  @Test
   void theTransactionReentersFromAnotherThread() throws Exception {
     long[] token = new long[1];
     Transaction transaction =

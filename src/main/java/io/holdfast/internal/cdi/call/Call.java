@@ -8,6 +8,7 @@ import io.holdfast.internal.engine.Guard;
 import jakarta.interceptor.InvocationContext;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -39,7 +40,13 @@ public final class Call {
   /** Those of the transaction in which the method ran. */
   private @Nullable Ties ties;
 
-  /** What was thrown inside that transaction, before the container could replace it. */
+  /** The key of the transaction, if any, in which the call began. */
+  private @Nullable Object callersTransaction;
+
+  /** Whether the method's transaction began inside this call, and so ends inside it. */
+  private boolean encloses;
+
+  /** What was thrown inside the method's transaction, before the container could replace it. */
   private @Nullable Throwable thrownInside;
 
   Call(Calls calls, Plan plan, List<String> names, Guard guard) {
@@ -59,7 +66,10 @@ public final class Call {
     if (!(invocation.getContextData().get(KEY) instanceof Call call)) {
       return invocation.proceed();
     }
-    call.ties = call.calls.transactions.tie(call);
+    Transactions transactions = call.calls.transactions;
+    call.ties = transactions.tie(call);
+    call.encloses =
+        call.ties != null && !Objects.equals(call.callersTransaction, transactions.key());
     try {
       return invocation.proceed();
     } catch (Throwable thrown) {
@@ -79,6 +89,7 @@ public final class Call {
 
   @Nullable Object proceed(InvocationContext invocation) throws Exception {
     invocation.getContextData().put(KEY, this);
+    callersTransaction = calls.transactions.key();
     Hold outer = calls.manager.bind(hold);
     boundOn = Thread.currentThread();
     try {
@@ -101,6 +112,11 @@ public final class Call {
 
   /** Lets go, and returns what the caller is to be thrown, if anything. */
   @Nullable Throwable end(@Nullable Throwable failure) {
+    // An enclosed transaction is over, even if it never completed: Payara drops a suspended one
+    // when a REQUIRES_NEW inside it fails to commit, and its locks would be renewed for good.
+    if (encloses && ties != null) {
+      ties.release();
+    }
     try {
       hold.close();
       return outcome(failure, null);
@@ -117,6 +133,7 @@ public final class Call {
 
   private @Nullable Throwable outcome(@Nullable Throwable failure, @Nullable Throwable lost) {
     if (ties != null) {
+
       ties.leave(this);
       if (ties.passed()) {
         return failure; // The work is committed, and must not be reported as lost.

@@ -55,6 +55,11 @@ final class JtaTransactions extends Transactions {
   }
 
   @Override
+  @Nullable Object key() {
+    return registry.getTransactionKey();
+  }
+
+  @Override
   @Nullable Ties ties() {
     try {
       return active() ? (Ties) registry.getResource(this) : null;

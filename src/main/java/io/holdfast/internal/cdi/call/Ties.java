@@ -102,9 +102,11 @@ final class Ties {
   void release() {
     List<Guard> kept;
     synchronized (this) {
+      if (ended) {
+        return;
+      }
       ended = true;
-      kept = List.copyOf(guards);
-      guards.clear();
+      kept = List.copyOf(guards); // They stay listed, so that any later commit fails its check.
       byName.clear();
     }
     if (Vertx.onEventLoop()) {

@@ -16,6 +16,11 @@ class Transactions {
     return false;
   }
 
+  /** Tells one transaction from another; null outside any. */
+  @Nullable Object key() {
+    return null;
+  }
+
   /** The holds that the transaction keeps, if there is one and it keeps any. */
   @Nullable Ties ties() {
     return null;
