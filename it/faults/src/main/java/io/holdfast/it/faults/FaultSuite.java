@@ -8,11 +8,11 @@ import io.holdfast.it.faults.worker.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -20,6 +20,9 @@ import java.util.concurrent.Future;
 
 /** Runs the topologies side by side, and writes their histories and a report. */
 public final class FaultSuite {
+  /** New JVMs are busy compiling, and all at once they would starve each other past the timeout. */
+  private static final Duration STAGGER = Duration.ofSeconds(6);
+
   /**
    * Runs the suite as the {@code faults.*} system properties say. Given history files, it only
    * checks those. Exits with 1 on a violation.
@@ -40,12 +43,13 @@ public final class FaultSuite {
 
   static Map<Topology, Report> run(Options options)
       throws IOException, InterruptedException, ExecutionException {
-    List<Callable<Report>> rounds = new ArrayList<>();
-    for (Topology topology : options.topologies()) {
-      rounds.add(() -> Round.run(options, topology, Worker.Lock.HOLDFAST, fault -> true));
-    }
     ExecutorService threads = Executors.newCachedThreadPool();
-    List<Future<Report>> finished = threads.invokeAll(rounds);
+    List<Future<Report>> finished = new ArrayList<>();
+    for (Topology topology : options.topologies()) {
+      Thread.sleep(finished.isEmpty() ? 0 : STAGGER.toMillis());
+      finished.add(
+          threads.submit(() -> Round.run(options, topology, Worker.Lock.HOLDFAST, fault -> true)));
+    }
     threads.shutdown();
 
     Map<Topology, Report> reports = new LinkedHashMap<>();

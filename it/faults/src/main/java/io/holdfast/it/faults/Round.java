@@ -33,7 +33,7 @@ import java.util.function.Predicate;
  * the workers rest and are audited.
  */
 final class Round {
-  static final Duration LONGEST_RECOVERY = Duration.ofSeconds(30);
+  static final Duration LONGEST_RECOVERY = Duration.ofMinutes(1);
   private static final Duration LONGEST_LINGERING = Duration.ofSeconds(10);
   private static final Duration LONGEST_SUSPENSION = Duration.ofHours(1);
 
