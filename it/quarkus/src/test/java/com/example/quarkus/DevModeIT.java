@@ -76,7 +76,6 @@ class DevModeIT {
               "-Ddebug=false",
               "-Dquarkus.analytics.disabled=true",
               "-Dquarkus.console.enabled=false",
-              "-Dquarkus.dev-ui.enabled=false",
               "-Dquarkus.test.continuous-testing=disabled"));
       return command;
     }
