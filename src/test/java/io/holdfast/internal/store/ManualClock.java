@@ -6,14 +6,15 @@ import io.holdfast.internal.concurrent.Timers;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Time that passes only when a test says so, and timers that run on the test's thread. */
 public final class ManualClock {
   private static final long EPOCH_MICROS = 1_800_000_000_000_000L;
 
-  private long nanos;
+  private final AtomicLong nanos = new AtomicLong();
 
-  private final Timers timers = new Timers(new Idle(), () -> nanos);
+  private final Timers timers = new Timers(new Idle(), nanos::get);
 
   /** Never runs what it is asked to. */
   private static final class Idle extends ScheduledThreadPoolExecutor {
@@ -33,7 +34,7 @@ public final class ManualClock {
 
   /** Microseconds since the epoch. */
   public long micros() {
-    return EPOCH_MICROS + nanos / 1_000;
+    return EPOCH_MICROS + nanos.get() / 1_000;
   }
 
   public long millis() {
@@ -44,13 +45,13 @@ public final class ManualClock {
   public void pass(long millis) {
     timers.runDue();
     for (long i = 0; i < millis; i++) {
-      nanos += MILLISECONDS.toNanos(1);
+      nanos.addAndGet(MILLISECONDS.toNanos(1));
       timers.runDue();
     }
   }
 
   /** Lets time pass with no timer running, as in a paused process. */
   public void skipMicros(long micros) {
-    nanos += micros * 1_000;
+    nanos.addAndGet(micros * 1_000);
   }
 }
