@@ -71,6 +71,11 @@ final class Grant {
   void start(boolean byMessage) {
     line.grants++;
     line.engine.grants.put(id, this);
+    Grant earlier = shape.plain() ? line.shared : null;
+    if (earlier != null && earlier.isLive() && earlier.firstToken < firstToken) {
+      // The store would not have granted this one otherwise.
+      earlier.lose(Reason.REMOVED);
+    }
     if (shape.plain() && line.shared == null) {
       line.shared = this;
       passable = true;
@@ -127,6 +132,11 @@ final class Grant {
     return loss;
   }
 
+  /** For how much longer the grant can pass to another local caller. */
+  long stretchLeft() {
+    return passable && nextToken <= lastToken ? stretchEnd - now() : 0;
+  }
+
   /** Has the grant end with its present holder. */
   void stopPassing() {
     passable = false;
@@ -143,7 +153,7 @@ final class Grant {
   void letGo(boolean unused, Io io, Consumer<@Nullable Reason> done) {
     boolean live = isLive();
     holder = null;
-    if (live && passable && nextToken <= lastToken && line.hasPlainWaiters() && inStretch()) {
+    if (live && line.hasPlainWaiters() && stretchLeft() > 0) {
       line.later(() -> done.accept(null));
     } else if (live) {
       end();
@@ -211,10 +221,6 @@ final class Grant {
     if (line.shared == this) {
       line.shared = null;
     }
-  }
-
-  private boolean inStretch() {
-    return now() - stretchEnd < 0;
   }
 
   private long now() {

@@ -2,7 +2,9 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.internal.store.Request;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +21,6 @@ record Multi(List<Single> members) implements Target {
       Comparator.<Single, String>comparing(m -> m.engine().settings.prefix() + m.name())
           .thenComparing(m -> m.engine().store.address())
           .thenComparing(m -> m.engine().idPrefix);
-
-  private record Member(Engine engine, String name, int limit) {}
 
   static Multi of(Collection<Single> locks) {
     Map<Single, Single> distinct = new TreeMap<>(GLOBAL_ORDER);
@@ -72,8 +72,8 @@ record Multi(List<Single> members) implements Target {
 
   @Override
   public ThreadHolds.Key keyFor(Thread thread) {
-    List<Member> identity =
-        members.stream().map(m -> new Member(m.engine(), m.name(), m.shape().limit())).toList();
+    List<Object> identity = new ArrayList<>();
+    members.forEach(m -> Collections.addAll(identity, m.engine(), m.name(), m.shape().limit()));
     return new ThreadHolds.Key(thread, identity, 0);
   }
 

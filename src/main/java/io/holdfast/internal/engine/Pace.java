@@ -18,7 +18,7 @@ final class Pace {
   static final long STRETCH = 4 * MILLI;
 
   /** How soon a hold that came by a message or from another thread is first renewed. */
-  static final long FIRST_RENEWAL = 100 * MILLI;
+  static final long FIRST_RENEWAL = 25 * MILLI;
 
   /** How long a claim may hold a minority of servers before it starts over. */
   static final long SPLIT = 30 * MILLI;

@@ -121,16 +121,12 @@ final class Renewal {
       return;
     }
     if (failure != null) {
-      if (grant.line.hasPlainWaiters()) {
-        grant.line.waiters().storeFailed(failure, sent);
-      }
+
       wakeIn(Pace.backOff(++failures, Math.min(LONGEST_BACK_OFF, engine().pace.lease / 20)));
       grant.line.later(() -> engine().reports.renewalFailed(grant, failure));
     } else if (held) {
       failures = 0;
-      if (grant.line.hasPlainWaiters()) {
-        grant.line.waiters().storeAnswered();
-      }
+
       grant.confirm(sent, term);
       plan(false);
     } else {

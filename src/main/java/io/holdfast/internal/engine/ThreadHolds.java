@@ -17,9 +17,23 @@ final class ThreadHolds {
   /**
    * One thread and one lock.
    *
-   * @param lock a name, or the keys of a multi-lock's members
+   * @param lock a name, or a list that identifies a multi-lock's members
    */
-  record Key(Thread thread, Object lock, int limit) {}
+  record Key(Thread thread, Object lock, int limit) {
+    // Written out, because on Java 17 the generated methods keep their class loader alive.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key key
+          && thread == key.thread
+          && limit == key.limit
+          && lock.equals(key.lock);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * (31 * thread.hashCode() + lock.hashCode()) + limit;
+    }
+  }
 
   private final Map<Key, Tenure> live = new ConcurrentHashMap<>();
 

@@ -13,10 +13,13 @@ import org.jspecify.annotations.Nullable;
  * The callers that wait for one name in this manager. Guarded by the line.
  *
  * <p>Callers of a plain lock queue here, and only the first of them has a claim in the store; not
- * even that one while a thread of this manager holds the lock. Every other caller has its own.
+ * even that one while the lock can still be passed on locally. Every other caller has its own.
  */
 final class Waiters {
   private static final long OUTAGE_CHECK = 100 * Pace.MILLI;
+
+  /** A stretch nearly always ends with a release, so the timer for its end need not be prompt. */
+  private static final long LATE = 10 * Pace.MILLI;
 
   final Heartbeat heartbeat;
 
@@ -30,6 +33,7 @@ final class Waiters {
 
   private long failingSince;
   private boolean afterRefusal;
+  private boolean advanceIsDue;
   private @Nullable Timer outageCheck;
 
   Waiters(Line line) {
@@ -54,10 +58,12 @@ final class Waiters {
     Grant held = waiter.shape.plain() ? line.shared : null;
     if (held != null && held.isOnOffer()) {
       waiter.receive(held);
-    } else if (held != null && held.isLive()) {
-      waiter.refuseAsBusy(held.describe(), plain.size() - (plain.contains(waiter) ? 1 : 0));
+      return;
+    }
+    leavePlainQueue(waiter);
+    if (held != null && held.isLive() && waiter.claim == null) {
+      waiter.refuseAsBusy(held.describe(), plain.size());
     } else {
-      leavePlainQueue(waiter);
       direct.add(waiter);
       (waiter.claim != null ? waiter.claim : new Claim(waiter)).ask(waiter.io());
     }
@@ -93,13 +99,23 @@ final class Waiters {
     Waiter first = plain.iterator().next();
     if (line.shared != null && line.shared.isOnOffer()) {
       first.offer(line.shared);
-    } else if (line.shared == null && first.claim == null) {
-      if (afterRefusal) {
+    } else if (first.claim == null) {
+      long stretch = line.shared == null ? 0 : line.shared.stretchLeft();
+      if (stretch > 0) {
+        advanceAfter(stretch + LATE);
+      } else if (afterRefusal) {
         // With a store that answers at once, a run of refusals would otherwise recurse.
         new Claim(first).retryAfter(0);
       } else {
         new Claim(first).ask(first.io());
       }
+    }
+  }
+
+  private void advanceAfter(long nanos) {
+    if (!advanceIsDue) {
+      advanceIsDue = true;
+      engine.timers.after(nanos, () -> line.step(() -> advanceIsDue = false));
     }
   }
 

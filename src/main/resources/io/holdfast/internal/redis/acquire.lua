@@ -30,6 +30,13 @@ if atLeast == 0 and redis.call('EXISTS', key) == 0 then
   return {'granted', token, lastToken}
 end
 
+local held, waiting, mine = 'h:' .. id, 'w:' .. id, 's:' .. string.match(id, '^(.*):')
+local join = patience ~= '0'
+
+if join and limit <= 1 and not beside then
+--include join.lua
+end
+
 --include record.lua
 --include state.lua
 --include lock.lua
@@ -37,9 +44,6 @@ end
 if not state then
   return {'foreign', redis.call('PTTL', key)}
 end
-
-local held, waiting, join = 'h:' .. id, 'w:' .. id, patience ~= '0'
-local mine = sessionField(held)
 
 local function keepSession()
   local session = get(mine) or {waiters = 0, deadline = 0}

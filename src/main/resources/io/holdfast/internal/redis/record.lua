@@ -34,17 +34,19 @@ local function append(list, field, record)
   put(field, record)
 end
 
+-- The first record's prev is never read, so taking it off the list writes no other record.
 local function unlink(list, field)
   local record = get(field)
-  if record.prev then
-    edit(record.prev).next = record.next
+  local before = list.first ~= field and record.prev or nil
+  if before then
+    edit(before).next = record.next
   else
     list.first = record.next
   end
-  if record.next then
-    edit(record.next).prev = record.prev
-  else
-    list.last = record.prev
+  if not record.next then
+    list.last = before
+  elseif before then
+    edit(record.next).prev = before
   end
   list.size = list.size - 1
   put(field, false)

@@ -7,16 +7,20 @@ local unused = ARGV[2] == '1' -- no caller had the hold, so its floor does not a
 local bar = ARGV[3] -- ms for which a late acquire of this id is refused; '0' if none can come
 
 local held = 'h:' .. id
-if bar == '0' then
-  local found = redis.pcall('HMGET', key, 'mode', 'state', held)
-  if found[1] == 'holdfast/1' and found[3] and not found[2] then
-    redis.call('DEL', key)
-    return 1
-  end
+local found = redis.pcall('HMGET', key, 'mode', 'state', held)
+local isPlainRelease = bar == '0' and found[1] == 'holdfast/1' and found[3]
+if isPlainRelease and not found[2] then
+  redis.call('DEL', key)
+  return 1
 end
 
 --include clock.lua
 --include tokens.lua
+
+if isPlainRelease and counterKey then
+--include pass.lua
+end
+
 --include record.lua
 --include state.lua
 --include lock.lua
