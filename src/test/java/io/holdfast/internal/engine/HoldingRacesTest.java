@@ -5,8 +5,10 @@ import static io.holdfast.internal.engine.Rig.ask;
 import static io.holdfast.internal.engine.Rig.granted;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.holdfast.DistributedLock;
+import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.memory.SimulatedServer;
@@ -14,6 +16,8 @@ import io.holdfast.internal.store.memory.SimulatedServer.Call;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** Races between a holder, its renewals and its release, each stepped by hand. */
@@ -65,12 +69,37 @@ class HoldingRacesTest {
   void aPausedHolderIsInvalidBeforeAnyTimerHasRunAndPassesNothingOn() {
     Guard paused = granted(ask(a, PLAIN));
     CompletableFuture<Guard> local = ask(a, PLAIN);
-    rig.clock.skipMicros(3_001_000);
+    rig.clock.skipMicros(4_001_000);
     Guard successor = granted(ask(b, PLAIN));
     assertThatThrownBy(paused::close).isInstanceOf(LockLostException.class);
     rig.clock.pass(1_000);
     assertThat(local).isNotDone();
     assertThat(successor.isValid()).isTrue();
+  }
+
+  @Test
+  void aWriterBehindALocalHolderHoldsBackTheReadersOfOtherManagers() {
+    granted(ask(a, PLAIN)).close();
+    rig.clock.pass(5);
+    Guard holder = granted(ask(a, PLAIN));
+    CompletableFuture<Guard> writer = ask(a, PLAIN);
+    rig.clock.pass(20);
+    CompletableFuture<Guard> reader = ask(b, Rig.READ);
+    holder.close();
+    granted(writer);
+    assertThat(reader).isNotDone();
+  }
+
+  @Test
+  void aHolderThatMissedItsEvictionIsInvalidOnceALocalWaiterIsGranted() {
+    Guard evicted = granted(ask(a, PLAIN));
+    CompletableFuture<Guard> next = ask(a, PLAIN);
+    rig.clock.pass(20);
+    List<Runnable> messages = rig.holdMessages();
+    assertThat(b.getLock(Rig.NAME).forceUnlock()).isTrue();
+    messages.get(messages.size() - 1).run();
+    granted(next);
+    assertThat(evicted.isValid()).isFalse();
   }
 
   @Test
@@ -102,6 +131,28 @@ class HoldingRacesTest {
     second.join().close();
     assertThat(granted(remote).token()).isGreaterThan(second.join().token());
     assertThat(third).isNotDone();
+  }
+
+  @Test
+  void aLockOfferedToAThreadThatIsJustGivingUpIsReleased() throws InterruptedException {
+    granted(ask(a, PLAIN)).close();
+    rig.clock.pass(5);
+    Guard holder = granted(ask(a, PLAIN));
+    LockView lock = (LockView) a.getLock(Rig.NAME);
+    FutureTask<LockHandle> wait = new FutureTask<>(() -> lock.acquire(Duration.ofHours(1)));
+    Thread waiter = new Thread(wait);
+    waiter.start();
+    Line line = lock.target().engine().lines.get(Rig.NAME);
+    await().until(() -> LockSupport.getBlocker(waiter) == line);
+    synchronized (line) {
+      waiter.interrupt();
+      await().until(() -> waiter.getState() == Thread.State.BLOCKED);
+      holder.close();
+      assertThat(rig.lock().holdings()).hasSize(1);
+    }
+    waiter.join();
+    assertThatThrownBy(wait::get).hasCauseInstanceOf(InterruptedException.class);
+    rig.assertNothingIsLeft();
   }
 
   @Test

@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ public final class Scripts {
   private final Map<String, String> digests = new HashMap<>();
   private final List<String> messages = new ArrayList<>();
   private long calls;
+  private boolean tookShortcut;
   private long ttl = -2;
 
   /** Empties the server. */
@@ -67,7 +69,7 @@ public final class Scripts {
 
   private static Object[] arguments(Request request, boolean push) {
     Term term = request.term();
-    return new Object[] {
+    Object[] all = {
       request.id(),
       request.limit(),
       term.leaseMillis(),
@@ -78,8 +80,9 @@ public final class Scripts {
       request.join() ? Store.PATIENCE_MILLIS : 0,
       request.stamp(),
       push ? clientOf(request.id()) : "",
-      request.beside() == null ? "" : request.beside()
+      request.beside()
     };
+    return request.beside() == null ? Arrays.copyOf(all, all.length - 1) : all;
   }
 
   public boolean renew(String name, String id, long token, Term term, Owner owner) {
@@ -133,6 +136,11 @@ public final class Scripts {
     return calls;
   }
 
+  /** Whether the last script did without the general steps. */
+  public boolean tookShortcut() {
+    return tookShortcut;
+  }
+
   /** The {@code PTTL} of the last script's key. */
   public long ttl() {
     return ttl;
@@ -146,6 +154,7 @@ public final class Scripts {
     }
     calls = number(reply, 2);
     ttl = number(reply, 3);
+    tookShortcut = number(reply, 4) == 0;
     return reply.get(0);
   }
 
@@ -166,7 +175,7 @@ public final class Scripts {
     return read("/io/holdfast/internal/redis/" + file)
         .lines()
         .map(line -> line.startsWith(INCLUDE) ? source(line.substring(INCLUDE.length())) : line)
-        .collect(joining("\n"));
+        .collect(joining("\n", file.equals("record.lua") ? "general = 1\n" : "", ""));
   }
 
   private static String read(String resource) {

@@ -1,10 +1,11 @@
 -- Runs a script, which takes the place of the last comment, on a clock that the test sets. The
 -- script's TIME, PEXPIRE, PTTL and PUBLISH are answered here, and everything else by Redis.
--- Replies {reply, messages, calls, ttl}: how often it called Redis, and the key's PTTL afterwards.
+-- Replies {reply, messages, calls, ttl, general}: how often it called Redis, the key's PTTL
+-- afterwards, and 1 if it got as far as record.lua, which no shortcut does.
 local server, key, clock = redis, KEYS[1], tonumber(ARGV[1])
 local ARGV = {unpack(ARGV, 2)}
 local millis, expiryKey = math.floor(clock / 1000), 'expiry:' .. key
-local published, calls = {}, 0
+local published, calls, general = {}, 0, 0
 
 local function ttl()
   if server.call('EXISTS', key) == 0 then
@@ -45,4 +46,4 @@ local redis = {call = through(server.call), pcall = through(server.pcall)}
 local reply = (function()
 --script
 end)()
-return {reply, published, calls, ttl()}
+return {reply, published, calls, ttl(), general}

@@ -1,5 +1,6 @@
 package io.holdfast.internal.store.majority;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -117,6 +118,8 @@ final class Member {
               synchronized (this) {
                 retrying = false;
                 if (away) {
+                  // To the back, in case the fault lies with its key and not with the server.
+                  owed.put(oldest.id(), requireNonNull(owed.remove(oldest.id())));
                   retryLater();
                 } else {
                   owed.remove(oldest.id(), oldest);

@@ -245,6 +245,28 @@ class MajorityStoreTest {
   }
 
   @Test
+  void aMissedReleaseThatKeepsFailingHoldsUpNoOther() {
+    token(a.acquire(request("other", "a:1", 1, false), Io.CALLER));
+    token(tryLock(a, "a:2"));
+    third.fail(Kind.NOT_RUN);
+    done(a.release(new Release("other", "a:1", false, 0), Io.CALLER));
+    done(release(a, "a:2"));
+    clock.pass(1_000);
+    third.resume();
+    third.holdBack("release");
+    clock.pass(1_000);
+    third.held("release").finish();
+    assertThat(holders(third.direct())).isEmpty();
+  }
+
+  @Test
+  void aReleaseThatRanNowhereMayStillRunBecauseItIsSentAgain() {
+    token(tryLock(a, "a:1"));
+    servers.forEach(server -> server.fail(Kind.NOT_RUN));
+    assertThat(failure(release(a, "a:1")).mayHaveRun()).isTrue();
+  }
+
+  @Test
   void onlyDefiniteNoesReportALoss() {
     long token = token(tryLock(a, "a:1"));
     first.restartEmpty();

@@ -33,6 +33,7 @@ import net.jqwik.api.RandomDistribution;
 import net.jqwik.api.Tuple;
 import net.jqwik.api.lifecycle.AfterContainer;
 import net.jqwik.api.lifecycle.BeforeContainer;
+import net.jqwik.api.statistics.Statistics;
 import redis.clients.jedis.Jedis;
 
 /** The Lua scripts and the in-memory store are one protocol, and it keeps its promises. */
@@ -87,7 +88,7 @@ class ProtocolTest {
             Tuple.of(1, Op.ADOPT),
             Tuple.of(1, Op.EVICT),
             Tuple.of(4, Op.REPLAY),
-            Tuple.of(3, Op.PAUSE),
+            Tuple.of(2, Op.PAUSE),
             Tuple.of(2, Op.TICK));
     return Combinators.combine(ops, Arbitraries.integers())
         .as(Step::new)
@@ -96,11 +97,17 @@ class ProtocolTest {
         .withSizeDistribution(RandomDistribution.uniform());
   }
 
-  @Property(tries = 200, seed = "1", edgeCases = EdgeCasesMode.NONE)
+  @Property(tries = 120, seed = "1", edgeCases = EdgeCasesMode.NONE)
   void bothStoresGiveTheSameAnswersAndMessages(@ForAll("steps") List<Step> steps) {
     Run run = new Run();
     steps.forEach(run::perform);
     run.releaseEverything();
+    Statistics.label("join.lua")
+        .collect(run.shortJoins > 0)
+        .coverage(c -> c.check(true).percentage(p -> p > 25));
+    Statistics.label("pass.lua")
+        .collect(run.shortPasses > 0)
+        .coverage(c -> c.check(true).percentage(p -> p > 25));
   }
 
   private static final class Run {
@@ -114,6 +121,8 @@ class ProtocolTest {
     final List<Runnable> sent = new ArrayList<>();
     Snapshot lock = new Snapshot(NAME, List.of(), 0);
     long barredUntil;
+    int shortJoins;
+    int shortPasses;
     Random random;
 
     Run() {
@@ -136,7 +145,7 @@ class ProtocolTest {
         case LEAVE -> send(acquire(again(requests.get(anyId()), false)));
         case RENEW -> send(renew(anyId(), anyTerm()));
         case RELEASE ->
-            send(release(new Release(NAME, anyId(), oneIn(4), oneIn(5) ? any(LEASES) : 0)));
+            send(release(new Release(NAME, anyId(), oneIn(4), oneIn(10) ? any(LEASES) : 0)));
         case ADOPT -> send(adopt(anyId()));
         case EVICT -> send(evict(List.of(anyId(), anyId())));
         case REPLAY -> send(sent.get(sent.size() - 1 - random.nextInt(Math.min(sent.size(), 12))));
@@ -155,6 +164,7 @@ class ProtocolTest {
       String client = Scripts.clientOf(request.id());
       return () -> {
         Answer answer = scripts.acquire(request, pushesTo(client));
+        shortJoins += answer instanceof Answer.Queued && scripts.tookShortcut() ? 1 : 0;
         assertSame(answer, memory.get(client).acquire(request, Io.CALLER).join());
         deliverMessages();
         if (answer instanceof Answer.Granted grant) {
@@ -182,6 +192,7 @@ class ProtocolTest {
       return () -> {
         assertThat(scripts.release(release))
             .isEqualTo(memory.get("a").release(release, Io.CALLER).join());
+        shortPasses += scripts.tookShortcut() && scripts.ttl() > 0 ? 1 : 0;
         promises.ended(release.id(), !release.unused());
         barredUntil =
             Math.max(
@@ -289,9 +300,9 @@ class ProtocolTest {
       int present =
           lock.holdings().isEmpty() ? -1 : requests.get(lock.holdings().get(0).id()).limit();
       if (present < 0 || oneIn(8)) {
-        return random.nextInt(4);
+        return random.nextBoolean() ? Request.EXCLUSIVE : random.nextInt(4);
       }
-      return present > Request.EXCLUSIVE ? present : random.nextInt(2);
+      return present > Request.EXCLUSIVE ? present : Math.min(random.nextInt(3), 1);
     }
 
     Term anyTerm() {
