@@ -191,8 +191,13 @@ final class Lane {
   }
 
   private boolean mayOvertake() {
-    Batch last = flight.peekLast();
-    return last != null && acks == 0 && System.nanoTime() - last.sentAt > OVERTAKE_NANOS;
+    if (flight.isEmpty() || acks > 0) {
+      return false;
+    }
+    // Not on a connection that looks dead: an unsent call can still go out on the next one.
+    long now = System.nanoTime();
+    return now - flight.getLast().sentAt > OVERTAKE_NANOS
+        && now - flight.getFirst().sentAt < replyLimit / 4;
   }
 
   private long timeLeft(Call<?> call, long now) {
@@ -246,10 +251,15 @@ final class Lane {
         LockSupport.park(this);
       } else if (!stepDown()) {
         Wire open = wire;
-        if (open == null) {
-          dial();
-        } else {
-          exchange(open);
+        try {
+          if (open == null) {
+            dial();
+          } else {
+            exchange(open);
+          }
+        } catch (RuntimeException | Error e) {
+          // Say, the heap was full for a moment. Without this thread the lane would be dead.
+          drop(Failures.ofBreak(node.address, e));
         }
       }
     }
@@ -342,6 +352,7 @@ final class Lane {
     try {
       batch.read(open);
     } catch (RuntimeException | Error e) {
+      open.abort();
       broken(open, Failures.ofBreak(node.address, e));
       return null;
     }

@@ -24,6 +24,7 @@ import redis.clients.jedis.exceptions.JedisDataException;
 abstract class Router {
   private static final long MIN_SWEEP_NANOS = MILLISECONDS.toNanos(2);
   private static final long MAX_SWEEP_NANOS = MILLISECONDS.toNanos(200);
+  private static final long PAUSE_NANOS = MILLISECONDS.toNanos(20);
 
   final Threads threads = new Threads();
   final Dialer dialer;
@@ -67,7 +68,7 @@ abstract class Router {
   /** Starts the work in the background. {@code onMove} runs when the publisher has changed. */
   void start(Runnable onMove) {
     this.onMove = onMove;
-    threads.after(0, this::sweep);
+    sweepAfter(0);
   }
 
   final long deadline() {
@@ -185,6 +186,20 @@ abstract class Router {
     postponed.forEach(this::reroute);
   }
 
+  private void sweepAfter(long nanos) {
+    long due = System.nanoTime() + nanos;
+    threads.after(
+        nanos,
+        () -> {
+          if (System.nanoTime() - due < PAUSE_NANOS) {
+            sweep();
+          } else {
+            // This JVM stood still, so replies that came in time may not have been read yet.
+            threads.after(PAUSE_NANOS, this::sweep);
+          }
+        });
+  }
+
   private void sweep() {
     long now = System.nanoTime();
     long next = Math.min(MAX_SWEEP_NANOS, renewalLimit);
@@ -194,7 +209,7 @@ abstract class Router {
       }
       tick(now);
     } finally {
-      threads.after(Math.max(now + next - System.nanoTime(), MIN_SWEEP_NANOS), this::sweep);
+      sweepAfter(Math.max(now + next - System.nanoTime(), MIN_SWEEP_NANOS));
     }
   }
 }

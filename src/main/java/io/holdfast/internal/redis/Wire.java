@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.PushConsumerChain;
 import redis.clients.jedis.PushConsumerChainImpl;
+import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.util.IOUtils;
 import redis.clients.jedis.util.RedisInputStream;
@@ -37,7 +38,7 @@ final class Wire {
 
   private final Set<Script> scriptsSent = EnumSet.noneOf(Script.class);
   private @Nullable Socket socket;
-  private boolean aborted;
+  private volatile boolean aborted;
   private @Nullable RedisInputStream in;
   private @Nullable RedisOutputStream out;
 
@@ -98,6 +99,10 @@ final class Wire {
 
   /** The next reply. An error reply is returned, as a {@link JedisDataException}. */
   Object read() {
+    if (aborted) {
+      // What is buffered may begin in the middle of a reply.
+      throw new JedisConnectionException("Socket closed");
+    }
     try {
       Object reply = Protocol.read(requireNonNull(in), NO_PUSHES);
       return reply == null ? NIL : reply;
@@ -112,7 +117,7 @@ final class Wire {
     IOUtils.closeQuietly(socket);
   }
 
-  synchronized boolean isAborted() {
+  boolean isAborted() {
     return aborted;
   }
 
