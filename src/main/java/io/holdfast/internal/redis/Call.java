@@ -87,7 +87,7 @@ final class Call<T> extends CompletableFuture<T> {
 
   /** Stops declaring the token counter, if the script can do without. Returns whether it did. */
   boolean dropCounter() {
-    if (keys.length == 1 || (script != Script.RELEASE && script != Script.EVICT)) {
+    if (keys.length == 1 || script == null || !script.worksOnLockAlone()) {
       return false;
     }
     keys = Arrays.copyOf(keys, 1);

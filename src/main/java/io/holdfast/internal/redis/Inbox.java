@@ -32,10 +32,12 @@ final class Inbox implements Subscription.Handler {
 
   /** Ignores what it does not understand, which a later release may have published. */
   @Override
-  public void message(String text) {
+  public void message(String channel, String text) {
     String[] words = text.split(" ", -1);
     if (words.length >= 2 && words[0].equals("evicted")) {
       listener.evicted(words[1]);
+    } else if (words.length >= 2 && words[0].equals("ask")) {
+      listener.hint(words[1]);
     } else if (words.length >= 5 && words[0].equals("handed")) {
       handed(words);
     }

@@ -29,11 +29,14 @@ final class RedisStore implements Server {
   private final String address;
   private final byte[] channel;
   private final @Nullable Subscription subscription;
+  private final @Nullable Interop interop;
 
   RedisStore(Settings settings, Router router, String address, String client, Listener listener) {
     this.router = router;
     this.address = address;
     keys = new Keys(settings.prefix());
+    interop =
+        settings.redissonInterop() ? new Interop(settings, router, keys, client, listener) : null;
     if (settings.poll()) {
       channel = new byte[0];
       subscription = null;
@@ -108,8 +111,8 @@ final class RedisStore implements Server {
 
   @Override
   public CompletableFuture<Snapshot> inspect(String name) {
-    Function<Object, Snapshot> decoder = reply -> Replies.snapshot(name, reply);
-    return send(call(Script.INSPECT, name, new byte[0][], decoder), Io.BACKGROUND);
+    CompletableFuture<Snapshot> lock = read(name);
+    return interop == null ? lock : interop.withWaitingRoom(name, lock);
   }
 
   @Override
@@ -122,7 +125,7 @@ final class RedisStore implements Server {
 
   @Override
   public CompletableFuture<List<Snapshot>> list(String namePrefix, int limit) {
-    return new Search(router, keys, this::inspect, namePrefix, limit).run();
+    return new Search(router, keys, this::read, namePrefix, limit).run();
   }
 
   /** Asks every primary, since a lock may be on any of them. */
@@ -159,7 +162,15 @@ final class RedisStore implements Server {
     if (subscription != null) {
       subscription.close();
     }
+    if (interop != null) {
+      interop.close();
+    }
     router.close();
+  }
+
+  private CompletableFuture<Snapshot> read(String name) {
+    Function<Object, Snapshot> decoder = reply -> Replies.snapshot(name, reply);
+    return send(call(Script.INSPECT, name, new byte[0][], decoder), Io.BACKGROUND);
   }
 
   private CompletableFuture<Void> pingPrimaries(long deadline) {
@@ -174,6 +185,9 @@ final class RedisStore implements Server {
 
   private <T> Call<T> call(
       Script script, String name, byte[][] arguments, Function<Object, T> decoder) {
+    if (interop != null && Interop.wraps(script)) {
+      return interop.call(script, name, arguments, decoder);
+    }
     byte[] key = keys.lock(name);
     int slot = Keys.slot(key);
     // A second key would be refused while the slot is half moved.

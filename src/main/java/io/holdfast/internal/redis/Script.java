@@ -20,12 +20,20 @@ enum Script {
   RELEASE,
   INSPECT,
   EVICT,
-  ADOPT;
+  ADOPT,
+  INTEROP_ACQUIRE,
+  INTEROP_RELEASE,
+  INTEROP_EVICT;
 
   private static final String INCLUDE = "--include ";
 
   private volatile byte @Nullable [] source;
   private volatile byte @Nullable [] digest;
+
+  /** Whether the script can do its main work when given only the lock's own key. */
+  boolean worksOnLockAlone() {
+    return this == RELEASE || this == EVICT || this == INTEROP_RELEASE || this == INTEROP_EVICT;
+  }
 
   /** The text for {@code EVAL}: includes resolved, and without comments or indentation. */
   byte[] source() {

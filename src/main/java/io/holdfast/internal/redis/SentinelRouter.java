@@ -146,7 +146,7 @@ final class SentinelRouter extends SurveyingRouter {
     }
 
     @Override
-    public void message(String text) {
+    public void message(String channel, String text) {
       if (text.contains(master)) {
         survey(true);
       }

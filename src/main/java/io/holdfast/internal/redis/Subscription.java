@@ -19,6 +19,7 @@ import redis.clients.jedis.exceptions.JedisDataException;
 final class Subscription {
   private static final System.Logger LOG = System.getLogger(Subscription.class.getName());
   private static final byte[][] PING = Resp.words("PING");
+  private static final List<String> MESSAGES = List.of("message", "smessage");
   private static final long PING_NANOS = SECONDS.toNanos(1);
   private static final int MAX_SILENT_PINGS = 2;
   private static final long FIRST_PAUSE_NANOS = MILLISECONDS.toNanos(20);
@@ -30,7 +31,7 @@ final class Subscription {
     /** Where to connect next, or null to wait for {@link Subscription#move}. Takes no lock. */
     @Nullable HostAndPort where();
 
-    void message(String text);
+    void message(String channel, String text);
 
     default void subscribed() {}
 
@@ -76,6 +77,19 @@ final class Subscription {
 
   boolean isSubscribed() {
     return subscribed != null;
+  }
+
+  /** Sends a command, if subscribed, and ignores its reply. Only for the timer's thread. */
+  void send(byte[][] words) {
+    Wire open = subscribed;
+    if (open != null) {
+      try {
+        open.write(words);
+        open.flush();
+      } catch (IOException e) {
+        open.abort();
+      }
+    }
   }
 
   /** Leaves the present server, and asks the handler again where to go. */
@@ -132,8 +146,8 @@ final class Subscription {
       while (!closed) {
         Object frame = open.read();
         silentPings.set(0);
-        if (frame instanceof List<?> parts && Resp.text(parts.get(0)).equals("message")) {
-          handler.message(Resp.text(parts.get(2)));
+        if (frame instanceof List<?> parts && MESSAGES.contains(Resp.text(parts.get(0)))) {
+          handler.message(Resp.text(parts.get(1)), Resp.text(parts.get(2)));
         }
       }
     } catch (IOException | RuntimeException | Error e) {
@@ -148,6 +162,9 @@ final class Subscription {
   }
 
   private void ping() {
+    if (closed) {
+      return;
+    }
     threads.after(PING_NANOS, this::ping);
     Wire open = subscribed;
     long allowed = open != null ? MAX_SILENT_PINGS : timeout / PING_NANOS + 1;
@@ -157,13 +174,8 @@ final class Subscription {
           wire.abort();
         }
       }
-    } else if (open != null) {
-      try {
-        open.write(PING);
-        open.flush();
-      } catch (IOException e) {
-        open.abort();
-      }
+    } else {
+      send(PING);
     }
   }
 }

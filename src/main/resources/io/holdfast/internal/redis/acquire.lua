@@ -5,7 +5,8 @@
 --   {'foreign', ttlMillis}                   the key is not ours; -1 if it never expires
 --   {'conflict', permits}                    0 if the name is in use as a lock
 -- Publishes 'handed <id> <token> <lastToken> <stamp>' to waiters that it grants the lock to.
-local key, counterKey = KEYS[1], KEYS[2]
+local key = KEYS[1]
+local counterKey = KEYS[2] -- left out by interop.lua when no grant may be made
 local id = ARGV[1] -- <client>:<number>
 local limit = tonumber(ARGV[2]) -- 1 exclusive, 0 shared, more: a semaphore's permits
 local lease = ARGV[3] -- ms
@@ -20,7 +21,7 @@ local beside = ARGV[11] -- only for a downgrade: the id of the exclusive hold
 --include clock.lua
 --include tokens.lua
 
-if atLeast == 0 and redis.call('EXISTS', key) == 0 then
+if counterKey and atLeast == 0 and redis.call('EXISTS', key) == 0 then
   local token, lastToken = nextTokens(readCounter())
   redis.call('SET', counterKey, string.format('%d', lastToken))
   redis.call('HSET', key, 'mode', 'holdfast/1', 'h:' .. id, cmsgpack.pack({
@@ -91,7 +92,7 @@ local function decide()
   if state.holders.size > 0 and state.permits ~= permitsOf(limit) then
     return {'conflict', state.permits or 0}
   end
-  if (state.queue.size == 0 and admits(limit)) or isDowngrade() then
+  if counterKey and ((state.queue.size == 0 and admits(limit)) or isDowngrade()) then
     addHolder(held, limit, node, thread)
     return granted()
   end

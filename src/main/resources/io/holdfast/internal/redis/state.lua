@@ -15,7 +15,8 @@
 --              ended    released, and only waiting for its floor
 --   w:<id>     a waiter: ticket, limit, node, thread, and lease if that is a renewed one
 --   s:<client> the session that keeps all of one client's waiters alive: deadline, stamp, channel,
---              waiters (their count), since (tickets below this belong to a session that lapsed)
+--              waiters (their count), since (tickets below this belong to a session that lapsed);
+--              interop  the client shares locks with Redisson, as interop.lua describes
 --   b:<id>     an id that must not be granted any more: deadline
 local FORMAT, EXCLUSIVE, SHARED = 'holdfast/1', 1, 0
 

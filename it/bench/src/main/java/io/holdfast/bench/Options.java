@@ -29,7 +29,7 @@ record Options(
       --contenders a,b  of holdfast, redisson, spring and bare (all)
       --rounds n        measured rounds for each contender (5)
       --seconds s       length of a round (1)
-      --warmup s        warm-up for each row and contender, five times that for its first row (1.5)
+      --warmup s        longest warm-up for each row and contender; it ends once the JIT is done (12)
       --publish         put the results of a whole run into docs/benchmarks.md
     """
         .formatted(String.join(" ", rows));
@@ -41,7 +41,7 @@ record Options(
     Set<Contender> contenders = EnumSet.allOf(Contender.class);
     int rounds = 5;
     Duration roundLength = Duration.ofSeconds(1);
-    Duration warmUp = Duration.ofMillis(1500);
+    Duration warmUp = Duration.ofSeconds(12);
     boolean publish = false;
     for (Iterator<String> rest = arguments.iterator(); rest.hasNext(); ) {
       String argument = rest.next().strip().toLowerCase(Locale.ROOT);

@@ -9,26 +9,24 @@ import static io.holdfast.bench.Report.figure;
 import io.holdfast.bench.Client.Mutex;
 import io.holdfast.bench.Report.Table;
 import io.holdfast.bench.Round.Sample;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
 /** Runs workloads for the contenders in turn, and reports how they compare. */
 final class Throughput {
-  /** A library's first warm-up is this many times longer: it has all its code to compile. */
-  private static final int FIRST_WARM_UP = 5;
+  private static final Duration SLICE = Duration.ofMillis(500);
 
   private final Options options;
   private final Servers servers;
   private final Report report;
-  private final Set<Contender> warm = EnumSet.noneOf(Contender.class);
 
   Throughput(Options options, Servers servers, Report report) {
     this.options = options;
@@ -42,8 +40,8 @@ final class Throughput {
       Map<Contender, List<Mutex>> teams = new EnumMap<>(Contender.class);
       for (Contender contender : options.among(workload.contenders())) {
         teams.put(contender, team(workload, contender, clients));
-        Duration warmUp = options.warmUp().multipliedBy(warm.add(contender) ? FIRST_WARM_UP : 1);
-        Round.run(workload, teams.get(contender), warmUp);
+        Duration took = warmUp(workload, teams.get(contender));
+        System.out.println("  " + contender.title + " warmed up for " + took.toMillis() + " ms");
       }
       if (!teams.isEmpty()) {
         Map<Contender, Score> scores = measure(workload, teams);
@@ -55,6 +53,19 @@ final class Throughput {
     } finally {
       clients.forEach(Client::close);
     }
+  }
+
+  /** Runs until the JIT compiler has been nine tenths idle for two slices, or time is up. */
+  private Duration warmUp(Workload workload, List<Mutex> team) throws Exception {
+    CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
+    Duration spent = Duration.ZERO;
+    for (int calm = 0; calm < 2 && spent.compareTo(options.warmUp()) < 0; ) {
+      long before = jit.getTotalCompilationTime();
+      Round.run(workload, team, SLICE);
+      calm = jit.getTotalCompilationTime() - before < SLICE.toMillis() / 10 ? calm + 1 : 0;
+      spent = spent.plus(SLICE);
+    }
+    return spent;
   }
 
   private List<Mutex> team(Workload workload, Contender contender, List<Client> clients) {
@@ -119,8 +130,9 @@ final class Throughput {
     if (!scores.containsKey(HOLDFAST) || !scores.containsKey(peer)) {
       return "";
     }
-    double ratio =
-        scores.get(HOLDFAST).pairsPerSecond().median() / scores.get(peer).pairsPerSecond().median();
+    double ours = scores.get(HOLDFAST).pairsPerSecond().median();
+    // Rounded down, so that a near miss is not shown as the target's own figure.
+    double ratio = Math.floor(100 * ours / scores.get(peer).pairsPerSecond().median()) / 100;
     Double target = workload.targets().get(peer);
     if (target != null) {
       report.target(

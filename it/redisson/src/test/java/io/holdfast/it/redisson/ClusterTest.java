@@ -1,0 +1,54 @@
+package io.holdfast.it.redisson;
+
+import static io.holdfast.it.redisson.BothLibraries.PATIENCE;
+import static io.holdfast.it.redisson.BothLibraries.assertEnds;
+import static io.holdfast.it.redisson.BothLibraries.eventually;
+import static io.holdfast.it.redisson.BothLibraries.passThrough;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.LockHandle;
+import io.holdfast.LockManager;
+import io.holdfast.testing.RedisCluster;
+import io.holdfast.testing.RedisServer;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+import org.redisson.config.ShardedSubscriptionMode;
+
+class ClusterTest {
+  @Test
+  void aRedissonWithShardedChannelsOffIsWokenToo() throws Exception {
+    Config config = Site.CLUSTER.redissonConfig();
+    config.useClusterServers().setShardedSubscriptionMode(ShardedSubscriptionMode.OFF);
+    RedissonClient redisson = Redisson.create(config);
+    try (LockManager locks = Site.CLUSTER.holdfast(Site.INTEROP);
+        Loops ours = Loops.hogging(locks.getFairLock("classic"), 3)) {
+      ours.awaitMore(3);
+      assertEnds(passThrough(redisson.getLock("classic")));
+    } finally {
+      Site.close(redisson);
+    }
+  }
+
+  @Test
+  void aHoldIsReleasedInAHalfMovedSlotAndItsWaiterIsServedAfterTheMove() throws Exception {
+    RedisCluster cluster = Site.cluster();
+    RedisServer source = Site.CLUSTER.serverOf("moving");
+    RedisServer target = cluster.nodes().stream().filter(n -> !n.equals(source)).findAny().get();
+    try (LockManager one = Site.CLUSTER.holdfast(Site.TOKENS);
+        LockManager two = Site.CLUSTER.holdfast(Site.TOKENS)) {
+      LockHandle held = one.getLock("moving").acquire(PATIENCE);
+      CompletableFuture<Void> waiter = passThrough(two.getLock("moving"));
+      eventually(() -> one.getLock("moving").info().waiters() == 1);
+
+      RedisCluster.Move move = cluster.beginMove(RedisCluster.slot("moving"), target);
+      held.close();
+      assertThat(one.getLock("moving").isLocked()).isFalse();
+      move.finish();
+
+      assertEnds(waiter);
+    }
+  }
+}
