@@ -81,7 +81,7 @@ class ServerStateTest {
           rig.start(() -> server.restartWith("--appendonly", "yes", "--key-load-delay", "100"));
           awaitError(server, "LOADING");
         },
-        () -> set(server, "key-load-delay", "0"));
+        () -> server.restartWith("--appendonly", "yes"));
   }
 
   @Test

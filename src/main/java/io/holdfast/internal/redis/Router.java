@@ -80,7 +80,7 @@ abstract class Router {
     if (closed) {
       call.completeExceptionally(Failures.closed(Kind.NOT_RUN));
     } else if (owner != null) {
-      node(owner).submit(call, mayBlock);
+      primary(owner, call.slot).submit(call, mayBlock);
     } else {
       discovered()
           .whenComplete(
@@ -184,6 +184,15 @@ abstract class Router {
     nodes.values().forEach(node -> node.close(Failures.closed(Kind.UNKNOWN)));
     threads.close();
     postponed.forEach(this::reroute);
+  }
+
+  /** The node of a slot's owner. One that has been replaced meanwhile hands its calls back. */
+  private Node primary(HostAndPort owner, int slot) {
+    Node node = node(owner);
+    if (!owner.equals(owner(slot)) && !primaries().contains(owner)) {
+      retire(owner);
+    }
+    return node;
   }
 
   private void sweepAfter(long nanos) {

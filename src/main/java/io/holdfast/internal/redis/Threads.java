@@ -50,8 +50,8 @@ final class Threads {
   }
 
   /**
-   * Waits for the threads, whose sockets are closed by now. Only a name look-up cannot be cut
-   * short, so a thread that is in one is left to end by itself.
+   * Waits for the threads, whose sockets are closed by now. One may still take a moment, as when it
+   * is setting up TLS for the first time. The limit is for a name look-up that hangs.
    */
   void close() {
     timer.shutdownNow();
@@ -61,7 +61,7 @@ final class Threads {
     }
     others.remove(Thread.currentThread());
     others.forEach(Thread::interrupt);
-    long deadline = System.nanoTime() + SECONDS.toNanos(2);
+    long deadline = System.nanoTime() + SECONDS.toNanos(10);
     boolean interrupted = false;
     for (Thread thread : others) {
       while (thread.isAlive() && deadline - System.nanoTime() > 0) {
