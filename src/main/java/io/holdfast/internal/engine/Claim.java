@@ -44,6 +44,7 @@ final class Claim {
   private boolean unanswered;
   private boolean inStore;
   private int failures;
+  private long failingSince;
   private boolean retriedLate;
   private @Nullable Long splitSince;
   private @Nullable Handed handed;
@@ -140,6 +141,10 @@ final class Claim {
     return last;
   }
 
+  boolean isFailing() {
+    return failures > 0;
+  }
+
   /** Whether the store has been told of the abandoning, or did not need to be. Any thread. */
   boolean isSettled() {
     return settled;
@@ -151,7 +156,8 @@ final class Claim {
     handed = null;
     StoreException failure = thrown == null ? null : StoreException.of(thrown);
     if (failure != null) {
-      unanswered |= failure.mayHaveRun();
+      unanswered |= failure.mayStillRun();
+      inStore |= failure.mayHaveRun();
     } else {
       inStore = !(answer instanceof Answer.Busy || answer instanceof Answer.Conflict);
     }
@@ -223,10 +229,13 @@ final class Claim {
       return;
     }
     long now = engine.timers.now();
-    if (!waiter.attempt.isOver(now)) {
-      retryAfter(Pace.backOff(++failures, Math.min(LONGEST_BACK_OFF, engine.pace.heartbeat)));
-    } else if (!retriedLate && now - sent < engine.pace.timeout / 2) {
-      // A quick failure may be a connection that went stale while it was idle.
+    failingSince = failures++ == 0 ? sent : failingSince;
+    if (engine.pace.hasRiddenOut(waiter.attempt, failingSince, now)) {
+      // The line alone would miss this, if the store answers the claims that wait behind this one.
+      to.refuse(() -> engine.reports.unavailable(line.name, failure));
+    } else if (!waiter.attempt.isOver(now)) {
+      retryAfter(Pace.backOff(failures, Math.min(LONGEST_BACK_OFF, engine.pace.heartbeat)));
+    } else if (!retriedLate && engine.pace.deservesSecondTry(failure, now - sent)) {
       retriedLate = true;
       askAgain();
     } else {

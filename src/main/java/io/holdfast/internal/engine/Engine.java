@@ -93,10 +93,22 @@ final class Engine {
       throw reports.closed(name);
     }
     try {
-      return query.apply(store).join();
+      return withSecondTry(query).join();
     } catch (CompletionException e) {
       throw reports.unavailable(name, StoreException.of(e));
     }
+  }
+
+  /** For an operation that nothing else would repeat. */
+  <T> CompletableFuture<T> withSecondTry(Function<Store, CompletableFuture<T>> operation) {
+    long start = timers.now();
+    return operation
+        .apply(store)
+        .exceptionallyCompose(
+            failure ->
+                pace.deservesSecondTry(StoreException.of(failure), timers.now() - start)
+                    ? operation.apply(store)
+                    : CompletableFuture.failedFuture(failure));
   }
 
   /** Adds the waiters of this manager's local queue to what the store saw. */

@@ -50,7 +50,7 @@ final class Gathering {
       }
     } catch (InterruptedException | RuntimeException e) {
       CompletableFuture<?> undone = undo();
-      Waits.until(undone::isDone, timeLeft());
+      Waits.until(undone::isDone, multi.engine().pace.tidyUp(attempt, multi.engine().timers.now()));
       throw e;
     }
   }

@@ -10,6 +10,7 @@ import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.config.Topology;
 import io.holdfast.internal.engine.Tenure.Door;
 import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -171,7 +172,7 @@ public final class Manager implements LockManager {
 
   /** Succeeds if the store answers. */
   public CompletableFuture<Void> ping() {
-    return engine.store.ping();
+    return engine.withSecondTry(Store::ping);
   }
 
   /** Where the locks are kept, without secrets. */

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
@@ -58,6 +59,21 @@ final class Pace {
   /** When even a last attempt has taken too long: a little short of one timeout late. */
   long cutOff(Attempt attempt) {
     return attempt.deadline() + timeout - timeout / 50;
+  }
+
+  /** How long a call that has failed waits to see its undo through, which goes on either way. */
+  long tidyUp(Attempt attempt, long now) {
+    return Math.min(timeout / 4, cutOff(attempt) - now);
+  }
+
+  /** An untimed wait rides out an outage for one lease. */
+  boolean hasRiddenOut(Attempt attempt, long failingSince, long now) {
+    return attempt.untimed() && now - failingSince >= lease && now - attempt.start() >= lease;
+  }
+
+  /** A quick failure may be a connection that went stale while it was idle. */
+  boolean deservesSecondTry(StoreException failure, long took) {
+    return failure.worthRetrying() && took < timeout / 2;
   }
 
   /** Until when a holder may trust a lease, given when it sent the request that started it. */

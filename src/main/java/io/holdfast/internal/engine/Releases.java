@@ -7,6 +7,7 @@ import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -25,12 +26,14 @@ final class Releases {
   private final Pace pace;
   private final Set<Job> pending = ConcurrentHashMap.newKeySet();
   private volatile boolean closed;
+  private volatile long reopenFrom;
 
   Releases(Store store, Supplier<Store> reopen, Timers timers, Pace pace) {
     this.store = store;
     this.reopen = reopen;
     this.timers = timers;
     this.pace = pace;
+    reopenFrom = timers.now();
   }
 
   /**
@@ -52,6 +55,19 @@ final class Releases {
   void close() {
     closed = true;
     pending.forEach(job -> job.finish(false));
+  }
+
+  /** An owner lets go late. That takes a store of its own, so that nothing is left running. */
+  private void releaseAfterClose(Release release) {
+    if (release.unused() || timers.now() - reopenFrom < 0) {
+      return;
+    }
+    try (Store once = reopen.get()) {
+      once.release(release, Io.CALLER).join();
+    } catch (CompletionException outage) {
+      // The other members of a multi-lock must not each wait out the same outage.
+      reopenFrom = timers.now() + pace.timeout;
+    }
   }
 
   /** Only one attempt is under way at a time, and each happens after the one before. */
@@ -76,9 +92,8 @@ final class Releases {
         attempt(io);
         return;
       }
-      // An owner lets go after its manager has closed. Nothing is left running for the next one.
-      try (Store once = reopen.get()) {
-        once.release(release, Io.CALLER).exceptionally(outage -> false).join();
+      try {
+        releaseAfterClose(release);
       } finally {
         finish(false);
       }

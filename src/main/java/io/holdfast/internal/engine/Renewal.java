@@ -68,10 +68,20 @@ final class Renewal {
     term = next;
     stopped |= next.fixed();
     grant.stopPassing();
+    restart(holder, next, true, result);
+  }
+
+  private void restart(
+      SingleHold holder, Term next, boolean firstTry, CompletableFuture<Boolean> result) {
     send(
         holder,
         next,
         (sent, held, failure) -> {
+          long took = engine().timers.now() - sent;
+          if (firstTry && failure != null && engine().pace.deservesSecondTry(failure, took)) {
+            restart(holder, next, false, result);
+            return;
+          }
           if (held && grant.isLive()) {
             grant.confirm(sent, next);
             plan(false);

@@ -75,7 +75,9 @@ final class Waiter {
     }
     if (hold == null && refusal == null) {
       Claim undone = abandoned;
-      Waits.until(() -> undone == null || undone.isSettled(), engine.pace.timeout);
+      Waits.until(
+          () -> undone == null || undone.isSettled(),
+          engine.pace.tidyUp(attempt, engine.timers.now()));
       throw new InterruptedException();
     }
     if (interrupted) {
@@ -148,7 +150,7 @@ final class Waiter {
   private void end() {
     line.leave(this);
     if (claim != null) {
-      abandoned = claim;
+      abandoned = claim.isFailing() ? null : claim;
       claim.abandon();
     }
     if (timer != null) {

@@ -151,17 +151,16 @@ final class Waiters {
     }
   }
 
-  /** An untimed wait rides out an outage for one lease. */
   private void checkOutage() {
     outageCheck = null;
     StoreException cause = failure;
     if (cause == null) {
       return;
     }
-    long leaseAgo = engine.timers.now() - engine.pace.lease;
-    if (leaseAgo - failingSince >= 0) {
+    long now = engine.timers.now();
+    if (now - failingSince >= engine.pace.lease) {
       for (Waiter waiter : all()) {
-        if (waiter.attempt.untimed() && leaseAgo - waiter.attempt.start() >= 0) {
+        if (engine.pace.hasRiddenOut(waiter.attempt, failingSince, now)) {
           waiter.refuse(() -> engine.reports.unavailable(line.name, cause));
         }
       }

@@ -10,6 +10,8 @@ public final class StoreException extends RuntimeException {
   public enum Kind {
     /** It may have run, or may still run. */
     UNKNOWN,
+    /** It ran and was answered, but the answer does not count: too few replicas have it. */
+    UNCONFIRMED,
     /** It did not run and never will, but another try may succeed. */
     NOT_RUN,
     /** It did not run, and trying again is pointless: a wrong password, certificate or right. */
@@ -40,10 +42,15 @@ public final class StoreException extends RuntimeException {
   }
 
   public boolean mayHaveRun() {
-    return kind == Kind.UNKNOWN || kind == Kind.REFUSED_MIDWAY;
+    return kind != Kind.NOT_RUN && kind != Kind.REFUSED;
+  }
+
+  /** Whether the request may yet arrive. */
+  public boolean mayStillRun() {
+    return kind == Kind.UNKNOWN;
   }
 
   public boolean worthRetrying() {
-    return kind == Kind.UNKNOWN || kind == Kind.NOT_RUN;
+    return kind != Kind.REFUSED && kind != Kind.REFUSED_MIDWAY;
   }
 }

@@ -63,7 +63,15 @@ final class Rig {
   Manager open(String lease, StoreOpener opener) {
     Settings settings =
         Settings.from(
-            Map.of("holdfast.url", "memory:", "holdfast.lease", lease, "holdfast.node", "node"));
+            Map.of(
+                "holdfast.url",
+                "memory:",
+                "holdfast.lease",
+                lease,
+                "holdfast.node",
+                "node",
+                "holdfast.shutdown.grace",
+                "0"));
     Threads threads = new Threads(Thread::new, clock.timers(), Runnable::run);
     Engine engine = new Engine(settings, Host.plain(), threads, opener);
     engines.add(engine);

@@ -1,0 +1,115 @@
+package io.holdfast.internal.engine;
+
+import static io.holdfast.internal.engine.Rig.FAIR;
+import static io.holdfast.internal.engine.Rig.NAME;
+import static io.holdfast.internal.engine.Rig.PLAIN;
+import static io.holdfast.internal.engine.Rig.ask;
+import static io.holdfast.internal.engine.Rig.granted;
+import static io.holdfast.internal.engine.Rig.refusal;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.holdfast.LockLostException;
+import io.holdfast.LockUnavailableException;
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreException.Kind;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import org.junit.jupiter.api.Test;
+
+/** A store that fails only some of its requests. */
+class StoreFailuresTest {
+  private final Rig rig = new Rig(1);
+
+  @Test
+  void anUntimedWaitEndsIfItsGrantIsNeverConfirmedThoughOthersAreAnswered() {
+    Manager manager = open(StoreFailuresTest::unconfirmed);
+    CompletableFuture<Guard> first = ask(manager, FAIR);
+    CompletableFuture<Guard> second = ask(manager, FAIR);
+
+    rig.clock.pass(2_500);
+    assertThat(first).isNotDone();
+    rig.clock.pass(1_000);
+    assertThat(refusal(first)).isInstanceOf(LockUnavailableException.class);
+    rig.clock.pass(3_500);
+    assertThat(refusal(second)).isInstanceOf(LockUnavailableException.class);
+  }
+
+  @Test
+  void anUnconfirmedGrantIsUndoneWithoutABar() {
+    CompletableFuture<Guard> wait = ask(open(StoreFailuresTest::unconfirmed), PLAIN, 0);
+
+    assertThat(refusal(wait)).isInstanceOf(LockUnavailableException.class);
+    assertThat(rig.server.isEmpty()).isTrue();
+  }
+
+  @Test
+  void aStaleConnectionFailsNeitherAQueryNorAMultiLock() {
+    Set<String> stale = new HashSet<>(Set.of("inspect", "list", "ping", "renew"));
+    Manager manager =
+        open((operation, reply) -> stale.remove(operation) ? failure(Kind.UNKNOWN) : reply);
+
+    Shape fixed = PLAIN.withLease(Duration.ofSeconds(1));
+    granted(manager.enterAsync(fixed, List.of(NAME, "other"), true, Duration.ZERO));
+    assertThat(manager.getLock(NAME).isLocked()).isTrue();
+    assertThat(manager.list("", 10)).hasSize(2);
+    assertThat(manager.ping()).isCompleted();
+    assertThat(stale).isEmpty();
+  }
+
+  @Test
+  void lettingGoOfAMultiLockAfterTheCloseMeetsAnOutageOnlyOnce() {
+    AtomicInteger releases = new AtomicInteger();
+    Manager manager =
+        open(
+            (operation, reply) ->
+                operation.equals("release") && releases.incrementAndGet() > 0
+                    ? failure(Kind.UNKNOWN)
+                    : reply);
+    Guard hold = granted(manager.enterAsync(PLAIN, List.of("a", "b", "c"), true, Duration.ZERO));
+    manager.close();
+
+    assertThatThrownBy(hold::close).isInstanceOf(LockLostException.class);
+    assertThat(releases).hasValue(1);
+  }
+
+  private static CompletableFuture<?> unconfirmed(String operation, CompletableFuture<?> reply) {
+    return reply.join() instanceof Answer.Granted ? failure(Kind.UNCONFIRMED) : reply;
+  }
+
+  private static CompletableFuture<?> failure(Kind kind) {
+    return failedFuture(new StoreException(kind, "failed", null));
+  }
+
+  /**
+   * A manager with a lease of 3 s that hears no messages, and whose store's replies pass through
+   * the filter.
+   */
+  private Manager open(BiFunction<String, CompletableFuture<?>, CompletableFuture<?>> filter) {
+    return rig.open(
+        "3s",
+        (client, listener, timers) -> {
+          Store store = rig.server.connect(client, new Inbox());
+          return (Store)
+              Proxy.newProxyInstance(
+                  Store.class.getClassLoader(),
+                  new Class<?>[] {Store.class},
+                  (proxy, method, arguments) -> {
+                    Object result = method.invoke(store, arguments);
+                    return result instanceof CompletableFuture<?> reply
+                        ? filter.apply(method.getName(), reply)
+                        : result;
+                  });
+        });
+  }
+}
