@@ -12,6 +12,8 @@ local tokenKey = KEYS[6] -- of Redisson's fenced lock; left out unless tokens ar
 local sharded = table.remove(ARGV) == '1' -- Redisson may use sharded channels
 local tag = table.remove(ARGV) -- the lock's key as Redisson spells it in other keys and channels
 
+local PATIENCE = 4000 -- ms; no session of waiters lasts longer
+
 --include clock.lua
 --include tokens.lua
 --include redisson.lua
@@ -60,6 +62,15 @@ local function promptFirstWaiter(unless)
   end
 end
 
+-- Bars must not keep the key, and so Redisson, waiting long after the last holder has lapsed.
+local function expireWithHolders(state, get)
+  local last, field = now + PATIENCE, state.holders.first
+  while field do
+    last, field = math.max(last, get(field).deadline), get(field).next
+  end
+  redis.call('PEXPIRE', lockKey, string.format('%d', last - now))
+end
+
 -- Runs the script. An acquire says if it is a downgrade, and gives its id if it cannot wait.
 -- Returns the script's reply and the key at which the hash now is. If that is the waiting room, also
 -- returns when to ask again, in ms, and the TTL of Redisson's key if there is one.
@@ -102,12 +113,21 @@ local function share(script, isDowngrade, lastAttemptId)
     end
   end
 
+  local ttlBefore = redis.call('PTTL', lockKey)
   local reply = script({key, mayGrant and counterKey or nil}, ARGV)
   if tokenKey and key == lockKey then
     giveRedissonOurToken()
   end
 
-  if key == lockKey and look(lockKey).holders.size > 0 then
+  local after, getAfter = look(lockKey)
+  if key == lockKey and after.holders.size > 0 then
+    if after.bars.size > 0 then
+      expireWithHolders(after, getAfter)
+    end
+    if redis.call('PTTL', lockKey) < ttlBefore - 20 then
+      -- Redisson's waiters sleep for the TTL that they last saw.
+      wakeRedisson()
+    end
     continueTurn(exactNow)
     saveTurn()
     return reply, lockKey
@@ -120,7 +140,7 @@ local function share(script, isDowngrade, lastAttemptId)
     wakeRedisson()
   end
   promptFirstWaiter(firstInRoom)
-  local ttl = not before and redis.call('PTTL', lockKey)
+  local ttl = not before and ttlBefore
   local pause = ttl and noteRedissonHolds(ttl) or 4
   saveTurn()
   return reply, roomKey, pause, ttl

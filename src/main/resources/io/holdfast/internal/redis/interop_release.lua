@@ -14,9 +14,4 @@ end
 if not (roomKey or has('h:' .. id) or has('w:' .. id)) then
   return -1
 end
-local reply = share(release)
-if has('h:' .. id) then
-  -- The hold stays until its floor. Redisson's waiters sleep for the longer TTL that they last saw.
-  wakeRedisson()
-end
-return reply
+return (share(release))

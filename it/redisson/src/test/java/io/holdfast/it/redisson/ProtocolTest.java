@@ -95,10 +95,34 @@ class ProtocolTest extends BothLibraries {
     assertEnds(waiter);
   }
 
+  @Test
+  void aRedissonWriterLearnsThatOnlyAShortReadIsLeft() throws Exception {
+    acquire(ID, Request.SHARED, new Term(30_000, false, 0));
+    acquire("client:2", Request.SHARED, new Term(700, true, 0));
+    CompletableFuture<Void> writer = passThrough(redisson.getReadWriteLock(name).writeLock());
+    awaitSleepingRedisson();
+
+    store.release(new Release(name, ID, false, 0), Io.CALLER).join();
+
+    assertEnds(writer);
+  }
+
+  @Test
+  void aBarDoesNotKeepTheKeyOfAShortHoldForLong() {
+    acquire(ID, Request.EXCLUSIVE, new Term(2_000, true, 0));
+    store.release(new Release(name, "client:2", true, 30_000), Io.CALLER).join();
+
+    assertThat(redisson.getLock(name).remainTimeToLive())
+        .isLessThanOrEqualTo(Store.PATIENCE_MILLIS);
+  }
+
   private Answer acquire(String id, long atLeastMillis) {
-    Term term = new Term(30_000, false, atLeastMillis);
+    return acquire(id, Request.EXCLUSIVE, new Term(30_000, false, atLeastMillis));
+  }
+
+  private Answer acquire(String id, int limit, Term term) {
     Owner owner = new Owner("node", "thread");
-    Request request = new Request(name, id, Request.EXCLUSIVE, term, owner, true, null, 0);
+    Request request = new Request(name, id, limit, term, owner, true, null, 0);
     return store.acquire(request, Io.CALLER).join();
   }
 
