@@ -188,7 +188,7 @@ final class Grant {
     Term term = renewal.term();
     if (reason == Reason.REMOVED || lost == null) {
       release();
-    } else if (reason != Reason.SHUTDOWN && (!term.fixed() || unanswered)) {
+    } else if (reason != Reason.SHUTDOWN && (shape.lease() == null || unanswered)) {
       // A request whose answer we missed may have given it more time than we know of.
       long margin = Pace.margin(term.leaseMillis() * Pace.MILLI);
       line.engine.timers.after(2 * margin, () -> line.step(this::release));

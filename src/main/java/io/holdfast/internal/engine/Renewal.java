@@ -131,12 +131,10 @@ final class Renewal {
       return;
     }
     if (failure != null) {
-
       wakeIn(Pace.backOff(++failures, Math.min(LONGEST_BACK_OFF, engine().pace.lease / 20)));
       grant.line.later(() -> engine().reports.renewalFailed(grant, failure));
     } else if (held) {
       failures = 0;
-
       grant.confirm(sent, term);
       plan(false);
     } else {

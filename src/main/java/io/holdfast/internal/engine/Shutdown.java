@@ -78,7 +78,7 @@ final class Shutdown {
     grant.line.step(
         () -> {
           SingleHold hold = grant.holder();
-          if (hold != null && which.test(hold)) {
+          if (hold != null && grant.isLive() && which.test(hold)) {
             grant.lose(Reason.SHUTDOWN);
             if (release) {
               grant.release();
