@@ -6,7 +6,7 @@ CREATE TABLE commits ();
 
 CREATE FUNCTION slow_commit() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-  PERFORM FROM commits;
+  DELETE FROM commits;
   PERFORM pg_sleep(0.02);
   IF NEW.value < 0 THEN
     RAISE 'refused at the commit';

@@ -53,7 +53,14 @@ final class ContainerHost {
         client.isUnsatisfied() ? null : client.get());
   }
 
-  private Thread newThread(Runnable task) {
+  private Thread newThread(Runnable work) {
+    // WildFly gives a managed thread the class loader of whichever thread asked for it, which may
+    // be one of ours that has none of the application's. CDI there finds its container by it.
+    Runnable task =
+        () -> {
+          Thread.currentThread().setContextClassLoader(loader);
+          work.run();
+        };
     try {
       Thread managed = managedThreads.map(factory -> factory.newThread(task)).orElse(null);
       if (managed != null) {
@@ -62,9 +69,7 @@ final class ContainerHost {
     } catch (IllegalStateException stopped) {
       LOG.log(DEBUG, "The managed thread factory has stopped, but locks are still in use", stopped);
     }
-    Thread plain = Host.plain().threads().newThread(task);
-    plain.setContextClassLoader(loader);
-    return plain;
+    return Host.plain().threads().newThread(task);
   }
 
   private ScheduledExecutorService watchdog(String name) {

@@ -6,6 +6,7 @@ import io.holdfast.LockLost;
 import io.holdfast.LockManager;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.event.ObservesAsync;
 import jakarta.inject.Inject;
 
 /** A read-modify-write with no token check, so that only the lock protects it. */
@@ -35,5 +36,9 @@ public class Counter {
 
   void noteLoss(@Observes LockLost event) {
     Stage.note(event.lockName() + ".lost", event.reason());
+  }
+
+  void noteLossAsync(@ObservesAsync LockLost event) {
+    Stage.note(event.lockName() + ".lost-async", event.reason());
   }
 }

@@ -4,6 +4,8 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -23,14 +25,28 @@ public abstract class WarServer extends Server {
     undeployed = Path.of(war + markers.undeployed());
   }
 
+  /** The first deployment also has a persistence unit, which would slow down the redeploys. */
+  protected void deployWithJpa() throws IOException {
+    assertThat(tryDeploy(Probes.ENDPOINTS, Probes.JPA)).as("deployed, see %s", directory).isTrue();
+  }
+
   /** Deploys the service with its probes. */
   public void deploy() throws IOException {
     assertThat(tryDeploy(Probes.ENDPOINTS)).as("deployed, see %s", directory).isTrue();
   }
 
-  public boolean tryDeploy(Probes probes) throws IOException {
+  public boolean tryDeploy(Probes... probes) throws IOException {
     Path draft = Files.copy(Path.of("target/orders.war"), directory.resolve("draft.war"));
-    probes.addTo(draft, "/WEB-INF/classes");
+    try (FileSystem zip = FileSystems.newFileSystem(draft)) {
+      Path classes = zip.getPath("/WEB-INF/classes");
+      for (Probes some : probes) {
+        some.copyTo(classes);
+        if (some == Probes.JPA) {
+          Path unit = Path.of("../orders/src/test-ee/persistence.xml");
+          Commands.copy(unit, classes.resolve("META-INF/persistence.xml"));
+        }
+      }
+    }
     Files.deleteIfExists(deployed);
     Files.move(draft, war, ATOMIC_MOVE);
     Files.deleteIfExists(failed);

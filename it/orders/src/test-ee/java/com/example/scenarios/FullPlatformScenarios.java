@@ -2,12 +2,15 @@ package com.example.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.example.harness.Breakpoint;
 import com.example.harness.Fleet;
 import com.example.harness.Probes;
 import com.example.harness.Server.Reply;
 import com.example.harness.WarServer;
 import io.holdfast.LockHandle;
+import java.sql.Connection;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
@@ -35,6 +38,46 @@ public interface FullPlatformScenarios extends ServiceScenarios {
           .startsWith("io.holdfast.LockBusyException");
       held.ensureValid();
     }
+  }
+
+  @Test
+  default void anEjbTimerRunsUnderTheLock() throws Exception {
+    String name = fleet().newCounter();
+
+    try (Breakpoint body = fleet().breakpoint(name + ".body")) {
+      assertThat(fleet().a.post("probes/timer/" + name).get().status()).isEqualTo(204);
+      body.awaitReached();
+      assertThat(fleet().lock(name).isLocked()).isTrue();
+    }
+
+    Fleet.await("the release").until(() -> !fleet().lock(name).isLocked());
+    assertThat(fleet().counter(name)).isEqualTo(1);
+  }
+
+  @Test
+  default void jpaLosesNoUpdate() throws Exception {
+    String name = fleet().newCounter();
+
+    assertThat(fleet().crowd(6, 4, "probes/jpa/" + name)).containsOnly(Reply.OK);
+
+    assertThat(fleet().counter(name)).isEqualTo(24);
+  }
+
+  @Test
+  default void aLockLostWhileJpaFlushesRollsItBack() throws Exception {
+    String name = fleet().newCounter();
+    CompletableFuture<Reply> reply;
+
+    try (Connection blocker = fleet().database.block("counters")) {
+      reply = fleet().a.post("probes/jpa/" + name);
+      Fleet.await("the flush").until(() -> fleet().database.blockedStatements() == 1);
+      fleet().lock(name).forceUnlock();
+      fleet().note(name + ".lost");
+      blocker.rollback();
+    }
+
+    assertThat(reply.get().body()).startsWith(LOST);
+    assertThat(fleet().counter(name)).isZero();
   }
 
   @Test

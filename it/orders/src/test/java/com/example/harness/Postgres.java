@@ -69,7 +69,7 @@ public final class Postgres {
     Connection connection = connect();
     connection.setAutoCommit(false);
     try (Statement statement = connection.createStatement()) {
-      statement.execute("LOCK TABLE " + table);
+      statement.execute("LOCK TABLE " + table + " IN EXCLUSIVE MODE");
     }
     return connection;
   }

@@ -86,6 +86,7 @@ public interface TransactionScenarios extends Scenarios {
       assertThat(reply.get().body()).startsWith(LOST);
     }
     assertThat(fleet().note(name + ".lost")).isEqualTo("REMOVED");
+    assertThat(fleet().note(name + ".lost-async")).isEqualTo("REMOVED");
     assertFreeWith(name, 0);
   }
 

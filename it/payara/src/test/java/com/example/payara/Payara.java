@@ -43,7 +43,7 @@ final class Payara extends WarServer {
     assertThat(log())
         .as("the data grid listens on every address")
         .doesNotContain("Data Grid Status");
-    deploy();
+    deployWithJpa();
   }
 
   /** Payara Micro's own configuration, but on loopback only and watching a directory. */

@@ -6,6 +6,8 @@ import com.example.harness.Commands;
 import com.example.harness.Probes;
 import com.example.harness.Server;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,7 +30,9 @@ class Quarkus extends Server {
     Commands.delete(application);
     Commands.copy(Path.of("target/quarkus-app"), application);
     Path jar = Files.createDirectories(application.resolve("providers")).resolve("probes.jar");
-    probes.addTo(jar, "/");
+    try (FileSystem zip = FileSystems.newFileSystem(jar, Map.of("create", "true"))) {
+      probes.copyTo(zip.getPath("/"));
+    }
     List<String> command = new ArrayList<>(List.of(Commands.JDK.resolve("bin/java").toString()));
     command.addAll(Commands.QUICK_JVM);
     command.addAll(List.of("-Dquarkus.launch.rebuild=true", "-jar", runner(probes).toString()));

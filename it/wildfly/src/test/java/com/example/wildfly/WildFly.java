@@ -50,7 +50,7 @@ final class WildFly extends WarServer {
             "-Djboss.tx.node.id=" + directory.getFileName()));
     launch(script("standalone.sh", command));
     awaitStep("the start", () -> log().contains("WFLYSRV0025"));
-    deploy();
+    deployWithJpa();
   }
 
   /** Runs a management operation, such as {@code :suspend}. */
