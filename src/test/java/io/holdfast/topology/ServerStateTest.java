@@ -73,7 +73,7 @@ class ServerStateTest {
   void loadingItsData(Rig rig) throws Exception {
     RedisServer server = rig.ownServer();
     server.restartWith("--appendonly", "yes");
-    server.call(redis -> redis.eval("for i = 1, 200000 do redis.call('INCR', 'filler') end"));
+    server.call(redis -> redis.eval("for i = 1, 120000 do redis.call('INCR', 'filler') end"));
     ridesOut(
         rig,
         "LOADING",
@@ -147,7 +147,7 @@ class ServerStateTest {
   /** Meets the state while acquiring, waiting, renewing and releasing. */
   private static void ridesOut(Rig rig, String code, Runnable enter, Runnable leave)
       throws Exception {
-    LockManager manager = rig.newManager("lease=9s");
+    LockManager manager = rig.newManager("lease=18s");
     LockHandle released = rig.lock(manager).acquire(LONG);
     LockHandle kept = manager.getLock("kept").acquire(LONG);
     CompletableFuture<LockHandle> waiter = rig.rival().acquireAsync(ofMinutes(1));
@@ -163,7 +163,7 @@ class ServerStateTest {
     leave.run();
 
     resultOf(waiter).close();
-    eventually().until(() -> kept.remaining().compareTo(ofSeconds(7)) > 0);
+    eventually().until(() -> kept.remaining().compareTo(ofSeconds(13)) > 0);
     kept.close();
     assertWorks(manager.getLock("new"));
   }

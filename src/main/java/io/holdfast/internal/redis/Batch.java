@@ -19,6 +19,7 @@ final class Batch {
   private final @Nullable Object[] replies;
 
   private @Nullable StoreException unconfirmed;
+  private @Nullable StoreException garbled;
 
   Batch(Node node, List<Call<?>> calls, int acks, long sentAt) {
     this.node = node;
@@ -59,10 +60,12 @@ final class Batch {
     return unconfirmed == null;
   }
 
-  void deliver() {
+  /** Returns a failure if a reply did not fit its call, so that none after it can be trusted. */
+  @Nullable StoreException deliver() {
     for (int i = 0; i < replies.length; i++) {
       deliver(i);
     }
+    return garbled;
   }
 
   void fail(StoreException failure) {
@@ -73,12 +76,22 @@ final class Batch {
     Call<?> call = calls.get(index);
     Object reply = replies[index];
     replies[index] = null;
-    if (reply instanceof JedisDataException error) {
+    if (reply == null) {
+      return;
+    }
+    StoreException failure = garbled != null ? garbled : unconfirmed;
+    if (failure != null) {
+      call.completeExceptionally(failure);
+    } else if (reply instanceof JedisDataException error) {
       node.rejected(call, error);
-    } else if (reply != null && unconfirmed != null) {
-      call.completeExceptionally(unconfirmed);
-    } else if (reply != null) {
-      call.answer(reply);
+    } else {
+      try {
+        call.answer(reply);
+      } catch (RuntimeException e) {
+        String message = "A reply from " + node.address + " did not fit its command";
+        garbled = new StoreException(Kind.UNKNOWN, message, e);
+        call.completeExceptionally(garbled);
+      }
     }
   }
 
@@ -95,6 +108,7 @@ final class Batch {
       return null;
     }
     String message = "%d replicas of %s confirmed the write, but holdfast.replica-acks is %d";
-    return new StoreException(Kind.UNKNOWN, message.formatted(confirmed, node.address, acks), null);
+    return new StoreException(
+        Kind.UNCONFIRMED, message.formatted(confirmed, node.address, acks), null);
   }
 }

@@ -1,7 +1,6 @@
 package io.holdfast.internal.redis;
 
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.StoreException.Kind;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
@@ -112,13 +111,12 @@ final class Call<T> extends CompletableFuture<T> {
     return wire.read();
   }
 
+  /** Throws, and leaves the call open, if the reply cannot be this command's. */
   void answer(Object reply) {
     try {
       complete(decoder.apply(reply));
     } catch (StoreException e) {
       completeExceptionally(e);
-    } catch (RuntimeException e) {
-      completeExceptionally(new StoreException(Kind.UNKNOWN, "Redis's reply made no sense", e));
     }
   }
 }

@@ -28,7 +28,7 @@ final class EvictionCheck {
 
   private void askConfig() {
     byte[][] command = Resp.words("CONFIG", "GET", "maxmemory-policy");
-    ask(command, reply -> Resp.text(Resp.list(reply).get(1)), () -> {});
+    ask(command, EvictionCheck::fromConfig, () -> {});
   }
 
   private void ask(byte[][] command, Function<Object, String> decoder, Runnable ifRefused) {
@@ -53,6 +53,10 @@ final class EvictionCheck {
               + " held. Set maxmemory-policy to noeviction";
       LOG.log(Level.WARNING, message.formatted(address, Text.printable(policy)));
     }
+  }
+
+  private static String fromConfig(Object reply) {
+    return Resp.list(reply).isEmpty() ? SAFE : Resp.text(Resp.list(reply).get(1));
   }
 
   private static String fromInfo(Object reply) {

@@ -57,7 +57,7 @@ final class Lane {
   private @Nullable Thread thread;
   private @Nullable Wire dialing;
   private long dialedAt;
-  private long dialLimit;
+  private int slowDials;
   private long answeredAt;
   private boolean failing;
 
@@ -73,7 +73,6 @@ final class Lane {
     this.acks = acks;
     this.patient = patient;
     this.replyLimit = replyLimit;
-    dialLimit = replyLimit;
     answeredAt = System.nanoTime() - node.timeout();
   }
 
@@ -120,12 +119,11 @@ final class Lane {
     Wire silent = null;
     long next = limit;
     synchronized (this) {
-      if (dialing != null && now - dialedAt >= dialLimit) {
+      if (dialing != null && now - dialedAt >= dialLimit()) {
+        slowDials += dialing.isAborted() ? 0 : 1;
         dialing.abort();
-        // The handshake may have been slow rather than lost.
-        dialLimit = Math.min(2 * dialLimit, node.timeout());
       } else if (dialing != null) {
-        next = Math.min(next, dialedAt + dialLimit - now);
+        next = Math.min(next, dialedAt + dialLimit() - now);
       }
       if (now - answeredAt > IDLE_NANOS) {
         dropIfIdle();
@@ -200,6 +198,11 @@ final class Lane {
         && now - flight.getFirst().sentAt < replyLimit / 4;
   }
 
+  /** After three handshakes that took too long, they may be slow rather than lost. */
+  private long dialLimit() {
+    return slowDials < 3 ? replyLimit : node.timeout();
+  }
+
   private long timeLeft(Call<?> call, long now) {
     long left = call.deadline - now;
     if (!patient) {
@@ -222,7 +225,7 @@ final class Lane {
       LockSupport.unpark(woken);
     }
     if (answered != null) {
-      answered.deliver();
+      deliver(open, answered);
     }
   }
 
@@ -275,7 +278,7 @@ final class Lane {
       if (answered.calls.size() > 1 || !stepDown()) {
         write(open);
       }
-      answered.deliver();
+      deliver(open, answered);
     }
   }
 
@@ -294,7 +297,7 @@ final class Lane {
       dialing = null;
       if (failure == null) {
         wire = fresh.isAborted() ? null : fresh;
-        dialLimit = replyLimit;
+        slowDials = 0;
         return;
       }
       failing = true;
@@ -365,6 +368,13 @@ final class Lane {
       answeredAt = batch.isConfirmed() ? System.nanoTime() : answeredAt;
     }
     return batch;
+  }
+
+  private void deliver(Wire open, Batch answered) {
+    StoreException garbled = answered.deliver();
+    if (garbled != null) {
+      discard(open, garbled);
+    }
   }
 
   private synchronized @Nullable Batch oldest(Wire open) {

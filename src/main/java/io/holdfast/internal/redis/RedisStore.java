@@ -76,7 +76,9 @@ final class RedisStore implements Server {
       arguments = Arrays.copyOf(arguments, arguments.length + 1);
       arguments[arguments.length - 1] = bytes(request.beside());
     }
-    Call<Answer> call = call(Script.ACQUIRE, request.name(), arguments, Replies::answer);
+    byte[] id = arguments[0];
+    Call<Answer> call =
+        call(Script.ACQUIRE, request.name(), arguments, reply -> Replies.answer(id, reply));
     return send(call.confirming(Replies::isGrant), io);
   }
 

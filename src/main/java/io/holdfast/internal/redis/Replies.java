@@ -12,6 +12,7 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 
 /** Reads the replies of the scripts, whose shapes are given at the top of each. */
@@ -21,11 +22,11 @@ final class Replies {
 
   private Replies() {}
 
-  static Answer answer(Object reply) {
+  static Answer answer(byte[] id, Object reply) {
     List<?> parts = list(reply);
     long first = number(parts.get(1));
     return switch (text(parts.get(0))) {
-      case "granted" -> new Answer.Granted(first, number(parts.get(2)));
+      case "granted" -> grant(id, parts);
       case "queued" -> new Answer.Queued(first, number(parts.get(2)));
       case "busy" ->
           new Answer.Busy(
@@ -62,6 +63,14 @@ final class Replies {
     }
     List<Holding> holdings = parts.stream().skip(2).map(Replies::holding).toList();
     return new Snapshot(name, holdings, (int) number(parts.get(1)));
+  }
+
+  /** A proxy that swallows a request shifts the replies, and no call may take another's grant. */
+  private static Answer grant(byte[] id, List<?> parts) {
+    if (!Arrays.equals(id, (byte[]) parts.get(3))) {
+      throw new IllegalArgumentException("The grant is for another request");
+    }
+    return new Answer.Granted(number(parts.get(1)), number(parts.get(2)));
   }
 
   private static Holding holding(Object reply) {

@@ -1,5 +1,5 @@
 -- Takes a lock, or joins, stays in or leaves its queue. Replies with one of
---   {'granted', token, lastToken}
+--   {'granted', token, lastToken, id}
 --   {'queued', ticket, retryMillis}
 --   {'busy', retryMillis, waiters, holder}   holder as in inspect.lua; absent if none is known
 --   {'foreign', ttlMillis}                   the key is not ours; -1 if it never expires
@@ -28,7 +28,7 @@ if counterKey and atLeast == 0 and redis.call('EXISTS', key) == 0 then
     deadline = now + lease, token = token, lastToken = lastToken, since = now, limit = limit,
     node = node, thread = thread, fixed = fixed or nil}))
   redis.call('PEXPIRE', key, lease)
-  return {'granted', token, lastToken}
+  return {'granted', token, lastToken, id}
 end
 
 local held, waiting, mine = 'h:' .. id, 'w:' .. id, 's:' .. string.match(id, '^(.*):')
@@ -68,7 +68,7 @@ end
 
 local function granted()
   startTerm(held, tonumber(lease), fixed, atLeast)
-  return {'granted', get(held).token, get(held).lastToken}
+  return {'granted', get(held).token, get(held).lastToken, id}
 end
 
 local function isDowngrade()

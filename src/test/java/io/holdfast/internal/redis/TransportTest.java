@@ -6,6 +6,7 @@ import static io.holdfast.internal.store.Requests.request;
 import static io.holdfast.testing.Outcomes.failureOf;
 import static io.holdfast.testing.Outcomes.resultOf;
 import static io.holdfast.testing.Timing.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,12 +20,16 @@ import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.testing.LockTests;
+import io.holdfast.testing.Port;
 import io.holdfast.testing.RedisServer;
 import io.holdfast.testing.Relay;
 import io.holdfast.testing.Rig;
 import io.holdfast.testing.Stopwatch;
 import io.holdfast.testing.Task;
 import io.holdfast.testing.Trap;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -90,6 +95,39 @@ class TransportTest {
 
       store.ping().join();
       assertThat(sent).hasValue(1);
+    }
+  }
+
+  @Test
+  void aCallWhoseRequestIsSwallowedDoesNotTakeTheNextOnesGrant(Rig rig) throws Exception {
+    RedisServer server = rig.ownServer();
+    CompletableFuture<Void> swallowed = new CompletableFuture<>();
+    try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+        Server store =
+            open(rig, "url=redis://" + Port.HOST + ":" + proxy.getLocalPort(), "timeout=10s");
+        Socket client = proxy.accept();
+        Socket redis = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
+      rig.call(() -> redis.getInputStream().transferTo(client.getOutputStream()));
+      rig.start(
+          () -> {
+            byte[] chunk = new byte[1 << 16];
+            for (int size; (size = client.getInputStream().read(chunk)) > 0; ) {
+              if (new String(chunk, 0, size, UTF_8).contains("swallowed")) {
+                swallowed.complete(null);
+              } else {
+                redis.getOutputStream().write(chunk, 0, size);
+              }
+            }
+          });
+      resultOf(take(store, "warm", "c:1"));
+      Task<Kind> first = rig.call(() -> kindOf(take(store, "swallowed", "c:2")));
+      resultOf(swallowed);
+      Thread.sleep(1); // Only a reply that is late lets the next call go out before it.
+
+      CompletableFuture<Answer> second = take(store, "free", "c:3");
+
+      assertThat(first.get()).isEqualTo(Kind.UNKNOWN);
+      assertThat(failureOf(second)).isInstanceOf(StoreException.class);
     }
   }
 
@@ -160,6 +198,17 @@ class TransportTest {
       assertThat(kindOf(take(store, "n", "c:2"))).isEqualTo(Kind.UNKNOWN);
 
       assertThat(resultOf(store.renew("n", "c:1", 1, LEASE, OWNER))).isFalse();
+    }
+  }
+
+  @Test
+  void lostHandshakesForRenewalsAreGivenUpLongBeforeTheTimeout(Rig rig) {
+    Relay relay = rig.closeLater(Relay.to(rig.ownServer()));
+    relay.blackHole();
+    try (Server store = open(rig, "url=" + relay.url(), "lease=400ms", "timeout=1h")) {
+      for (int attempt = 0; attempt < 3; attempt++) {
+        assertThat(kindOf(store.renew("n", "c:1", 1, LEASE, OWNER))).isEqualTo(Kind.NOT_RUN);
+      }
     }
   }
 
