@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.internal.store.Listener;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -104,7 +105,7 @@ final class InteropChannels {
   }
 
   private synchronized void sweep() {
-    for (Watch watch : watchesByTag.values()) {
+    for (Watch watch : List.copyOf(watchesByTag.values())) {
       if (watch.renewed) {
         watch.renewed = false;
       } else {
