@@ -72,7 +72,7 @@ public class HoldfastExtension implements Extension {
         .createWith(context -> created);
     Settings settings = Beans.HEALTH ? configured().settings() : null;
     if (settings != null && settings.readiness()) {
-      ReadinessCheck.addTo(event, created);
+      event.addBean(new ReadinessBean(created));
     }
     // Weld would stop at the first final method, before we could list all that is wrong.
     if (scans.values().stream().anyMatch(BeanScan::anyFinal)) {
