@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class Claim {
   private static final long LONGEST_BACK_OFF = 250 * Pace.MILLI;
 
+  private static final long ABOUT_TO_EXPIRE_MILLIS = 100;
+
   private record Handed(Answer.Granted grant, long stamp) {}
 
   final Line line;
@@ -194,6 +196,7 @@ final class Claim {
     if (answer instanceof Answer.Queued place) {
       splitSince = null;
       line.waiters().heartbeat.keep(this, place.ticket(), place.retryMillis());
+      releaseIfStray(place);
     } else if (answer instanceof Answer.Conflict conflict) {
       to.refuse(() -> Reports.conflict(line.name, to.shape.limit(), conflict.permits()));
     } else if (answer instanceof Answer.Busy busy) {
@@ -211,6 +214,26 @@ final class Claim {
       retryAfter(Pace.jitter(Pace.SPLIT));
     } else {
       startOver(to, Pace.SPLIT / 3);
+    }
+  }
+
+  /**
+   * A store that has lost its latest writes brings back holders and waiters that this manager is
+   * done with. Its live waiters would keep those queued, and each would cost seconds in its turn.
+   */
+  private void releaseIfStray(Answer.Queued place) {
+    if (place.retryMillis() > ABOUT_TO_EXPIRE_MILLIS && engine.isDoneWith(place.holder())) {
+      Release stray = new Release(line.name, place.holder(), false, 0);
+      line.later(
+          engine.releases.prepare(
+              stray,
+              engine.pace.renewed,
+              Io.BACKGROUND,
+              gone -> {
+                if (!gone) {
+                  line.onWaiters(waiters -> waiters.heartbeat.within(0));
+                }
+              }));
     }
   }
 

@@ -71,6 +71,14 @@ final class Engine {
     return idPrefix + serial.incrementAndGet();
   }
 
+  /** Whether the id is this manager's and nothing is under way for it. Needs its line's monitor. */
+  boolean isDoneWith(String id) {
+    return id.startsWith(idPrefix)
+        && !claims.containsKey(id)
+        && !grants.containsKey(id)
+        && !releases.isPending(id);
+  }
+
   /** Puts a new waiter into the name's line. It may already be done on return. */
   Waiter join(
       String name,

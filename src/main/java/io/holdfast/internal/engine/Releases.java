@@ -6,7 +6,7 @@ import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -24,7 +24,7 @@ final class Releases {
   private final Supplier<Store> reopen;
   private final Timers timers;
   private final Pace pace;
-  private final Set<Job> pending = ConcurrentHashMap.newKeySet();
+  private final Map<String, Job> pending = new ConcurrentHashMap<>();
   private volatile boolean closed;
   private volatile long reopenFrom;
 
@@ -43,8 +43,12 @@ final class Releases {
    */
   Runnable prepare(Release release, Term term, Io io, Consumer<Boolean> gone) {
     Job job = new Job(release, term, gone);
-    pending.add(job);
+    pending.put(release.id(), job);
     return () -> job.start(io);
+  }
+
+  boolean isPending(String id) {
+    return pending.containsKey(id);
   }
 
   boolean isIdle() {
@@ -54,7 +58,7 @@ final class Releases {
   /** Gives up on what is pending. */
   void close() {
     closed = true;
-    pending.forEach(job -> job.finish(false));
+    pending.values().forEach(job -> job.finish(false));
   }
 
   /** An owner lets go late. That takes a store of its own, so that nothing is left running. */
@@ -130,7 +134,7 @@ final class Releases {
     }
 
     void finish(boolean wasGone) {
-      pending.remove(this);
+      pending.remove(release.id(), this);
       answer(wasGone);
     }
 

@@ -118,7 +118,7 @@ final class Interop {
 
   private static boolean isBehindRedisson(Object reply) {
     return reply instanceof List<?> parts
-        && parts.size() > 3
+        && parts.size() > 4
         && Resp.text(parts.get(0)).equals("queued");
   }
 

@@ -27,7 +27,9 @@ final class Replies {
     long first = number(parts.get(1));
     return switch (text(parts.get(0))) {
       case "granted" -> grant(id, parts);
-      case "queued" -> new Answer.Queued(first, number(parts.get(2)));
+      case "queued" ->
+          new Answer.Queued(
+              first, number(parts.get(2)), parts.size() > 3 ? text(parts.get(3)) : "");
       case "busy" ->
           new Answer.Busy(
               parts.size() > 3 ? holding(parts.get(3)) : null, (int) number(parts.get(2)), first);

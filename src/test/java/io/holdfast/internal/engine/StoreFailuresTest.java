@@ -25,11 +25,13 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** A store that fails only some of its requests. */
 class StoreFailuresTest {
   private final Rig rig = new Rig(1);
+  private boolean forgetsReleases;
 
   @Test
   void anUntimedWaitEndsIfItsGrantIsNeverConfirmedThoughOthersAreAnswered() {
@@ -83,6 +85,24 @@ class StoreFailuresTest {
     assertThat(releases).hasValue(1);
   }
 
+  @Test
+  void aHolderAndWaitersThatAFailoverBringsBackAreClearedByTheNextHeartbeat() {
+    Manager manager = open((operation, reply) -> reply);
+    Guard holder = granted(ask(manager, FAIR));
+    List<CompletableFuture<Guard>> gone =
+        Stream.generate(() -> ask(manager, FAIR)).limit(20).toList();
+    CompletableFuture<Guard> live = ask(manager, FAIR);
+    forgetsReleases = true;
+    gone.forEach(wait -> wait.cancel(false));
+    holder.close();
+    forgetsReleases = false;
+    assertThat(rig.lock().waiters()).isEqualTo(21);
+
+    rig.clock.pass(1_000);
+    granted(live).close();
+    rig.assertNothingIsLeft();
+  }
+
   private static CompletableFuture<?> unconfirmed(String operation, CompletableFuture<?> reply) {
     return reply.join() instanceof Answer.Granted ? failure(Kind.UNCONFIRMED) : reply;
   }
@@ -105,6 +125,9 @@ class StoreFailuresTest {
                   Store.class.getClassLoader(),
                   new Class<?>[] {Store.class},
                   (proxy, method, arguments) -> {
+                    if (forgetsReleases && method.getName().equals("release")) {
+                      return CompletableFuture.completedFuture(true);
+                    }
                     Object result = method.invoke(store, arguments);
                     return result instanceof CompletableFuture<?> reply
                         ? filter.apply(method.getName(), reply)

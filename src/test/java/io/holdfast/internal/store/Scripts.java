@@ -47,7 +47,9 @@ public final class Scripts {
     List<?> reply = (List<?>) run("acquire", request.name(), arguments(request, push));
     return switch ((String) reply.get(0)) {
       case "granted" -> new Answer.Granted(number(reply, 1), number(reply, 2));
-      case "queued" -> new Answer.Queued(number(reply, 1), number(reply, 2));
+      case "queued" ->
+          new Answer.Queued(
+              number(reply, 1), number(reply, 2), reply.size() > 3 ? (String) reply.get(3) : "");
       case "conflict" -> new Answer.Conflict((int) number(reply, 1));
       case "busy" ->
           new Answer.Busy(

@@ -87,7 +87,8 @@ final class MemoryLock {
     Waiter waiter = queue.get(request.id());
     if (waiter != null) {
       if (request.join() && waiter.isAlive(table.now())) {
-        return new Answer.Queued(waiter.ticket(), retryMillis());
+        Holder shown = shown();
+        return new Answer.Queued(waiter.ticket(), retryMillis(), shown == null ? "" : shown.id);
       }
       queue.remove(request.id());
       handOff();
@@ -102,7 +103,7 @@ final class MemoryLock {
       return busy();
     }
     long ticket = queue.join(request, client, push, table.micros()).ticket();
-    return new Answer.Queued(ticket, retryMillis());
+    return new Answer.Queued(ticket, retryMillis(), "");
   }
 
   boolean renew(String id, long token, Term term, Owner owner) {
@@ -279,9 +280,12 @@ final class MemoryLock {
     return holders.isEmpty() ? 0 : byDeadline.first().deadline - table.now() + 1;
   }
 
+  private @Nullable Holder shown() {
+    return writer != null || holders.isEmpty() ? writer : holders.values().iterator().next();
+  }
+
   private Answer busy() {
-    Holder shown =
-        writer != null || holders.isEmpty() ? writer : holders.values().iterator().next();
+    Holder shown = shown();
     return new Answer.Busy(shown == null ? null : describe(shown), queue.size(), retryMillis());
   }
 
