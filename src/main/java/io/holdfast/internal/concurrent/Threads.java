@@ -4,8 +4,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.lang.System.Logger.Level;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -32,7 +30,7 @@ public final class Threads {
   private static final long STALL_NANOS = MILLISECONDS.toNanos(10);
 
   private final ThreadFactory factory;
-  private final Set<Thread> started = ConcurrentHashMap.newKeySet();
+  private final Crew crew = new Crew();
   private final ScheduledThreadPoolExecutor ownWatchdog;
   private final Timers timers;
   private final ThreadPoolExecutor pool;
@@ -102,7 +100,7 @@ public final class Threads {
 
   /** Whether no callback is left to run, apart from the one that may be asking. */
   public boolean idle() {
-    return unfinished.get() <= (started.contains(Thread.currentThread()) ? 1 : 0);
+    return unfinished.get() <= (crew.includesCaller() ? 1 : 0);
   }
 
   /** Interrupts callbacks that still run, and waits a little for every thread to end. */
@@ -110,10 +108,7 @@ public final class Threads {
     timers.close();
     ownWatchdog.shutdownNow();
     pool.shutdown();
-    started.remove(Thread.currentThread());
-    started.forEach(Thread::interrupt);
-    Waits.until(() -> started.stream().noneMatch(Thread::isAlive), nanos);
-    started.clear();
+    crew.dismiss(nanos);
   }
 
   private void watch() {
@@ -140,9 +135,7 @@ public final class Threads {
     return task -> {
       Thread thread = factory.newThread(task);
       thread.setName(name);
-      started.removeIf(old -> old.getState() == Thread.State.TERMINATED);
-      started.add(thread);
-      return thread;
+      return crew.add(thread);
     };
   }
 }

@@ -91,7 +91,7 @@ final class Node {
     return router.timeout;
   }
 
-  Threads threads() {
+  IoThreads threads() {
     return router.threads;
   }
 }

@@ -199,6 +199,6 @@ final class RedisStore implements Server {
   }
 
   private <T> Call<T> send(Call<T> call, Io io) {
-    return router.send(call, io == Io.CALLER && !Threads.isVirtual());
+    return router.send(call, io == Io.CALLER && !IoThreads.isVirtual());
   }
 }

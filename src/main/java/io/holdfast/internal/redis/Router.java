@@ -26,7 +26,7 @@ abstract class Router {
   private static final long MAX_SWEEP_NANOS = MILLISECONDS.toNanos(200);
   private static final long PAUSE_NANOS = MILLISECONDS.toNanos(20);
 
-  final Threads threads = new Threads();
+  final IoThreads threads = new IoThreads();
   final Dialer dialer;
   final long timeout;
 

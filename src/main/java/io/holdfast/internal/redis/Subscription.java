@@ -40,7 +40,7 @@ final class Subscription {
     default void denied(HostAndPort address, JedisDataException error) {}
   }
 
-  private final Threads threads;
+  private final IoThreads threads;
   private final long timeout;
   private final Dialer dialer;
   private final byte[][] command;
@@ -57,7 +57,7 @@ final class Subscription {
 
   Subscription(
       String name,
-      Threads threads,
+      IoThreads threads,
       long timeout,
       Dialer dialer,
       byte[][] command,

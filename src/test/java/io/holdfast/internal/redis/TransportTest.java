@@ -80,7 +80,7 @@ class TransportTest {
       resultOf(take(store, "n", "c:1"));
 
       // The test's thread may be a virtual one, which must not.
-      eventually().until(() -> take(store, "n", "c:1").isDone() != Threads.isVirtual());
+      eventually().until(() -> take(store, "n", "c:1").isDone() != IoThreads.isVirtual());
     }
   }
 

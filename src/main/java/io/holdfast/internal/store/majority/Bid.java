@@ -25,7 +25,7 @@ import java.util.concurrent.CompletableFuture;
  */
 final class Bid {
   private final Request request;
-  private final Claim claim;
+  private final Stake stake;
   private final List<Member> members;
   private final Timers timers;
   private final long deadline;
@@ -33,13 +33,13 @@ final class Bid {
   private final Map<Member, CompletableFuture<Answer>> answers;
 
   /** Sends the request. */
-  Bid(Request request, Claim claim, List<Member> members, Timers timers, long timeoutNanos) {
+  Bid(Request request, Stake stake, List<Member> members, Timers timers, long timeoutNanos) {
     this.request = request;
-    this.claim = claim;
+    this.stake = stake;
     this.members = members;
     this.timers = timers;
     this.deadline = timers.now() + timeoutNanos;
-    this.answers = claim.acquire(request, members);
+    this.answers = stake.acquire(request, members);
   }
 
   CompletableFuture<Answer> outcome() {
@@ -73,7 +73,7 @@ final class Bid {
             .mapToLong(Answer.Granted::token)
             .max()
             .orElseThrow();
-    claim.agree(token);
+    stake.agree(token);
     atDeadline(
         () ->
             result.completeExceptionally(
@@ -91,7 +91,7 @@ final class Bid {
                 result.complete(new Answer.Granted(token, token));
                 return;
               }
-              claim.disagree();
+              stake.disagree();
               if (adopted.isVeto(adopted.count(false))) {
                 decline(votes);
               } else {
@@ -146,7 +146,7 @@ final class Bid {
     for (Member member : members) {
       boolean granted =
           answerOf(member).exceptionally(f -> answer).getNow(answer) instanceof Answer.Granted;
-      CompletableFuture<Boolean> released = claim.release(member, release);
+      CompletableFuture<Boolean> released = stake.release(member, release);
       if (granted) {
         freed.add(released);
       }

@@ -39,7 +39,7 @@ public final class MajorityStore implements Store {
   private static final int LIST_BATCH = 1_000;
 
   private final List<Member> members = new ArrayList<>();
-  private final Map<String, Claim> claims = new ConcurrentHashMap<>();
+  private final Map<String, Stake> stakes = new ConcurrentHashMap<>();
   private final Timers timers;
   private final Duration timeout;
   private volatile int sweepAtSize = MIN_SWEEP_SIZE;
@@ -64,18 +64,18 @@ public final class MajorityStore implements Store {
 
   @Override
   public CompletableFuture<Answer> acquire(Request request, Io io) {
-    forgetExpiredClaims();
+    forgetExpiredStakes();
     long barMillis = timeout.toMillis() + PATIENCE_MILLIS;
-    Claim claim =
-        claims.computeIfAbsent(request.id(), id -> new Claim(request, members, barMillis));
-    return new Bid(request, claim, members, timers, timeout.toNanos())
+    Stake stake =
+        stakes.computeIfAbsent(request.id(), id -> new Stake(request, members, barMillis));
+    return new Bid(request, stake, members, timers, timeout.toNanos())
         .outcome()
         .whenComplete(
             (answer, failure) -> {
               if (answer instanceof Answer.Busy || answer instanceof Answer.Conflict) {
-                claims.remove(request.id());
+                stakes.remove(request.id());
               } else if (failure != null || answer instanceof Answer.Granted) {
-                keepFor(claim, request.term().leaseMillis());
+                keepFor(stake, request.term().leaseMillis());
               }
             });
   }
@@ -83,9 +83,9 @@ public final class MajorityStore implements Store {
   @Override
   public CompletableFuture<Boolean> renew(
       String name, String id, long token, Term term, Owner owner) {
-    Claim claim = claims.get(id);
-    if (claim != null) {
-      keepFor(claim, term.leaseMillis());
+    Stake stake = stakes.get(id);
+    if (stake != null) {
+      keepFor(stake, term.leaseMillis());
     }
     Predicate<Tally<Boolean>> settled = t -> t.majoritySaid(true) || t.isVeto(t.count(false));
     return Poll.of(
@@ -100,14 +100,14 @@ public final class MajorityStore implements Store {
   /** Done once a majority is rid of the id. Only noes that rule out a majority report a loss. */
   @Override
   public CompletableFuture<Boolean> release(Release release, Io io) {
-    Claim claim = claims.get(release.id());
-    if (claim != null) {
-      keepFor(claim, 0);
+    Stake stake = stakes.get(release.id());
+    if (stake != null) {
+      keepFor(stake, 0);
     }
     return Poll.of(
             members,
             timers,
-            member -> claim == null ? member.release(release) : claim.release(member, release),
+            member -> stake == null ? member.release(release) : stake.release(member, release),
             t -> t.majorityAnswered() && (t.majoritySaid(true) || t.isVeto(t.count(false))),
             Tally::majorityAnswered)
         .thenApply(
@@ -116,7 +116,7 @@ public final class MajorityStore implements Store {
                 // Even if it ran nowhere, the members will send it again.
                 throw tally.noMajority(true);
               }
-              claims.remove(release.id());
+              stakes.remove(release.id());
               return !tally.isVeto(tally.count(false));
             });
   }
@@ -211,12 +211,12 @@ public final class MajorityStore implements Store {
     long deadline = System.nanoTime() + Poll.GRACE_NANOS;
     members.forEach(member -> member.finish(deadline));
     members.forEach(member -> member.server.close());
-    claims.clear();
+    stakes.clear();
   }
 
   /** The number of ids that something is remembered of. */
-  int claims() {
-    return claims.size();
+  int stakes() {
+    return stakes.size();
   }
 
   private <T> CompletableFuture<Tally<T>> askAll(Function<Server, CompletableFuture<T>> question) {
@@ -242,19 +242,19 @@ public final class MajorityStore implements Store {
     return tally;
   }
 
-  /** Remembers a claim for a lease, and then for as long as an answer or a retry may take. */
-  private void keepFor(Claim claim, long leaseMillis) {
+  /** Remembers a stake for a lease, and then for as long as an answer or a retry may take. */
+  private void keepFor(Stake stake, long leaseMillis) {
     long lease = Math.min(MILLISECONDS.toNanos(leaseMillis), Timers.NEVER);
-    claim.expireAt(
+    stake.expireAt(
         timers.now() + lease + timeout.toNanos() + MILLISECONDS.toNanos(PATIENCE_MILLIS));
   }
 
-  /** Runs when the claims have doubled, which costs each of them a constant. */
-  private void forgetExpiredClaims() {
-    if (claims.size() >= sweepAtSize) {
+  /** Runs when the stakes have doubled, which costs each of them a constant. */
+  private void forgetExpiredStakes() {
+    if (stakes.size() >= sweepAtSize) {
       long now = timers.now();
-      claims.values().removeIf(claim -> claim.hasExpired(now));
-      sweepAtSize = Math.max(MIN_SWEEP_SIZE, 2 * claims.size());
+      stakes.values().removeIf(stake -> stake.hasExpired(now));
+      sweepAtSize = Math.max(MIN_SWEEP_SIZE, 2 * stakes.size());
     }
   }
 
@@ -270,8 +270,8 @@ public final class MajorityStore implements Store {
 
     @Override
     public void handed(String id, Answer.Granted grant, long stamp) {
-      Claim claim = claims.get(id);
-      if (claim != null && !claim.handed(members.get(index), grant.token())) {
+      Stake stake = stakes.get(id);
+      if (stake != null && !stake.handed(members.get(index), grant.token())) {
         engine.hint(id);
       }
     }
@@ -288,8 +288,8 @@ public final class MajorityStore implements Store {
 
     @Override
     public void evicted(String id) {
-      Claim claim = claims.get(id);
-      if (claim != null && claim.evicted(members.get(index))) {
+      Stake stake = stakes.get(id);
+      if (stake != null && stake.evicted(members.get(index))) {
         engine.evicted(id);
       }
     }

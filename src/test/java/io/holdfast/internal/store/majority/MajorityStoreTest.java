@@ -336,7 +336,7 @@ class MajorityStoreTest {
       token(tryLock(a, "a:" + i));
       done(release(a, "a:" + i));
     }
-    assertThat(a.claims()).isZero();
+    assertThat(a.stakes()).isZero();
     clock.pass(2 * TIMEOUT.toMillis());
     third.dropHeld();
     clock.pass(2 * TIMEOUT.toMillis());
@@ -352,6 +352,6 @@ class MajorityStoreTest {
       token(a.acquire(request("n" + i, "a:" + i, 1, false), Io.CALLER));
       clock.skipMicros(1_000_000);
     }
-    assertThat(a.claims()).isLessThan(300);
+    assertThat(a.stakes()).isLessThan(300);
   }
 }

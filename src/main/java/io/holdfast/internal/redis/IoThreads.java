@@ -3,20 +3,19 @@ package io.holdfast.internal.redis;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.holdfast.internal.concurrent.Crew;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /** The threads of one store: one for each connection, and one that keeps time. */
-final class Threads {
+final class IoThreads {
   private static final @Nullable MethodHandle IS_VIRTUAL = findIsVirtual();
 
-  private final List<Thread> made = new ArrayList<>();
+  private final Crew crew = new Crew();
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, task -> create("timer", task));
 
@@ -30,13 +29,11 @@ final class Threads {
   }
 
   /** A daemon thread that inherits neither thread-locals nor a class loader from its creator. */
-  synchronized Thread create(String name, Runnable task) {
+  Thread create(String name, Runnable task) {
     Thread thread = new Thread(null, task, "holdfast-redis-".concat(name), 0, false);
     thread.setDaemon(true);
     thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
-    made.removeIf(old -> old.getState() == Thread.State.TERMINATED);
-    made.add(thread);
-    return thread;
+    return crew.add(thread);
   }
 
   /** Runs a task that never blocks after a delay. Returns false if the store has closed. */
@@ -55,26 +52,7 @@ final class Threads {
    */
   void close() {
     timer.shutdownNow();
-    List<Thread> others;
-    synchronized (this) {
-      others = new ArrayList<>(made);
-    }
-    others.remove(Thread.currentThread());
-    others.forEach(Thread::interrupt);
-    long deadline = System.nanoTime() + SECONDS.toNanos(10);
-    boolean interrupted = false;
-    for (Thread thread : others) {
-      while (thread.isAlive() && deadline - System.nanoTime() > 0) {
-        try {
-          NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
-        } catch (InterruptedException e) {
-          interrupted = true;
-        }
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+    crew.dismiss(SECONDS.toNanos(10));
   }
 
   private static @Nullable MethodHandle findIsVirtual() {

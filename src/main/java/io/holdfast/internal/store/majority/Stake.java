@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * moved on; this is what deals with them. The monitor guards every field, and is never held while a
  * server is called.
  */
-final class Claim {
+final class Stake {
   /** The id's standing on one server. */
   private static final class Seat {
     int acquiresUnderWay;
@@ -49,7 +49,7 @@ final class Claim {
   private boolean expires;
   private long expiresAt;
 
-  Claim(Request request, List<Member> members, long barMillis) {
+  Stake(Request request, List<Member> members, long barMillis) {
     this.request = request;
     this.barMillis = barMillis;
     members.forEach(member -> seats.put(member, new Seat()));
@@ -172,7 +172,7 @@ final class Claim {
   }
 
   /**
-   * From this time on the claim may be forgotten, since a hold that is lost need not be released.
+   * From this time on the stake may be forgotten, since a hold that is lost need not be released.
    */
   synchronized void expireAt(long time) {
     expires = true;

@@ -1,0 +1,27 @@
+package io.holdfast.internal.concurrent;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The threads that something has started, kept so that none outlives it. */
+public final class Crew {
+  private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+
+  public Thread add(Thread thread) {
+    threads.removeIf(old -> old.getState() == Thread.State.TERMINATED);
+    threads.add(thread);
+    return thread;
+  }
+
+  boolean includesCaller() {
+    return threads.contains(Thread.currentThread());
+  }
+
+  /** Interrupts all but the caller, and waits up to this long for them to end. */
+  public void dismiss(long nanos) {
+    threads.remove(Thread.currentThread());
+    threads.forEach(Thread::interrupt);
+    Waits.until(() -> threads.stream().noneMatch(Thread::isAlive), nanos);
+    threads.clear();
+  }
+}
