@@ -8,6 +8,7 @@ import static io.holdfast.testing.Backend.STANDALONE;
 import static io.holdfast.testing.Kind.FAIR;
 import static io.holdfast.testing.Kind.PLAIN;
 import static io.holdfast.testing.Kind.SEMAPHORE;
+import static io.holdfast.testing.Outcomes.assertLost;
 import static io.holdfast.testing.Outcomes.resultOf;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.throughout;
@@ -17,6 +18,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
+import io.holdfast.LockLost.Reason;
 import io.holdfast.testing.Across;
 import io.holdfast.testing.Kind;
 import io.holdfast.testing.LockTests;
@@ -91,13 +93,14 @@ class FairLockTest {
 
   @Across(kinds = FAIR)
   void aForcedUnlockKeepsTheQueue(Rig rig) throws Exception {
-    rig.lock().acquire(LONG);
+    LockHandle stuck = rig.lock().acquire(LONG);
     List<Task<?>> waiters = queue(rig, 4);
 
     rig.forceUnlock();
 
     awaitAll(waiters);
     assertThat(served).containsExactly(0, 1, 2, 3);
+    assertLost(stuck::close, Reason.REMOVED);
   }
 
   @Test

@@ -67,12 +67,6 @@ class IsolationTest {
   @Test
   void runsWithoutJakartaAndThenLetsItsClassLoaderGo(Rig rig) throws Exception {
     WeakReference<ClassLoader> loader = useInLoaderOfItsOwn(rig.settings());
-    // JDK 17 itself keeps the last record type whose generated methods it linked.
-    record Later(String text) {}
-    assertThat(new Later("a"))
-        .hasSameHashCodeAs(new Later("a"))
-        .isEqualTo(new Later("a"))
-        .hasToString("Later[text=a]");
 
     eventually()
         .until(

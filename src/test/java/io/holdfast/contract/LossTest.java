@@ -134,11 +134,11 @@ class LossTest {
     rig.useShortLease();
     rig.lock().lock();
     CompletableFuture<LockHandle> waiting = rig.rival(rig.here()).acquireAsync(LONG);
-    rig.allowWarnings("was lost: REMOVED");
 
     rig.forceUnlock();
 
     resultOf(waiting).close();
+    assertLost(rig.lock()::unlock, Reason.REMOVED);
   }
 
   @Across(stores = MEMORY)

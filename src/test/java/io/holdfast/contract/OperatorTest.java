@@ -143,8 +143,9 @@ class OperatorTest {
     rig.allowWarnings("was lost: REMOVED");
     DistributedLock operator = rig.lock();
     // Has Redis learn the scripts, so that the call below is two requests.
-    rig.rival().acquire(LONG);
+    LockHandle stuck = rig.rival().acquire(LONG);
     assertThat(operator.forceUnlock()).isTrue();
+    assertLost(stuck::close, Reason.REMOVED);
     LockHandle seen = rig.rival().acquire(LONG);
     AtomicInteger requests = new AtomicInteger();
     Trap removal =

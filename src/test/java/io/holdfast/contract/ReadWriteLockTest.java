@@ -1,9 +1,13 @@
 package io.holdfast.contract;
 
+import static io.holdfast.testing.Backend.MEMORY;
+import static io.holdfast.testing.Backend.POLLING;
+import static io.holdfast.testing.Backend.STANDALONE;
 import static io.holdfast.testing.Kind.MULTI;
 import static io.holdfast.testing.Kind.PLAIN;
 import static io.holdfast.testing.Kind.READ;
 import static io.holdfast.testing.Kind.WRITE;
+import static io.holdfast.testing.Outcomes.assertLost;
 import static io.holdfast.testing.Outcomes.resultOf;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.eventually;
@@ -16,6 +20,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.LockHandle;
+import io.holdfast.LockLost.Reason;
 import io.holdfast.testing.Across;
 import io.holdfast.testing.Kind;
 import io.holdfast.testing.LockTests;
@@ -71,6 +76,24 @@ class ReadWriteLockTest {
     read.unlock();
     read.unlock();
     resultOf(writer).close();
+  }
+
+  @Across(
+      kinds = WRITE,
+      stores = {MEMORY, STANDALONE, POLLING})
+  void aWriterThatWaitsBehindItsOwnNodeHoldsBackNewReadersToo(Rig rig) throws Exception {
+    LockHandle first = rig.lock().acquire(LONG);
+    CompletableFuture<LockHandle> second = rig.lock().acquireAsync(LONG);
+    rig.awaitWaiters(1);
+    CompletableFuture<LockHandle> reader = READ.of(rig.there(), rig.name()).acquireAsync(LONG);
+    rig.awaitWaiters(2);
+
+    first.close();
+
+    LockHandle writing = resultOf(second);
+    assertThat(reader).isNotDone();
+    writing.close();
+    resultOf(reader).close();
   }
 
   @Across(kinds = READ)
@@ -138,15 +161,15 @@ class ReadWriteLockTest {
 
   @Across(kinds = READ)
   void operatorsSeeAndForceOneSideAtATime(Rig rig) throws Exception {
-    rig.allowWarnings("was lost");
+    rig.allowWarnings("was lost: REMOVED");
     DistributedReadWriteLock seen = rig.there().getReadWriteLock(rig.name());
-    rig.lock().acquire(LONG);
-    rig.lock().acquire(LONG);
+    List<LockHandle> readers = List.of(rig.lock().acquire(LONG), rig.lock().acquire(LONG));
 
     assertThat(seen.readLock().isLocked()).isTrue();
     assertThat(seen.writeLock().isLocked()).isFalse();
     assertThat(seen.writeLock().forceUnlock()).isFalse();
     assertThat(seen.readLock().forceUnlock()).isTrue();
+    readers.forEach(reader -> assertLost(reader::close, Reason.REMOVED));
 
     LockHandle writer = rig.rival(rig.here()).acquire(LONG);
     assertThat(seen.readLock().isLocked()).isFalse();

@@ -113,19 +113,20 @@ class OutageTest {
     holder.close();
   }
 
+  /** The timeout is most of the lease here, so one unanswered renewal must not sit it out. */
   @ParameterizedTest
   @EnumSource
   void aHoldSurvivesForAThirdOfItsLease(Outage outage, Rig rig) throws Exception {
-    Outage.Switch redis = outage.prepare(rig, QUICK, "lease=4500ms");
+    Outage.Switch redis = outage.prepare(rig, "lease=6s");
     try (LockHandle handle = rig.lock().acquire(LONG)) {
       // The worst moment: just before a renewal.
-      eventually().until(() -> handle.remaining().toMillis() < 3_300);
+      eventually().until(() -> handle.remaining().toMillis() < 4_300);
 
       redis.begin();
-      throughout(ofMillis(1_500), handle::ensureValid);
+      throughout(ofSeconds(2), handle::ensureValid);
       redis.end();
 
-      eventually().until(() -> handle.remaining().toMillis() > 3_300);
+      eventually().until(() -> handle.remaining().toMillis() > 4_300);
       rig.assertTaken();
     }
   }

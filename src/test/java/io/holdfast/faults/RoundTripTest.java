@@ -22,6 +22,7 @@ import io.holdfast.testing.Rig;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** What calls cost in requests and connections. */
@@ -66,16 +67,17 @@ class RoundTripTest {
   }
 
   @Test
-  void threadsThatWaitForOneOfTheirOwnLeaveRedisAlone(Rig rig) throws Exception {
+  void callersThatWaitForOneOfTheirOwnShareOnePlaceInRedis(Rig rig) throws Exception {
     Relay relay = rig.relayHere("lease=1h");
     DistributedLock lock = rig.lock();
     LockHandle holder = lock.acquire(LONG);
-    AtomicInteger scripts = new AtomicInteger();
-    relay.watch(request -> scripts.addAndGet(Relay.SCRIPT.test(request) ? 1 : 0));
+    long before = relay.requests();
 
-    rig.inParallel(10, worker -> assertThat(lock.tryLock(100, MILLISECONDS)).isFalse());
+    var waiters = Stream.generate(() -> lock.acquireAsync(LONG)).limit(100).toList();
 
-    assertThat(scripts).hasValue(0);
+    rig.awaitWaiters(1);
+    assertThat(relay.requests() - before).isLessThan(20);
+    waiters.forEach(waiter -> waiter.cancel(false));
     holder.close();
   }
 

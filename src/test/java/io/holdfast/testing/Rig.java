@@ -143,8 +143,7 @@ public final class Rig {
 
   /** Removes the holds on the lock, as an operator on another node would. */
   public void forceUnlock() {
-    // A holder that hears no messages may not have noticed before its manager closes.
-    allowWarnings("was lost: REMOVED", "was lost: SHUTDOWN");
+    allowWarnings("was lost: REMOVED");
     assertThat(kind.of(there(), name()).forceUnlock()).isTrue();
     if (sparePermit != null) {
       assertThatThrownBy(sparePermit::close).isInstanceOf(LockLostException.class);
