@@ -16,6 +16,6 @@ public class CounterRow {
   }
 
   public void increment() {
-    value++;
+    value = Math.incrementExact(value);
   }
 }

@@ -36,6 +36,7 @@ public class ExecutorProbes {
 
   @POST
   @Path("watchdog/{name}")
+  @SuppressWarnings("BanJNDI") // The name is the one that the test gave this server.
   public String watchdog(@PathParam("name") String name) throws NamingException {
     Executor watchdog = InitialContext.doLookup(System.getProperty("holdfast.watchdog.executor"));
     return Stage.outcome(name, () -> starvation.starve(name, List.of(watchdog)));
