@@ -33,7 +33,9 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
 @Warmup(iterations = 4, time = 1)
 @Measurement(iterations = 10, time = 400, timeUnit = TimeUnit.MILLISECONDS)
-@Fork(value = 1, jvmArgsAppend = "-Dholdfast.url=memory:")
+@Fork(
+    value = 1,
+    jvmArgsAppend = {"-Dholdfast.url=memory:", "-Dorg.jboss.logging.provider=slf4j"})
 public class AnnotationCost {
   /** The argument that names the lock. */
   public record Order(String sku, int quantity) {}

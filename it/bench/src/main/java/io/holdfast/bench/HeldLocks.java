@@ -27,9 +27,7 @@ final class HeldLocks {
   private HeldLocks() {}
 
   static void run(Servers servers, Report report) throws InterruptedException {
-    try (LockManager manager = LockManager.create(servers.address(Network.DIRECT).url())) {
-      release(take(manager, 50_000)); // Warm-up.
-    }
+    warmUp(servers);
     Cost few = measure(servers, report, 10_000);
     Cost many = measure(servers, report, 100_000);
     report.target(
@@ -44,6 +42,13 @@ final class HeldLocks {
     report.linear("locks", "time to take", few.millis(), many.millis());
     report.linear("locks", "heap", (double) few.heap(), (double) many.heap());
     report.linear("locks", "Redis CPU", few.cpu(), many.cpu());
+  }
+
+  /** In a frame of its own, or its manager would linger and count in the heap's baseline. */
+  private static void warmUp(Servers servers) {
+    try (LockManager manager = LockManager.create(servers.address(Network.DIRECT).url())) {
+      release(take(manager, 50_000));
+    }
   }
 
   private static Cost measure(Servers servers, Report report, int locks)

@@ -79,7 +79,11 @@ class ExclusionTest extends BothLibraries {
     assertEnds(CompletableFuture.allOf(waiters.toArray(CompletableFuture<?>[]::new)));
     assertThat(served).containsExactly(0, 1, 2, 3, 4, 5);
     RedisServer server = site.serverOf(name);
-    eventually(() -> server.call(redis -> redis.keys("*" + name + "*")).isEmpty());
+    // Redisson 3 leaves the latch of a fair unlock to expire.
+    eventually(
+        () ->
+            server.call(redis -> redis.keys("*" + name + "*")).stream()
+                .allMatch(key -> key.startsWith("redisson_unlock_latch:")));
     eventually(() -> channels().isEmpty());
   }
 
