@@ -6,8 +6,8 @@ import java.util.concurrent.CompletableFuture;
 /**
  * A place that keeps locks. Every kind of lock is the same few operations with other arguments.
  *
- * <p>Every operation is safe to repeat and to arrive late. None throws or blocks, unless it is given
- * {@link Io#CALLER}. Each future ends within {@code holdfast.timeout}, fails only with {@link
+ * <p>Every operation is safe to repeat and to arrive late. None throws or blocks, unless it is
+ * given {@link Io#CALLER}. Each future ends within {@code holdfast.timeout}, fails only with {@link
  * StoreException}, and may complete on any thread, the caller's included. A store never sends a
  * request again that may already have run: the engine has to know of every unknown outcome.
  */
@@ -48,7 +48,9 @@ public interface Store extends AutoCloseable {
   /** Reads a lock without changing it. */
   CompletableFuture<Snapshot> inspect(String name);
 
-  /** Removes these holds, tells their clients, and keeps the queue. Returns whether any was left. */
+  /**
+   * Removes these holds, tells their clients, and keeps the queue. Returns whether any was left.
+   */
   CompletableFuture<Boolean> evict(String name, List<String> ids);
 
   /**
@@ -60,7 +62,9 @@ public interface Store extends AutoCloseable {
   /** Succeeds if the store answers. */
   CompletableFuture<Void> ping();
 
-  /** Whether the {@link Listener} can be expected to hear of hand-offs now. If not, waiters poll. */
+  /**
+   * Whether the {@link Listener} can be expected to hear of hand-offs now. If not, waiters poll.
+   */
   boolean pushes();
 
   /** Where the store is, without secrets. Equal for stores that were set up alike. */
