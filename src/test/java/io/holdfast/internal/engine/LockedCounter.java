@@ -1,6 +1,5 @@
 package io.holdfast.internal.engine;
 
-
 import io.holdfast.DistributedLock;
 import io.holdfast.Hold;
 import io.holdfast.LockHandle;
