@@ -24,7 +24,10 @@ public final class History implements AutoCloseable {
     out = Files.newBufferedWriter(file);
   }
 
-  /** Appends an event. Each fault is flushed, so the file can be checked while the run goes on. */
+  /**
+   * Appends an event. Each fault is flushed, so a run that is cut short can still be checked; its
+   * last fault then shows as stuck.
+   */
   public synchronized void add(Event event) {
     try {
       out.write(format(event) + "\n");

@@ -1,5 +1,7 @@
 package io.holdfast.it.faults.servers;
 
+import static org.awaitility.Awaitility.await;
+
 import io.holdfast.it.faults.servers.Fault.Repair;
 import io.holdfast.testing.Port;
 import io.holdfast.testing.RedisServer;
@@ -10,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisDataException;
 
 /**
  * A primary, one replica and three sentinels. The sentinels are quick to give a primary up only
@@ -60,9 +64,30 @@ final class Sentinels implements Deployment {
     set.close();
   }
 
+  /**
+   * A sentinel may accept a failover and then abandon it, so it is asked until one has happened.
+   */
   private Repair failover() {
-    set.failover();
+    RedisServer next = set.replica();
+    RedisServer sentinel = set.sentinels().get(0);
+    await("a sentinel has promoted " + next)
+        .dontCatchUncaughtExceptions()
+        .atMost(PATIENT)
+        .pollDelay(Duration.ZERO)
+        .ignoreException(JedisDataException.class)
+        .until(() -> sentinel.call(redis -> promote(redis, next)));
+    set.awaitPrimary(next);
     return set::awaitReady;
+  }
+
+  /** Asks only between failovers, or a request could undo the one that has just ended. */
+  private static boolean promote(Jedis sentinel, RedisServer next) {
+    Map<String, String> primary = sentinel.sentinelMaster(SentinelSet.MASTER);
+    boolean promoted = Integer.toString(next.port()).equals(primary.get("port"));
+    if (!promoted && !primary.containsKey("failover-state")) {
+      sentinel.sentinelFailover(SentinelSet.MASTER);
+    }
+    return promoted;
   }
 
   private Repair crash(Random random) throws InterruptedException {
