@@ -67,7 +67,7 @@ class FaultSuiteTest {
             options.output().resolve(name),
             Optional.empty());
     Report report = Round.run(control, Topology.STANDALONE, lock, fault::equals);
-    System.out.println("### Control: " + name + "\n\n" + report.markdown());
+    System.out.println("### Control that must show harm: " + name + "\n\n" + report.markdown());
     return report;
   }
 }
