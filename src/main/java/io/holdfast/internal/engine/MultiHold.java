@@ -73,12 +73,12 @@ final class MultiHold extends Tenure {
   @Override
   void onLoss(Loss found) {
     for (Part part : parts) {
-      part.hold().untie(this);
       if (found.reason() == Reason.SHUTDOWN && part.hold().entries() == 1) {
         // A shutdown frees nothing under running code.
         part.hold().stopRenewing();
       } else {
         part.entry().leave(false, Io.BACKGROUND);
+        part.hold().untie(this);
       }
     }
   }

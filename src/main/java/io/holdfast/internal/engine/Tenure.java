@@ -85,7 +85,19 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
 
   /** Enters a hold that is still valid. */
   boolean reenter(Door door) {
-    return isValid() && enter(door);
+    return isValid() && !isLeftOver() && enter(door);
+  }
+
+  /** Whether only lost multi-locks are in this hold, which another thread is about to leave. */
+  private boolean isLeftOver() {
+    List<Tenure> tied;
+    synchronized (this) {
+      if (dependants == null || dependants.size() < entries()) {
+        return false;
+      }
+      tied = List.copyOf(dependants);
+    }
+    return tied.stream().noneMatch(Tenure::isValid);
   }
 
   synchronized boolean enter(Door door) {

@@ -8,9 +8,9 @@ end
 
 -- The first and last token of a new grant; the last becomes the counter. The block is made of
 -- microseconds that have already passed, so no token runs ahead of the clock, and the clock alone
--- is enough to go on from once the counter is lost.
+-- is enough to go on from once the counter is lost, or replaced by a number that cannot be ours.
 local function nextTokens(counter)
-  if not counter then
+  if not counter or counter < micros / 2 then
     return micros, micros
   end
   local first = math.max(counter + 1, micros - 999)

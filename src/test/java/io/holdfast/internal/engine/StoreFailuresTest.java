@@ -10,6 +10,7 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.holdfast.DistributedLock;
 import io.holdfast.LockLostException;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.store.Answer;
@@ -19,6 +20,7 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -100,6 +102,22 @@ class StoreFailuresTest {
 
     rig.clock.pass(1_000);
     granted(live).close();
+    rig.assertNothingIsLeft();
+  }
+
+  @Test
+  void aMultiLockTakenAgainAsItsLossIsReportedKeepsNoOldMember() {
+    DistributedLock lock = rig.open().getMultiLock("a", "b");
+
+    lock.lock();
+    List<Boolean> reentered = new ArrayList<>();
+    Single b = ((LockView) lock).target().members().get(1);
+    lock.currentHold()
+        .onLost(() -> reentered.add(b.reenter(Thread.currentThread(), Tenure.Door.GUARD) != null));
+
+    rig.open().getLock("a").forceUnlock();
+
+    assertThat(reentered).containsExactly(false);
     rig.assertNothingIsLeft();
   }
 
