@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.awaitility.core.ConditionTimeoutException;
 
 /** One process of a runtime, serving the order service and the probes on loopback. */
 public abstract class Server {
@@ -62,12 +63,23 @@ public abstract class Server {
             .start();
   }
 
-  /** Waits for a step that may take long, such as a start or a deployment. */
+  /**
+   * Waits for a step that may take long, such as a start. If it never ends, keeps a thread dump.
+   */
   protected void awaitStep(String what, Callable<Boolean> done) {
-    Fleet.await("%s, see %s".formatted(what, directory.resolve("console.log")))
-        .atMost(Duration.ofMinutes(3))
-        .failFast(() -> !process.isAlive())
-        .until(done);
+    try {
+      Fleet.await("%s, see %s".formatted(what, directory.resolve("console.log")))
+          .atMost(Duration.ofMinutes(3))
+          .failFast(() -> !process.isAlive())
+          .until(done);
+    } catch (ConditionTimeoutException e) {
+      try {
+        Files.writeString(directory.resolve("threads.txt"), threadDump());
+      } catch (IOException | InterruptedException | AssertionError noDump) {
+        e.addSuppressed(noDump);
+      }
+      throw e;
+    }
   }
 
   /** Returns what the process has printed so far. */
@@ -102,13 +114,16 @@ public abstract class Server {
 
   /** Returns the names of the JVM's live threads, as seen from outside. */
   public List<String> threads() throws IOException, InterruptedException {
-    String jcmd = jdk.resolve("bin/jcmd").toString();
-    return Commands.run(jcmd, Long.toString(jvm().pid()), "Thread.print")
-        .expectSuccess()
+    return threadDump()
         .lines()
         .filter(line -> line.startsWith("\""))
         .map(line -> line.substring(1, line.lastIndexOf('"')))
         .toList();
+  }
+
+  private String threadDump() throws IOException, InterruptedException {
+    String jcmd = jdk.resolve("bin/jcmd").toString();
+    return Commands.run(jcmd, Long.toString(jvm().pid()), "Thread.print").expectSuccess();
   }
 
   /** The process itself, or the one that its script or Maven started. */

@@ -30,6 +30,8 @@ final class Payara extends WarServer {
   protected void start(Map<String, String> settings) throws IOException {
     Files.writeString(directory.resolve("domain.xml"), domain());
     List<String> command = java(settings);
+    // Payara 7 can hang, before any deployment, while starting its own services in parallel.
+    command.add("-Dorg.glassfish.startupThreadPolicy=USE_NO_THREADS");
     command.addAll(List.of("-jar", jar.toString(), "--port", Integer.toString(port.number())));
     command.addAll(List.of("--rootdir", directory.resolve("root").toString()));
     command.addAll(List.of("--domainconfig", directory.resolve("domain.xml").toString()));
