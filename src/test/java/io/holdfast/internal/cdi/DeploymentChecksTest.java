@@ -91,6 +91,21 @@ class DeploymentChecksTest {
   }
 
   @Test
+  void neitherAnEmptyListNorADanglingReferenceFallsBackOnADefault() {
+    String key = NeedsConfig.class.getName() + "/Locked/value";
+    App app =
+        new App(NeedsConfig.class)
+            .with(key, ",")
+            .with("app.wait", "1s")
+            .with("app.lease", "${app.absent}");
+    assertThatThrownBy(app::start)
+        .hasMessageContainingAll(
+            "2 problems",
+            "(set by " + key + "): it names no lock",
+            "app.lease has a ${...} reference");
+  }
+
+  @Test
   void aMissingUrlFailsDeployment() {
     assertThatThrownBy(() -> new App(Object.class).with("holdfast.url", "").start())
         .isInstanceOf(DeploymentException.class)

@@ -8,14 +8,17 @@ import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.LockName;
 import io.holdfast.Locked;
+import io.holdfast.internal.cdi.plan.ForeignBase;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
 import jakarta.annotation.PostConstruct;
 import jakarta.inject.Inject;
 import java.lang.annotation.Retention;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.logging.SimpleFormatter;
 import java.util.stream.Stream;
 
@@ -62,6 +65,28 @@ final class Misuses {
   static class ArrayValue {
     @Locked("#{ids}")
     void run(int[] ids) {}
+  }
+
+  @SuppressWarnings("ArrayRecordComponent")
+  record Digest(String algorithm, byte[] bytes) {}
+
+  @Says({"Digest that prints a byte[]", "only print its identity"})
+  static class IdentityInRecord {
+    @Locked("#{digest}")
+    void run(Digest digest) {}
+  }
+
+  @Says({"java.util.List that prints a", "only print its identity", "#{keys[*]}"})
+  static class IdentityInList {
+    @Locked("#{keys}")
+    void run(List<Optional<Misuses>> keys) {}
+  }
+
+  @Says({"andThen(Consumer)", "applies to all its methods"})
+  @Locked("#{sku}")
+  static class TemplateOnClass implements Consumer<String> {
+    @Override
+    public void accept(String sku) {}
   }
 
   @Says("has no elements")
@@ -217,6 +242,17 @@ final class Misuses {
     @Override
     public void run() {}
   }
+
+  @Locked
+  interface LockedContract {
+    default void run() {}
+  }
+
+  @Says({"cannot intercept", "LockedContract", "on the implementation"})
+  static class OnlyOnInterfaceOfDefaults implements LockedContract {}
+
+  @Says({"cannot intercept", "package-private method of another package"})
+  static class OutOfReach extends ForeignBase {}
 
   @Says({"@LockName", "lock", "only the names of @Locked"})
   static class NameWithArgument {

@@ -65,7 +65,7 @@ class OverridesTest {
             .with(Leases.class.getName() + "/byMethod/Locked/leaseTime", " 3 H ")
             .with(Leases.class.getName() + "/Locked/leaseTime", "2h")
             .with("app.minutes", "20")
-            .with(everything + "value", "a:#{id}, b:${app.minutes}")
+            .with(everything + "value", "a:#{id}, , b:${app.minutes},")
             .with(everything + "mode", "read ")
             .with(everything + "onBusy", "Skip")
             .with("holdfast.wait", "30ms")

@@ -43,6 +43,15 @@ class TemplateTest {
 
   record Box<T>(T content) {}
 
+  record Category(String name, List<Category> children) {}
+
+  record Account(Customer customer) {
+    @Override
+    public String toString() {
+      return customer.getName();
+    }
+  }
+
   abstract static class Reporting {
     @Inject LockManager locks;
 
@@ -83,6 +92,11 @@ class TemplateTest {
       return names();
     }
 
+    @Locked("#{category} #{account}")
+    public List<String> whole(Category category, Account account) {
+      return names();
+    }
+
     @Locked("#{ids[*]}")
     public <T extends Comparable<T>> List<String> each(Iterable<T> ids) {
       return names();
@@ -110,6 +124,23 @@ class TemplateTest {
     }
   }
 
+  static class Overloads extends Reporting {
+    @Locked("item:#{item.sku}")
+    public List<String> apply(Item item) {
+      return names();
+    }
+
+    @Locked("order:#{order.id}")
+    public List<String> apply(Order order) {
+      return names();
+    }
+  }
+
+  /** Each has only a bridge, to one of the methods that it inherits. */
+  static class OfItems extends Overloads implements Function<Item, List<String>> {}
+
+  static class OfOrders extends Overloads implements Function<Order, List<String>> {}
+
   @Stereotype
   @Retention(RUNTIME)
   @Locked("stereotype")
@@ -131,7 +162,7 @@ class TemplateTest {
   @BeforeAll
   static void start() {
     app =
-        new App(Shop.class, Items.class, Stereotyped.class)
+        new App(Shop.class, Items.class, OfItems.class, OfOrders.class, Stereotyped.class)
             .with("app.tenant", " #{id}\\${x}\r\n")
             .start();
     shop = app.get(Shop.class);
@@ -165,6 +196,14 @@ class TemplateTest {
     assertThat(app.get(Items.class).save(new Item("w", "b"))).containsExactly("entity:b");
     Function<Item, List<String>> bridged = app.get(Items.class);
     assertThat(bridged.apply(new Item("w", "c"))).containsExactly("applied:c");
+  }
+
+  @Test
+  void aBridgeLocksAsTheOverloadThatItCalls() {
+    Function<Item, List<String>> items = app.get(OfItems.class);
+    Function<Order, List<String>> orders = app.get(OfOrders.class);
+    assertThat(items.apply(new Item("w", "a"))).containsExactly("item:a");
+    assertThat(orders.apply(new Order(7L, null, null))).containsExactly("order:7");
   }
 
   @Test
@@ -218,6 +257,12 @@ class TemplateTest {
           .isThrownBy(() -> shop.braces(value))
           .withMessageContaining("only print its identity");
     }
+  }
+
+  @Test
+  void acceptsARecordThatContainsItselfOrPrintsItsOwnWay() {
+    assertThat(shop.whole(new Category("tea", List.of()), new Account(new Customer())))
+        .containsExactly("Category[name=tea, children=[]] ada");
   }
 
   @Test

@@ -3,7 +3,6 @@ package io.holdfast.internal.cdi.plan;
 import static java.lang.System.Logger.Level.WARNING;
 
 import io.holdfast.Locked;
-import io.holdfast.internal.cdi.template.TypeRef;
 import jakarta.enterprise.inject.spi.AnnotatedMethod;
 import jakarta.enterprise.inject.spi.AnnotatedType;
 import jakarta.interceptor.Interceptor;
@@ -12,14 +11,10 @@ import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -117,7 +112,7 @@ public final class BeanScan {
 
   private void scan() {
     Locked onClass = binding(beanClass);
-    List<Method> methods = methods();
+    List<Method> methods = Methods.of(beanClass);
     if (onClass == null
         && methods.stream()
             .allMatch(m -> binding(m) == null && binding(m.getDeclaringClass()) == null)) {
@@ -125,9 +120,10 @@ public final class BeanScan {
     }
     Map<List<Object>, Method> implementations = new HashMap<>();
     for (Method method : methods) {
-      boolean inheritable = (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC)) == 0;
       Method overrider =
-          inheritable ? implementations.putIfAbsent(signature(method), method) : null;
+          Methods.inheritable(method)
+              ? implementations.putIfAbsent(Methods.signature(beanClass, method), method)
+              : null;
       Locked onMethod = binding(method);
       if (overrider != null) {
         if (onClass == null && binding(overrider) == null) {
@@ -137,6 +133,8 @@ public final class BeanScan {
         add(new Site(beanClass, method, onMethod), obstacle(method));
       } else if (onClass != null && obstacle(method) == null && !Site.has(method, OPT_OUT)) {
         add(new Site(beanClass, method, onClass), null);
+      } else if (onClass == null && method.isDefault()) {
+        notInherited(method, binding(method.getDeclaringClass()));
       }
     }
   }
@@ -171,7 +169,15 @@ public final class BeanScan {
           ? null
           : "an EJB method that is not public; make it public";
     }
-    return Modifier.isPrivate(modifiers) ? "a private method; remove private" : null;
+    if (Modifier.isPrivate(modifiers)) {
+      return "a private method; remove private";
+    }
+    boolean visible =
+        (modifiers & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
+            || method.getDeclaringClass().getPackageName().equals(beanClass.getPackageName());
+    return visible
+        ? null
+        : "a package-private method of another package; make it protected or public";
   }
 
   /** Annotations are inherited neither from interfaces nor by a method that overrides. */
@@ -181,48 +187,21 @@ public final class BeanScan {
     if (meant == null) {
       return;
     }
-    Site site = new Site(beanClass, method, meant);
     if (Modifier.isAbstract(method.getModifiers())) {
-      problems.add(
-          "%s: the container cannot intercept by an annotation in %s; put it on the implementation"
-              .formatted(site, owner.getName()));
+      notInherited(method, meant);
     } else {
       warnings.add(
           "%s has no effect: the method in %s is overridden by one without it, which runs unlocked"
-              .formatted(site, owner.getName()));
+              .formatted(new Site(beanClass, method, meant), owner.getName()));
     }
   }
 
-  /** Every method written in the class or a supertype, each before those that it overrides. */
-  private List<Method> methods() {
-    Set<Class<?>> types = new LinkedHashSet<>();
-    List<Class<?>> interfaces = new ArrayList<>();
-    for (Class<?> type = beanClass;
-        type != null && type != Object.class;
-        type = type.getSuperclass()) {
-      types.add(type);
-      interfaces.addAll(List.of(type.getInterfaces()));
+  private void notInherited(Method method, @Nullable Locked meant) {
+    if (meant != null) {
+      problems.add(
+          "%s: the container cannot intercept by an annotation in %s; put it on the implementation"
+              .formatted(new Site(beanClass, method, meant), method.getDeclaringClass().getName()));
     }
-    for (int i = 0; i < interfaces.size(); i++) {
-      types.remove(interfaces.get(i));
-      types.add(interfaces.get(i));
-      interfaces.addAll(List.of(interfaces.get(i).getInterfaces()));
-    }
-    return types.stream()
-        .flatMap(
-            type ->
-                Arrays.stream(type.getDeclaredMethods())
-                    .sorted(Comparator.comparing(Method::getName).thenComparing(Method::toString)))
-        .filter(method -> !method.isSynthetic())
-        .toList();
-  }
-
-  private List<Object> signature(Method method) {
-    List<Object> signature = new ArrayList<>(List.of(method.getName()));
-    for (var parameter : method.getGenericParameterTypes()) {
-      signature.add(TypeRef.of(beanClass).resolve(parameter).raw());
-    }
-    return signature;
   }
 
   private @Nullable Locked binding(AnnotatedElement element) {

@@ -34,7 +34,7 @@ public final class Configuration {
     this.text =
         config == null
             ? ConfigText.UNKNOWN
-            : new ConfigText(key -> config.getOptionalValue(key, String.class));
+            : new ConfigText(key -> isSet(key) ? Optional.of(value(key)) : Optional.empty());
   }
 
   public ConfigText text() {
@@ -86,11 +86,14 @@ public final class Configuration {
     return config == null ? "" : config.getOptionalValue(key, String.class).orElse("").strip();
   }
 
-  /** A comma-separated value. */
+  /** A comma-separated value, without its blank entries. */
   List<String> values(String key) {
     return config == null
         ? List.of()
-        : config.getValues(key, String.class).stream().map(String::strip).toList();
+        : config.getOptionalValues(key, String.class).orElse(List.of()).stream()
+            .map(String::strip)
+            .filter(entry -> !entry.isEmpty())
+            .toList();
   }
 
   /** Keys that look like overrides, but name no member of any method seen so far. */

@@ -60,8 +60,17 @@ final class Planner {
 
   private List<Template> templates(List<String> names, Optional<String> key) {
     if (names.isEmpty()) {
+      if (key.isPresent()) {
+        problem(
+            describe("value", config.value(key.get()), key),
+            "it names no lock; write a template, or remove the setting");
+      }
       return List.of(Template.fixed(site.beanClass().getName()));
     }
+    String hint =
+        Bindings.among(List.of(site.method().getAnnotations())) == null
+            ? " (a class's @Locked applies to all its methods, inherited ones too; it can go on single methods instead)"
+            : "";
     List<Template> templates = new ArrayList<>();
     for (String name : names) {
       Template.compile(
@@ -69,7 +78,7 @@ final class Planner {
               key.isPresent() ? null : config.text(),
               site.method(),
               TypeRef.of(site.beanClass()),
-              reason -> problem(describe("value", name, key), reason))
+              reason -> problem(describe("value", name, key), reason + hint))
           .ifPresent(templates::add);
     }
     return List.copyOf(templates);

@@ -65,7 +65,9 @@ public final class Plans {
     Map<Method, Plan> plans = called.get(type);
     Plan plan = plans == null ? null : plans.get(method);
     if (plan == null) {
-      plan = find(beanClass(type), method, Bindings.reported(invocation));
+      Class<?> beanClass = beanClass(type);
+      Method written = method.isBridge() ? Methods.behind(beanClass, method) : method;
+      plan = find(beanClass, written, Bindings.reported(invocation));
       called.computeIfAbsent(type, unused -> new ConcurrentHashMap<>()).put(method, plan);
     }
     return plan;
@@ -92,29 +94,14 @@ public final class Plans {
   }
 
   private @Nullable Plan deployed(Class<?> beanClass, Method method) {
-    Plan bridged = null;
     for (Plan plan : deployed.getOrDefault(beanClass, List.of())) {
       Method written = plan.site().method();
-      if (written.getName().equals(method.getName())) {
-        if (Arrays.equals(written.getParameterTypes(), method.getParameterTypes())) {
-          return plan;
-        }
-        if (method.isBridge() && bridges(method, written)) {
-          bridged = plan;
-        }
+      if (written.getName().equals(method.getName())
+          && Arrays.equals(written.getParameterTypes(), method.getParameterTypes())) {
+        return plan;
       }
     }
-    return bridged;
-  }
-
-  private static boolean bridges(Method bridge, Method written) {
-    Class<?>[] from = bridge.getParameterTypes();
-    Class<?>[] to = written.getParameterTypes();
-    boolean related = from.length == to.length;
-    for (int i = 0; related && i < from.length; i++) {
-      related = from[i].isAssignableFrom(to[i]) || to[i].isAssignableFrom(from[i]);
-    }
-    return related;
+    return null;
   }
 
   /** The class as its author wrote it, under the subclasses that Weld and Quarkus generate. */

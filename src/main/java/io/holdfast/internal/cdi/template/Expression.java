@@ -2,10 +2,9 @@ package io.holdfast.internal.cdi.template;
 
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -16,16 +15,6 @@ import org.jspecify.annotations.Nullable;
 final class Expression {
   private static final Pattern ROOT = Pattern.compile("\\p{javaJavaIdentifierPart}+");
   private static final Pattern STEP = Pattern.compile("\\.(" + ROOT + ")|\\[\\*]");
-
-  private static final ClassValue<Boolean> PRINTS_IDENTITY =
-      new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-          return Arrays.stream(type.getMethods())
-              .anyMatch(
-                  m -> m.getName().equals("toString") && m.getDeclaringClass() == Object.class);
-        }
-      };
 
   /**
    * @param from the path that leads here, for errors
@@ -71,12 +60,9 @@ final class Expression {
         type = property.type();
       }
     }
-    // A value declared as Object or as an abstract type is judged when it arrives.
-    Class<?> raw = type.raw();
-    boolean open =
-        raw == Object.class || (Modifier.isAbstract(raw.getModifiers()) && !raw.isArray());
-    if (!open && PRINTS_IDENTITY.get(raw)) {
-      throw identityOnly(text, raw);
+    Class<?> identity = Identities.within(type);
+    if (identity != null) {
+      throw identityOnly(text, type.raw(), identity);
     }
     return new Expression(text, parameter, steps, toElements);
   }
@@ -106,8 +92,8 @@ final class Expression {
     if (last instanceof String string) {
       return string;
     }
-    if (PRINTS_IDENTITY.get(last.getClass())) {
-      throw identityOnly(text, last.getClass());
+    if (Identities.printedBy(last.getClass())) {
+      throw identityOnly(text, last.getClass(), last.getClass());
     }
     return (String) present(last.toString(), steps.length);
   }
@@ -155,8 +141,8 @@ final class Expression {
     if (!parameters[0].isNamePresent() && !Character.isDigit(root.charAt(0))) {
       throw new IllegalArgumentException(
           ("parameter '%s' cannot be found, as the class was compiled without parameter names;"
-                  + " compile with -parameters (in Maven, maven.compiler.parameters=true) or use a"
-                  + " position: %s")
+                  + " compile with -parameters (in Maven, maven.compiler.parameters=true, with"
+                  + " maven-compiler-plugin 3.6.2 or later) or use a position: %s")
               .formatted(root, String.join(", ", choices)));
     }
     throw new IllegalArgumentException(
@@ -179,13 +165,16 @@ final class Expression {
             .formatted(text));
   }
 
-  private static IllegalArgumentException identityOnly(String text, Class<?> type) {
+  private static IllegalArgumentException identityOnly(
+      String text, Class<?> type, Class<?> culprit) {
+    String what =
+        type.getTypeName() + (culprit == type ? "" : " that prints a " + culprit.getTypeName());
     String remedy =
-        type.isArray()
+        type.isArray() || Collection.class.isAssignableFrom(type)
             ? "write #{" + text + "[*]} to lock each element"
             : "use one of its properties, or give it a toString()";
     return new IllegalArgumentException(
         "'%s' is a %s, which can only print its identity, so equal values would not share a lock; %s"
-            .formatted(text, type.getTypeName(), remedy));
+            .formatted(text, what, remedy));
   }
 }
