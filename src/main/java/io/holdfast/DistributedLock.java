@@ -206,8 +206,8 @@ public interface DistributedLock extends Lock {
    * a {@linkplain DistributedReadWriteLock read or write lock} it removes that side's holders; on
    * any other lock, every holder.
    *
-   * <p>This breaks exclusion: a holder may run on beside its successor until its next renewal tells
-   * it of the loss.
+   * <p>This breaks exclusion: a holder is told of the loss, at the latest by its next renewal, but
+   * its code runs on beside its successor.
    *
    * @return whether any hold was removed
    * @throws LockUnavailableException if Redis gives no answer in time, or the manager is closed

@@ -1,6 +1,6 @@
 package io.holdfast;
 
-import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.text.Text;
 import jakarta.ejb.ApplicationException;
 
 /**

@@ -25,8 +25,8 @@ import redis.clients.jedis.Jedis;
 @LockTests
 @Isolated
 class GrowthTest {
-  /** {@code -Dholdfast.test.names=1000000} gives Redis the full million, which takes minutes. */
-  private static final int NAMES_ON_REDIS = Integer.getInteger("holdfast.test.names", 30_000);
+  /** {@code -Dtests.names=1000000} gives Redis the full million, which takes minutes. */
+  private static final int NAMES_ON_REDIS = Integer.getInteger("tests.names", 30_000);
 
   private static final int HASH_SLOTS = 16_384;
   private static final long NOISE_BYTES = 1_500_000;

@@ -21,7 +21,7 @@ public @interface Across {
 
   /**
    * Runs only enough pairs to meet each kind and each store, unless {@code
-   * -Dholdfast.test.everyPair=true} is given. The pairs differ from test to test, but not from run
+   * -Dtests.everyPair=true} is given. The pairs differ from test to test, but not from run
    * to run.
    */
   boolean sample() default false;

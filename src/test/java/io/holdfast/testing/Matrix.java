@@ -56,7 +56,7 @@ final class Matrix implements TestTemplateInvocationContextProvider {
     List<Pair> pairs = new ArrayList<>();
     kinds.forEach(kind -> stores.forEach(store -> pairs.add(new Pair(kind, store))));
     pairs.removeIf(pair -> !pair.exists());
-    boolean sample = across.sample() && !Boolean.getBoolean("holdfast.test.everyPair");
+    boolean sample = across.sample() && !Boolean.getBoolean("tests.everyPair");
     return (sample ? sample(pairs, test.getName().hashCode()) : pairs).stream().map(pair -> pair);
   }
 

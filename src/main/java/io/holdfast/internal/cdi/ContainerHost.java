@@ -5,7 +5,7 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import io.holdfast.ForLocks;
 import io.holdfast.LockLost;
-import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.text.Text;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.Host;
 import io.holdfast.internal.observe.Observers;

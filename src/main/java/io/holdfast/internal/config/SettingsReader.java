@@ -2,7 +2,7 @@ package io.holdfast.internal.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.text.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package io.holdfast.internal.config;
 
-import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.text.Text;
 import java.util.regex.Pattern;
 
 /** Text as people type and paste it. */

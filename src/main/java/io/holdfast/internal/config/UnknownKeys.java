@@ -1,6 +1,6 @@
 package io.holdfast.internal.config;
 
-import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.text.Text;
 import java.lang.System.Logger.Level;
 import java.util.Arrays;
 import java.util.Locale;

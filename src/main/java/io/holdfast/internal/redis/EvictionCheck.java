@@ -2,7 +2,7 @@ package io.holdfast.internal.redis;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.text.Text;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.lang.System.Logger.Level;

@@ -1,6 +1,6 @@
 package io.holdfast.internal.redis;
 
-import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.text.Text;
 import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;

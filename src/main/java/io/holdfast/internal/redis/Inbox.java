@@ -1,6 +1,6 @@
 package io.holdfast.internal.redis;
 
-import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.text.Text;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
 import java.lang.System.Logger.Level;

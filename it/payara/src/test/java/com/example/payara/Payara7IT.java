@@ -10,9 +10,9 @@ class Payara7IT implements FullPlatformScenarios {
   private final Fleet fleet;
 
   Payara7IT() throws Exception {
-    String jdk = System.getenv("HOLDFAST_NEWER_JDK");
+    String jdk = System.getenv("NEWER_JDK");
     assertThat(jdk)
-        .as("HOLDFAST_NEWER_JDK, the home of a JDK 21 or later for Payara 7")
+        .as("NEWER_JDK, the home of a JDK 21 or later for Payara 7")
         .isNotBlank();
     fleet = new Fleet("payara-7", directory -> new Payara(directory, 7, Path.of(jdk)));
   }

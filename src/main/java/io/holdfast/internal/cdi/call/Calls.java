@@ -4,7 +4,7 @@ import io.holdfast.LockBusyException;
 import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.cdi.plan.Plans;
 import io.holdfast.internal.cdi.plan.Returns;
-import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.text.Text;
 import io.holdfast.internal.engine.Guard;
 import io.holdfast.internal.engine.Manager;
 import jakarta.enterprise.inject.spi.BeanManager;

@@ -2,7 +2,7 @@ package io.holdfast.internal.cdi.call;
 
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
-import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.text.Text;
 import io.holdfast.internal.engine.Guard;
 import java.time.Duration;
 import java.util.Collections;

@@ -4,7 +4,7 @@ import static java.lang.System.Logger.Level.WARNING;
 import static java.util.stream.Collectors.joining;
 
 import io.holdfast.Locked;
-import io.holdfast.internal.concurrent.Text;
+import io.holdfast.internal.text.Text;
 import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.interceptor.InvocationContext;
 import java.lang.reflect.Method;

@@ -1,4 +1,4 @@
-package io.holdfast.internal.concurrent;
+package io.holdfast.internal.text;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
