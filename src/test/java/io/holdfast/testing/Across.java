@@ -20,9 +20,8 @@ public @interface Across {
   Backend[] stores() default {};
 
   /**
-   * Runs only enough pairs to meet each kind and each store, unless {@code
-   * -Dtests.everyPair=true} is given. The pairs differ from test to test, but not from run
-   * to run.
+   * Runs only enough pairs to meet each kind and each store, unless {@code -Dtests.everyPair=true}
+   * is given. The pairs differ from test to test, but not from run to run.
    */
   boolean sample() default false;
 }

@@ -23,9 +23,9 @@ import java.util.stream.Stream;
  * The threads of one test, and the warnings that they log. A manager's threads join the group of
  * the thread that starts them, which tells them apart from those of the tests running alongside.
  *
- * <p>With {@code -Dtests.virtual=true} the test's own threads are virtual. These have no
- * group to pass on, so managers' threads then go unchecked, and warnings count if they name the
- * test's locks.
+ * <p>With {@code -Dtests.virtual=true} the test's own threads are virtual. These have no group to
+ * pass on, so managers' threads then go unchecked, and warnings count if they name the test's
+ * locks.
  */
 final class TestThreads extends ThreadGroup implements ThreadFactory {
   private static final boolean VIRTUAL = Boolean.getBoolean("tests.virtual");

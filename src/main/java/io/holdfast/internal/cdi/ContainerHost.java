@@ -5,10 +5,10 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import io.holdfast.ForLocks;
 import io.holdfast.LockLost;
-import io.holdfast.internal.text.Text;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.Host;
 import io.holdfast.internal.observe.Observers;
+import io.holdfast.internal.text.Text;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.literal.NamedLiteral;

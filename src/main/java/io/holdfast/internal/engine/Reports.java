@@ -1,6 +1,6 @@
 package io.holdfast.internal.engine;
 
-import static io.holdfast.internal.concurrent.Text.printable;
+import static io.holdfast.internal.text.Text.printable;
 
 import io.holdfast.LockBusyException;
 import io.holdfast.LockLost;

@@ -2,9 +2,9 @@ package io.holdfast.internal.redis;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.holdfast.internal.text.Text;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
+import io.holdfast.internal.text.Text;
 import java.lang.System.Logger.Level;
 import java.util.function.Function;
 

@@ -1,9 +1,9 @@
 package io.holdfast.internal.redis;
 
-import io.holdfast.internal.text.Text;
 import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
+import io.holdfast.internal.text.Text;
 import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.time.Duration;

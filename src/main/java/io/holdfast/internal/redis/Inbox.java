@@ -1,8 +1,8 @@
 package io.holdfast.internal.redis;
 
-import io.holdfast.internal.text.Text;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
+import io.holdfast.internal.text.Text;
 import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;

@@ -11,9 +11,7 @@ class Payara7IT implements FullPlatformScenarios {
 
   Payara7IT() throws Exception {
     String jdk = System.getenv("NEWER_JDK");
-    assertThat(jdk)
-        .as("NEWER_JDK, the home of a JDK 21 or later for Payara 7")
-        .isNotBlank();
+    assertThat(jdk).as("NEWER_JDK, the home of a JDK 21 or later for Payara 7").isNotBlank();
     fleet = new Fleet("payara-7", directory -> new Payara(directory, 7, Path.of(jdk)));
   }
 
