@@ -12,6 +12,7 @@ import io.holdfast.internal.store.StoreException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -43,6 +44,9 @@ final class Engine {
 
   final Map<String, Claim> claims = new ConcurrentHashMap<>();
   final Map<String, Grant> grants = new ConcurrentHashMap<>();
+
+  /** Grants that expired under their holders, who have the safety margin left in which to stop. */
+  final Set<String> lapsing = ConcurrentHashMap.newKeySet();
 
   /** Set before the present waiters are woken, so that none can slip in behind. */
   volatile boolean closed;
@@ -76,6 +80,7 @@ final class Engine {
     return id.startsWith(idPrefix)
         && !claims.containsKey(id)
         && !grants.containsKey(id)
+        && !lapsing.contains(id)
         && !releases.isPending(id);
   }
 

@@ -34,7 +34,12 @@ final class Entry implements Guard {
     if (door == Door.SHARE) {
       hold.onShare(-1);
     }
-    return hold.leave(door, unused, io).thenApply(found -> found != null ? found : hold.loss());
+    return hold.leave(door, this, unused, io)
+        .thenApply(found -> found != null ? found : hold.loss());
+  }
+
+  boolean isOpen() {
+    return open.get();
   }
 
   @Override
@@ -56,7 +61,7 @@ final class Entry implements Guard {
 
   @Override
   public CompletionStage<Void> closeAsync() {
-    if (!open.get()) {
+    if (!isOpen()) {
       return CompletableFuture.completedFuture(null);
     }
     CompletableFuture<Void> closed = new CompletableFuture<>();

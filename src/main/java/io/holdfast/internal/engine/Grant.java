@@ -185,14 +185,22 @@ final class Grant {
     if (lost != null) {
       line.later(() -> lost.lose(line.name, reason));
     }
-    Term term = renewal.term();
     if (reason == Reason.REMOVED || lost == null) {
       release();
-    } else if (reason != Reason.SHUTDOWN && (shape.lease() == null || unanswered)) {
-      // A request whose answer we missed may have given it more time than we know of.
-      long margin = Pace.margin(term.leaseMillis() * Pace.MILLI);
-      line.engine.timers.after(2 * margin, () -> line.step(this::release));
+    } else if (reason != Reason.SHUTDOWN) {
+      line.engine.lapsing.add(id);
+      long margin = Pace.margin(renewal.term().leaseMillis() * Pace.MILLI);
+      line.engine.timers.after(2 * margin, () -> line.step(this::lapse));
     }
+  }
+
+  /** The lease that we know of is over in the store too. */
+  private void lapse() {
+    if (shape.lease() == null || unanswered) {
+      // A request whose answer we missed may have given it more time.
+      release();
+    }
+    line.engine.lapsing.remove(id);
   }
 
   /** Frees a grant that has ended, with nobody waiting for the outcome. */

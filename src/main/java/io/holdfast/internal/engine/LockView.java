@@ -102,7 +102,7 @@ record LockView(Target target) implements DistributedLock {
   @Override
   public void unlock() {
     Tenure hold = orNotHeld(target.engine().threadHolds.locked(key()));
-    Loss loss = hold.leave(Door.LOCK, false, Io.CALLER).join();
+    Loss loss = hold.leave(Door.LOCK, null, false, Io.CALLER).join();
     if (loss != null) {
       throw loss.exception();
     }

@@ -22,7 +22,7 @@ final class MultiHold extends Tenure {
   }
 
   MultiHold tied() {
-    parts.forEach(part -> part.hold().tie(this));
+    parts.forEach(part -> part.hold().tie(part.entry(), this));
     return this;
   }
 
@@ -65,7 +65,6 @@ final class MultiHold extends Tenure {
   @Override
   void letGo(boolean unused, Io io, Consumer<@Nullable Loss> done) {
     Loss known = findLoss();
-    parts.forEach(part -> part.hold().untie(this));
     leaveAll(parts, unused).thenAccept(found -> done.accept(known != null ? known : found));
   }
 
@@ -78,7 +77,6 @@ final class MultiHold extends Tenure {
         part.hold().stopRenewing();
       } else {
         part.entry().leave(false, Io.BACKGROUND);
-        part.hold().untie(this);
       }
     }
   }

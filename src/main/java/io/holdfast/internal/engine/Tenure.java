@@ -8,7 +8,9 @@ import io.holdfast.internal.engine.Observer.Probe;
 import io.holdfast.internal.store.Store.Io;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -46,7 +48,10 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
   private int transactions;
   private Probe probe = Probe.NONE;
   private @Nullable List<Runnable> callbacks;
-  private @Nullable List<Tenure> dependants;
+
+  /** The multi-locks that are in this hold, each by its entry. */
+  private @Nullable Map<Entry, Tenure> dependants;
+
   private volatile boolean left;
   private volatile @Nullable Loss loss;
 
@@ -95,7 +100,7 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
       if (dependants == null || dependants.size() < entries()) {
         return false;
       }
-      tied = List.copyOf(dependants);
+      tied = List.copyOf(dependants.values());
     }
     return tied.stream().noneMatch(Tenure::isValid);
   }
@@ -108,9 +113,12 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
   }
 
   /** Leaves one entry. If that was the last, completes with any loss once the hold is let go. */
-  CompletableFuture<@Nullable Loss> leave(Door door, boolean unused, Io io) {
+  CompletableFuture<@Nullable Loss> leave(Door door, @Nullable Entry entry, boolean unused, Io io) {
     synchronized (this) {
       count(door, -1);
+      if (dependants != null) {
+        dependants.remove(entry);
+      }
       left = locks + guards + shares == 0;
       if (!left) {
         return CompletableFuture.completedFuture(null);
@@ -134,7 +142,7 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
 
   /** Gives back a new hold that no caller received. */
   void discard() {
-    leave(Door.GUARD, true, Io.BACKGROUND);
+    leave(Door.GUARD, null, true, Io.BACKGROUND);
   }
 
   void lose(String name, Reason reason) {
@@ -148,7 +156,7 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
       }
       loss = found;
       toCall = Objects.requireNonNullElse(callbacks, List.of());
-      toLose = Objects.requireNonNullElse(dependants, List.of());
+      toLose = dependants == null ? List.of() : List.copyOf(dependants.values());
       toTell = takeProbe();
       callbacks = null;
       dependants = null;
@@ -160,24 +168,18 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
     onLoss(found);
   }
 
-  /** Has a multi-lock's hold be lost along with this one. */
-  void tie(Tenure dependant) {
+  /** Has a multi-lock's hold be lost along with this one, until its entry is left. */
+  void tie(Entry entry, Tenure dependant) {
     Loss early;
     synchronized (this) {
       early = loss;
-      if (early == null) {
-        dependants = dependants == null ? new ArrayList<>(1) : dependants;
-        dependants.add(dependant);
+      if (early == null && entry.isOpen()) {
+        dependants = dependants == null ? new HashMap<>(2) : dependants;
+        dependants.put(entry, dependant);
       }
     }
     if (early != null) {
       dependant.lose(early.name(), early.reason());
-    }
-  }
-
-  synchronized void untie(Tenure dependant) {
-    if (dependants != null) {
-      dependants.remove(dependant);
     }
   }
 

@@ -12,7 +12,8 @@ public sealed interface Answer {
    *
    * @param ticket its place: lower is earlier. It changes only if the waiter had to rejoin.
    * @param retryMillis the lock will not come free by expiry sooner than this
-   * @param holder the id of a holder, if the waiter was queued already and the store says; or empty
+   * @param holder the id of the writer or else the latest holder, if the waiter was queued already
+   *     and the store says; or empty
    */
   record Queued(long ticket, long retryMillis, String holder) implements Answer {
     /** The ticket of a store that keeps no one order, where any waiter may be served next. */

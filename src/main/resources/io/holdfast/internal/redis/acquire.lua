@@ -1,6 +1,6 @@
 -- Takes a lock, or joins, stays in or leaves its queue. Replies with one of
 --   {'granted', token, lastToken, id}
---   {'queued', ticket, retryMillis, holderId} holderId only if the id was queued already
+--   {'queued', ticket, retryMillis, holderId} the writer or latest holder, if the id was queued already
 --   {'busy', retryMillis, waiters, holder}   holder as in inspect.lua; absent if none is known
 --   {'foreign', ttlMillis}                   the key is not ours; -1 if it never expires
 --   {'conflict', permits}                    0 if the name is in use as a lock
@@ -84,7 +84,7 @@ local function decide()
   end
   if get(waiting) then
     if join and isWaiting(waiting) then
-      local holder = state.writer or state.holders.first
+      local holder = state.writer or state.holders.last
       return {'queued', get(waiting).ticket, retryMillis(), holder and string.sub(holder, 3)}
     end
     removeWaiter(waiting)

@@ -54,6 +54,19 @@ class HoldingRacesTest {
   }
 
   @Test
+  void aWaiterBesideAnExpiredHolderLeavesItTheRestOfItsLease() {
+    Guard hold = granted(ask(a, PLAIN.withLease(Duration.ofMinutes(10))));
+    CompletableFuture<Guard> next = ask(a, PLAIN);
+    rig.clock.pass(599_000);
+    assertThat(hold.isValid()).isFalse();
+    assertThat(next).isNotDone();
+    rig.clock.pass(1_100);
+    granted(next).close();
+    rig.clock.pass(7_000);
+    rig.assertNothingIsLeft();
+  }
+
+  @Test
   void aHoldSurvivesARenewalThatTimesOut() {
     Guard hold = granted(ask(a, PLAIN));
     server.holdBack("renew");
@@ -187,6 +200,8 @@ class HoldingRacesTest {
     server.thaw();
     rig.clock.pass(301);
     assertThat(both.join().isValid()).isFalse();
+    assertThat(server.direct().list("", 10).join()).isEmpty();
+    rig.clock.pass(15);
     rig.assertNothingIsLeft();
   }
 

@@ -159,6 +159,7 @@ final class Rig {
       left.addAll(engine.lines.values());
       left.addAll(engine.claims.values());
       left.addAll(engine.grants.values());
+      left.addAll(engine.lapsing);
       if (!engine.releases.isIdle()) {
         left.add(engine.releases);
       }

@@ -10,7 +10,6 @@ import static java.util.concurrent.CompletableFuture.failedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.holdfast.DistributedLock;
 import io.holdfast.LockLostException;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.store.Answer;
@@ -20,7 +19,6 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -106,18 +104,22 @@ class StoreFailuresTest {
   }
 
   @Test
-  void aMultiLockTakenAgainAsItsLossIsReportedKeepsNoOldMember() {
-    DistributedLock lock = rig.open().getMultiLock("a", "b");
+  void waitersThatAFailoverBringsBackAreClearedBesideAHolderThatStays() {
+    Shape semaphore = Shape.of(2, false);
+    Manager manager = open((operation, reply) -> reply);
+    Guard stays = granted(ask(manager, semaphore));
+    Guard leaves = granted(ask(manager, semaphore));
+    List<CompletableFuture<Guard>> gone =
+        Stream.generate(() -> ask(manager, semaphore)).limit(20).toList();
+    CompletableFuture<Guard> live = ask(manager, semaphore);
+    forgetsReleases = true;
+    gone.forEach(wait -> wait.cancel(false));
+    forgetsReleases = false;
+    leaves.close();
 
-    lock.lock();
-    List<Boolean> reentered = new ArrayList<>();
-    Single b = ((LockView) lock).target().members().get(1);
-    lock.currentHold()
-        .onLost(() -> reentered.add(b.reenter(Thread.currentThread(), Tenure.Door.GUARD) != null));
-
-    rig.open().getLock("a").forceUnlock();
-
-    assertThat(reentered).containsExactly(false);
+    rig.clock.pass(1_000);
+    granted(live).close();
+    stays.close();
     rig.assertNothingIsLeft();
   }
 

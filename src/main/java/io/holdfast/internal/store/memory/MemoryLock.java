@@ -87,8 +87,7 @@ final class MemoryLock {
     Waiter waiter = queue.get(request.id());
     if (waiter != null) {
       if (request.join() && waiter.isAlive(table.now())) {
-        Holder shown = shown();
-        return new Answer.Queued(waiter.ticket(), retryMillis(), shown == null ? "" : shown.id);
+        return new Answer.Queued(waiter.ticket(), retryMillis(), writerOrLatest());
       }
       queue.remove(request.id());
       handOff();
@@ -282,6 +281,10 @@ final class MemoryLock {
 
   private @Nullable Holder shown() {
     return writer != null || holders.isEmpty() ? writer : holders.values().iterator().next();
+  }
+
+  private String writerOrLatest() {
+    return writer != null ? writer.id : holders.keySet().stream().reduce("", (first, next) -> next);
   }
 
   private Answer busy() {

@@ -1,0 +1,73 @@
+package io.holdfast.internal.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.internal.engine.MultiHold.Part;
+import io.holdfast.internal.engine.Tenure.Door;
+import io.holdfast.internal.store.Store.Io;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A thread takes member b again while its multi-lock, which has lost a, is giving b up. */
+class LostMultiLockTest {
+  private final Rig rig = new Rig(1);
+  private final Manager manager = rig.open();
+  private final DistributedLock a = manager.getLock("a");
+  private final DistributedLock b = manager.getLock("b");
+  private final List<Boolean> reentered = new ArrayList<>();
+
+  @Test
+  void aMemberThatOnlyTheMultiLockHeldIsNotReentered() {
+    DistributedLock both = manager.getMultiLock(a, b);
+    both.lock();
+    both.currentHold().onLost(() -> reentered.add(reenter(b) != null));
+
+    a.forceUnlock();
+
+    assertThat(reentered).containsExactly(false);
+    rig.assertNothingIsLeft();
+  }
+
+  @Test
+  void theThreadsOwnHoldIsReenteredJustAsTheMultiLockHasLeftIt() {
+    List<Part> parts = List.of(lockAndJoin(a), lockAndJoin(b));
+    tie(parts)
+        .onLost(
+            () -> {
+              parts.get(1).entry().leave(false, Io.BACKGROUND);
+              reentered.add(b.tryLock());
+            });
+
+    a.forceUnlock();
+
+    assertThat(reentered).containsExactly(true);
+    assertThat(b.getHoldCount()).isEqualTo(2);
+  }
+
+  @Test
+  void theThreadsOwnHoldIsReenteredAfterALossAtTheEndOfTheGathering() {
+    List<Part> parts = List.of(lockAndJoin(a), lockAndJoin(b));
+    a.forceUnlock();
+
+    assertThat(tie(parts).isValid()).isFalse();
+
+    assertThat(b.tryLock()).isTrue();
+    assertThat(b.getHoldCount()).isEqualTo(2);
+  }
+
+  private static Part lockAndJoin(DistributedLock lock) {
+    lock.lock();
+    SingleHold hold = reenter(lock);
+    return new Part(hold, new Entry(hold));
+  }
+
+  private static SingleHold reenter(DistributedLock lock) {
+    return (SingleHold) ((LockView) lock).target().reenter(Thread.currentThread(), Door.GUARD);
+  }
+
+  private static MultiHold tie(List<Part> parts) {
+    return new MultiHold(parts.get(0).hold().engine, null, parts).tied();
+  }
+}
