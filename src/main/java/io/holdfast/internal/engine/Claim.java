@@ -196,7 +196,10 @@ final class Claim {
     if (answer instanceof Answer.Queued place) {
       splitSince = null;
       line.waiters().heartbeat.keep(this, place.ticket(), place.retryMillis());
-      releaseIfStray(place);
+      to.queued = true;
+      if (place.retryMillis() > ABOUT_TO_EXPIRE_MILLIS) {
+        place.holders().forEach(this::releaseIfStray);
+      }
     } else if (answer instanceof Answer.Conflict conflict) {
       to.refuse(() -> Reports.conflict(line.name, to.shape.limit(), conflict.permits()));
     } else if (answer instanceof Answer.Busy busy) {
@@ -221,9 +224,9 @@ final class Claim {
    * A store that has lost its latest writes brings back holders and waiters that this manager is
    * done with. Its live waiters would keep those queued, and each would cost seconds in its turn.
    */
-  private void releaseIfStray(Answer.Queued place) {
-    if (place.retryMillis() > ABOUT_TO_EXPIRE_MILLIS && engine.isDoneWith(place.holder())) {
-      Release stray = new Release(line.name, place.holder(), false, 0);
+  private void releaseIfStray(String holder) {
+    if (engine.isDoneWith(holder)) {
+      Release stray = new Release(line.name, holder, false, 0);
       line.later(
           engine.releases.prepare(
               stray,

@@ -1,6 +1,7 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.LockLost;
+import io.holdfast.internal.concurrent.Spin;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.config.Settings;
@@ -38,6 +39,7 @@ final class Engine {
   final Releases releases;
   final Reports reports;
   final ThreadHolds threadHolds = new ThreadHolds();
+  final Spin spin = new Spin();
 
   /** Only names that are held or waited for. */
   final Map<String, Line> lines = new ConcurrentHashMap<>();

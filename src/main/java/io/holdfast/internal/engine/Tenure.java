@@ -102,7 +102,13 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
       }
       tied = List.copyOf(dependants.values());
     }
-    return tied.stream().noneMatch(Tenure::isValid);
+    return tied.stream().allMatch(Tenure::isGivingUpMembers);
+  }
+
+  /** A multi-lock that is lost to a shutdown keeps its members until its owner lets go. */
+  private boolean isGivingUpMembers() {
+    Loss found = loss();
+    return found == null ? !isValid() : left || found.reason() != Reason.SHUTDOWN;
   }
 
   synchronized boolean enter(Door door) {

@@ -27,6 +27,9 @@ final class Waiter {
 
   @Nullable Claim claim;
 
+  /** Whether the store has queued this waiter, so that the lock will come by a hand-off. */
+  volatile boolean queued;
+
   private final Engine engine;
   private final @Nullable CompletableFuture<SingleHold> async;
   private final @Nullable Thread thread;
@@ -56,6 +59,9 @@ final class Waiter {
   /** Parks the caller until the wait ends. If a grant and an interrupt cross, the grant counts. */
   SingleHold await() throws InterruptedException {
     boolean interrupted = false;
+    if (queued) {
+      engine.spin.until(() -> done || offered, attempt.deadline() - engine.timers.now());
+    }
     while (!done) {
       long left = nextTick() - engine.timers.now();
       if (offered) {
@@ -72,6 +78,9 @@ final class Waiter {
       } else {
         LockSupport.parkNanos(line, left);
       }
+    }
+    if (queued) {
+      engine.spin.waited(engine.timers.now() - attempt.start());
     }
     if (hold == null && refusal == null) {
       Claim undone = abandoned;

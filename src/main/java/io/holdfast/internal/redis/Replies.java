@@ -29,7 +29,9 @@ final class Replies {
       case "granted" -> grant(id, parts);
       case "queued" ->
           new Answer.Queued(
-              first, number(parts.get(2)), parts.size() > 3 ? text(parts.get(3)) : "");
+              first,
+              number(parts.get(2)),
+              parts.size() > 3 ? list(parts.get(3)).stream().map(Resp::text).toList() : List.of());
       case "busy" ->
           new Answer.Busy(
               parts.size() > 3 ? holding(parts.get(3)) : null, (int) number(parts.get(2)), first);

@@ -1,5 +1,6 @@
 package io.holdfast.internal.store;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a store says to a {@link Request}. */
@@ -12,10 +13,10 @@ public sealed interface Answer {
    *
    * @param ticket its place: lower is earlier. It changes only if the waiter had to rejoin.
    * @param retryMillis the lock will not come free by expiry sooner than this
-   * @param holder the id of the writer or else the latest holder, if the waiter was queued already
-   *     and the store says; or empty
+   * @param holders the ids of the first and the last holder, if the waiter was queued already and
+   *     the store says
    */
-  record Queued(long ticket, long retryMillis, String holder) implements Answer {
+  record Queued(long ticket, long retryMillis, List<String> holders) implements Answer {
     /** The ticket of a store that keeps no one order, where any waiter may be served next. */
     public static final long UNORDERED = 0;
   }

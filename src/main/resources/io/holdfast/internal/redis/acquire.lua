@@ -1,6 +1,6 @@
 -- Takes a lock, or joins, stays in or leaves its queue. Replies with one of
 --   {'granted', token, lastToken, id}
---   {'queued', ticket, retryMillis, holderId} the writer or latest holder, if the id was queued already
+--   {'queued', ticket, retryMillis, ids}     the first and last holder, if the id was queued already
 --   {'busy', retryMillis, waiters, holder}   holder as in inspect.lua; absent if none is known
 --   {'foreign', ttlMillis}                   the key is not ours; -1 if it never expires
 --   {'conflict', permits}                    0 if the name is in use as a lock
@@ -66,6 +66,11 @@ local function busy()
   return {'busy', retryMillis(), state.queue.size, field and describe(field)}
 end
 
+local function firstAndLast()
+  local first, last = state.holders.first, state.holders.last
+  return {first and string.sub(first, 3), last ~= first and string.sub(last, 3) or nil}
+end
+
 local function granted()
   startTerm(held, tonumber(lease), fixed, atLeast)
   return {'granted', get(held).token, get(held).lastToken, id}
@@ -84,8 +89,7 @@ local function decide()
   end
   if get(waiting) then
     if join and isWaiting(waiting) then
-      local holder = state.writer or state.holders.last
-      return {'queued', get(waiting).ticket, retryMillis(), holder and string.sub(holder, 3)}
+      return {'queued', get(waiting).ticket, retryMillis(), firstAndLast()}
     end
     removeWaiter(waiting)
     handOff()

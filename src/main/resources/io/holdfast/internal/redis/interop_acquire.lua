@@ -1,6 +1,6 @@
 -- acquire.lua for a name that is shared with Redisson, with the further inputs of interop.lua. It has
 -- one more reply:
---   {'queued', ticket, retryMillis, '', 1}   behind Redisson, whose channels are worth listening to
+--   {'queued', ticket, retryMillis, ids, 1}  behind Redisson, whose channels are worth listening to
 local function acquire(KEYS, ARGV)
 --include acquire.lua
 end
@@ -11,6 +11,6 @@ local id, patience, beside = ARGV[1], ARGV[8], ARGV[11]
 local reply, key, pause, redissonsTtl = share(acquire, beside ~= nil, patience == '0' and id)
 if reply[1] == 'queued' then
   markSession(key, id)
-  return {'queued', reply[2], pause or reply[3], reply[4] or '', redissonsTtl and 1 or nil}
+  return {'queued', reply[2], pause or reply[3], reply[4] or {}, redissonsTtl and 1 or nil}
 end
 return redissonsTtl and {'foreign', redissonsTtl} or reply

@@ -57,6 +57,16 @@ class LostMultiLockTest {
     assertThat(b.getHoldCount()).isEqualTo(2);
   }
 
+  @Test
+  void aMemberThatAnotherManagersShutdownLeftHeldIsReentered() {
+    Manager other = rig.open();
+    manager.getMultiLock(other.getLock("a"), b).lock();
+
+    other.close();
+
+    assertThat(b.tryLock()).isTrue();
+  }
+
   private static Part lockAndJoin(DistributedLock lock) {
     lock.lock();
     SingleHold hold = reenter(lock);

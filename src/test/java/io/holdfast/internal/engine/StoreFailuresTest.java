@@ -104,6 +104,23 @@ class StoreFailuresTest {
   }
 
   @Test
+  void aHolderThatAFailoverBringsBackIsClearedBeforeAHolderThatStays() {
+    Shape semaphore = Shape.of(2, false);
+    Manager manager = open((operation, reply) -> reply);
+    Guard leaves = granted(ask(manager, semaphore));
+    Guard stays = granted(ask(manager, semaphore));
+    CompletableFuture<Guard> live = ask(manager, semaphore);
+    forgetsReleases = true;
+    leaves.close();
+    forgetsReleases = false;
+
+    rig.clock.pass(1_000);
+    granted(live).close();
+    stays.close();
+    rig.assertNothingIsLeft();
+  }
+
+  @Test
   void waitersThatAFailoverBringsBackAreClearedBesideAHolderThatStays() {
     Shape semaphore = Shape.of(2, false);
     Manager manager = open((operation, reply) -> reply);

@@ -49,7 +49,11 @@ public final class Scripts {
       case "granted" -> new Answer.Granted(number(reply, 1), number(reply, 2));
       case "queued" ->
           new Answer.Queued(
-              number(reply, 1), number(reply, 2), reply.size() > 3 ? (String) reply.get(3) : "");
+              number(reply, 1),
+              number(reply, 2),
+              reply.size() > 3
+                  ? ((List<?>) reply.get(3)).stream().map(String.class::cast).toList()
+                  : List.of());
       case "conflict" -> new Answer.Conflict((int) number(reply, 1));
       case "busy" ->
           new Answer.Busy(

@@ -120,7 +120,7 @@ final class Bid {
       result.complete(new Answer.Split());
     } else if (!queued.isEmpty()) {
       long retryMillis = queued.stream().mapToLong(Answer.Queued::retryMillis).min().orElseThrow();
-      result.complete(new Answer.Queued(Answer.Queued.UNORDERED, retryMillis, ""));
+      result.complete(new Answer.Queued(Answer.Queued.UNORDERED, retryMillis, List.of()));
     } else {
       undo(busy(votes.ofType(Answer.Busy.class)));
     }

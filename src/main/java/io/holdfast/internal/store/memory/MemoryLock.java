@@ -87,7 +87,7 @@ final class MemoryLock {
     Waiter waiter = queue.get(request.id());
     if (waiter != null) {
       if (request.join() && waiter.isAlive(table.now())) {
-        return new Answer.Queued(waiter.ticket(), retryMillis(), writerOrLatest());
+        return new Answer.Queued(waiter.ticket(), retryMillis(), firstAndLast());
       }
       queue.remove(request.id());
       handOff();
@@ -102,7 +102,7 @@ final class MemoryLock {
       return busy();
     }
     long ticket = queue.join(request, client, push, table.micros()).ticket();
-    return new Answer.Queued(ticket, retryMillis(), "");
+    return new Answer.Queued(ticket, retryMillis(), List.of());
   }
 
   boolean renew(String id, long token, Term term, Owner owner) {
@@ -283,8 +283,9 @@ final class MemoryLock {
     return writer != null || holders.isEmpty() ? writer : holders.values().iterator().next();
   }
 
-  private String writerOrLatest() {
-    return writer != null ? writer.id : holders.keySet().stream().reduce("", (first, next) -> next);
+  private List<String> firstAndLast() {
+    List<String> ids = List.copyOf(holders.keySet());
+    return ids.size() <= 2 ? ids : List.of(ids.get(0), ids.get(ids.size() - 1));
   }
 
   private Answer busy() {

@@ -227,7 +227,7 @@ class ProtocolTest {
     static void assertSame(Answer script, Answer memory) {
       if (script instanceof Answer.Queued one && memory instanceof Answer.Queued other) {
         assertThat(one.ticket()).isEqualTo(other.ticket());
-        assertThat(one.holder()).isEqualTo(other.holder());
+        assertThat(one.holders()).isEqualTo(other.holders());
         assertThat(one.retryMillis()).isBetween(1L, other.retryMillis());
       } else if (script instanceof Answer.Busy one && memory instanceof Answer.Busy other) {
         assertThat(one.holder()).isEqualTo(other.holder());
