@@ -22,7 +22,11 @@ final class HeldLocks {
   private static final int BATCH = 500;
 
   private record Cost(
-      int locks, long held, double millis, long heap, int threads, int connections, double cpu) {}
+      int locks, long held, double millis, long heap, int threads, int connections, double cpu) {
+    Cost above(long baseline) {
+      return new Cost(locks, held, millis, heap - baseline, threads, connections, cpu);
+    }
+  }
 
   private HeldLocks() {}
 
@@ -54,9 +58,25 @@ final class HeldLocks {
   private static Cost measure(Servers servers, Report report, int locks)
       throws InterruptedException {
     System.out.println("  holding " + count(locks) + " locks for " + HOLD.toSeconds() + " s");
+    long heapBefore = Heap.liveBytes();
+    Cost gross = hold(servers, locks);
+    // What earlier rows left may go while the locks are held, which would hide their growth.
+    Cost cost = gross.above(Math.min(heapBefore, Heap.liveBytes()));
+    report.add(
+        Report.Table.HELD,
+        count(locks),
+        count(cost.held()),
+        figure(cost.millis()),
+        figure((double) cost.heap() / locks),
+        cost.threads(),
+        cost.connections(),
+        figure(cost.cpu()));
+    return cost;
+  }
+
+  private static Cost hold(Servers servers, int locks) throws InterruptedException {
     Set<Thread> threadsBefore = Thread.getAllStackTraces().keySet();
     double connectionsBefore = servers.statistic("connected_clients");
-    long heapBefore = Heap.liveBytes();
     try (LockManager manager = LockManager.create(servers.address(Network.DIRECT).url())) {
       long began = System.nanoTime();
       List<LockHandle> handles = take(manager, locks);
@@ -69,19 +89,10 @@ final class HeldLocks {
       Set<Thread> threads = new HashSet<>(Thread.getAllStackTraces().keySet());
       threads.removeAll(threadsBefore);
       int connections = (int) (servers.statistic("connected_clients") - connectionsBefore);
-      long heap = Heap.liveBytes() - heapBefore;
+      long heap = Heap.liveBytes();
       long inRedis = servers.countKeys("holdfast:held:*");
       long held = Math.min(inRedis, handles.stream().filter(LockHandle::isValid).count());
       release(handles);
-      report.add(
-          Report.Table.HELD,
-          count(locks),
-          count(held),
-          figure(millis),
-          figure((double) heap / locks),
-          threads.size(),
-          connections,
-          figure(cpu));
       return new Cost(locks, held, millis, heap, threads.size(), connections, cpu);
     }
   }
