@@ -68,16 +68,14 @@ final class MultiHold extends Tenure {
     leaveAll(parts, unused).thenAccept(found -> done.accept(known != null ? known : found));
   }
 
-  /** The owner may never unlock a lost hold, so the other members must not wait for that. */
+  /**
+   * The owner may never unlock a lost hold, so the other members must not wait for that. But a
+   * shutdown frees nothing under running code: it leaves them {@link #isStranded stranded}.
+   */
   @Override
   void onLoss(Loss found) {
-    for (Part part : parts) {
-      if (found.reason() == Reason.SHUTDOWN && part.hold().entries() == 1) {
-        // A shutdown frees nothing under running code.
-        part.hold().stopRenewing();
-      } else {
-        part.entry().leave(false, Io.BACKGROUND);
-      }
+    if (found.reason() != Reason.SHUTDOWN) {
+      parts.forEach(part -> part.entry().leave(false, Io.BACKGROUND));
     }
   }
 

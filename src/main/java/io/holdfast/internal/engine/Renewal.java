@@ -42,12 +42,6 @@ final class Renewal {
     wakeIn(soon ? Math.min(third, Pace.FIRST_RENEWAL) : third);
   }
 
-  /** Leaves the grant to expire. */
-  void stop() {
-    stopped = true;
-    grant.stopPassing();
-  }
-
   void cancel() {
     if (timer != null) {
       timer.cancel();
@@ -111,6 +105,10 @@ final class Renewal {
   }
 
   private boolean isStillWanted(SingleHold holder) {
+    if (holder.isStranded()) {
+      // Not stopped for good, since its thread may enter it again.
+      return false;
+    }
     String why = null;
     if (holder.isOrphaned()) {
       why = "thread '" + holder.caller + "' ended without unlocking it";
@@ -118,7 +116,8 @@ final class Renewal {
       why = "thread '" + holder.caller + "' has held it for longer than holdfast.max-hold";
     }
     if (why != null) {
-      stop();
+      stopped = true;
+      grant.stopPassing();
       String reason = why;
       grant.line.later(() -> engine().reports.renewalStopped(grant.line.name, reason));
     }

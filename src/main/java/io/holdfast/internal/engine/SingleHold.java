@@ -36,15 +36,6 @@ final class SingleHold extends Tenure {
     return result;
   }
 
-  void stopRenewing() {
-    grant.line.step(
-        () -> {
-          if (grant.holder() == this) {
-            grant.renewal.stop();
-          }
-        });
-  }
-
   @Override
   long nanosLeft() {
     return grant.remaining();

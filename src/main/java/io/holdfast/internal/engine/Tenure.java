@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,6 +96,15 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
 
   /** Whether only lost multi-locks are in this hold, which another thread is about to leave. */
   private boolean isLeftOver() {
+    return hasOnlyMultiLocks(Tenure::isGivingUpMembers);
+  }
+
+  /** Whether only lost multi-locks are in this hold, whose owners may never unlock them. */
+  boolean isStranded() {
+    return hasOnlyMultiLocks(Tenure::isLost);
+  }
+
+  private boolean hasOnlyMultiLocks(Predicate<Tenure> test) {
     List<Tenure> tied;
     synchronized (this) {
       if (dependants == null || dependants.size() < entries()) {
@@ -102,13 +112,16 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
       }
       tied = List.copyOf(dependants.values());
     }
-    return tied.stream().allMatch(Tenure::isGivingUpMembers);
+    return tied.stream().allMatch(test);
   }
 
   /** A multi-lock that is lost to a shutdown keeps its members until its owner lets go. */
   private boolean isGivingUpMembers() {
+    if (isValid()) {
+      return false;
+    }
     Loss found = loss();
-    return found == null ? !isValid() : left || found.reason() != Reason.SHUTDOWN;
+    return found == null || left || found.reason() != Reason.SHUTDOWN;
   }
 
   synchronized boolean enter(Door door) {
@@ -211,7 +224,7 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
     return locks;
   }
 
-  synchronized int entries() {
+  private synchronized int entries() {
     return locks + guards + shares;
   }
 

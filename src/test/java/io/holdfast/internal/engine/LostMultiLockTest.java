@@ -1,8 +1,10 @@
 package io.holdfast.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.holdfast.DistributedLock;
+import io.holdfast.LockLostException;
 import io.holdfast.internal.engine.MultiHold.Part;
 import io.holdfast.internal.engine.Tenure.Door;
 import io.holdfast.internal.store.Store.Io;
@@ -58,13 +60,35 @@ class LostMultiLockTest {
   }
 
   @Test
-  void aMemberThatAnotherManagersShutdownLeftHeldIsReentered() {
-    Manager other = rig.open();
+  void aMemberThatAnotherManagersShutdownLeftHeldIsRenewedOnlyWhileReentered() {
+    Manager other = new Rig(1).open();
     manager.getMultiLock(other.getLock("a"), b).lock();
 
     other.close();
 
+    rig.clock.pass(15_000);
     assertThat(b.tryLock()).isTrue();
+    rig.clock.pass(60_000);
+    assertThat(b.isHeldByCurrentThread()).isTrue();
+    b.unlock();
+    assertThat(b.isLocked()).isTrue();
+    rig.clock.pass(31_000);
+    assertThat(b.isLocked()).isFalse();
+  }
+
+  @Test
+  void aShutdownInANestedHoldLeavesTheMemberHeldUntilTheMultiLockIsUnlocked() {
+    Manager other = new Rig(1).open();
+    DistributedLock both = manager.getMultiLock(other.getLock("a"), b);
+    both.lock();
+    b.lock();
+
+    other.close();
+    b.unlock();
+
+    assertThat(b.isLocked()).isTrue();
+    assertThatExceptionOfType(LockLostException.class).isThrownBy(both::unlock);
+    assertThat(b.isLocked()).isFalse();
   }
 
   private static Part lockAndJoin(DistributedLock lock) {
