@@ -70,12 +70,18 @@ final class MultiHold extends Tenure {
 
   /**
    * The owner may never unlock a lost hold, so the other members must not wait for that. But a
-   * shutdown frees nothing under running code: it leaves them {@link #isStranded stranded}.
+   * shutdown frees nothing under running code before it would have expired.
    */
   @Override
   void onLoss(Loss found) {
-    if (found.reason() != Reason.SHUTDOWN) {
-      parts.forEach(part -> part.entry().leave(false, Io.BACKGROUND));
+    for (Part part : parts) {
+      Runnable leave = () -> part.entry().leave(false, Io.BACKGROUND);
+      if (found.reason() == Reason.SHUTDOWN) {
+        Engine its = part.hold().engine;
+        its.timers.after(Math.max(its.pace.lease, part.hold().nanosLeft()), leave);
+      } else {
+        leave.run();
+      }
     }
   }
 

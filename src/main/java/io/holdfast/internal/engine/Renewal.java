@@ -105,10 +105,6 @@ final class Renewal {
   }
 
   private boolean isStillWanted(SingleHold holder) {
-    if (holder.isStranded()) {
-      // Not stopped for good, since its thread may enter it again.
-      return false;
-    }
     String why = null;
     if (holder.isOrphaned()) {
       why = "thread '" + holder.caller + "' ended without unlocking it";

@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,15 +95,6 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
 
   /** Whether only lost multi-locks are in this hold, which another thread is about to leave. */
   private boolean isLeftOver() {
-    return hasOnlyMultiLocks(Tenure::isGivingUpMembers);
-  }
-
-  /** Whether only lost multi-locks are in this hold, whose owners may never unlock them. */
-  boolean isStranded() {
-    return hasOnlyMultiLocks(Tenure::isLost);
-  }
-
-  private boolean hasOnlyMultiLocks(Predicate<Tenure> test) {
     List<Tenure> tied;
     synchronized (this) {
       if (dependants == null || dependants.size() < entries()) {
@@ -112,10 +102,10 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
       }
       tied = List.copyOf(dependants.values());
     }
-    return tied.stream().allMatch(test);
+    return tied.stream().allMatch(Tenure::isGivingUpMembers);
   }
 
-  /** A multi-lock that is lost to a shutdown keeps its members until its owner lets go. */
+  /** A multi-lock that is lost to a shutdown keeps its members for a lease, unless unlocked. */
   private boolean isGivingUpMembers() {
     if (isValid()) {
       return false;

@@ -8,6 +8,7 @@ import io.holdfast.LockLostException;
 import io.holdfast.internal.engine.MultiHold.Part;
 import io.holdfast.internal.engine.Tenure.Door;
 import io.holdfast.internal.store.Store.Io;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -60,19 +61,52 @@ class LostMultiLockTest {
   }
 
   @Test
-  void aMemberThatAnotherManagersShutdownLeftHeldIsRenewedOnlyWhileReentered() {
+  void aShutdownOfAnotherManagerLeavesTheMemberHeldForOneLease() {
+    loseAMultiLockToAShutdown();
+
+    rig.clock.pass(29_900);
+    assertThat(b.isLocked()).isTrue();
+    rig.clock.pass(200);
+    rig.assertNothingIsLeft();
+  }
+
+  @Test
+  void aShutdownOfAnotherManagerLeavesAFixedMemberHeldToTheEndOfItsLease() {
     Manager other = new Rig(1).open();
-    manager.getMultiLock(other.getLock("a"), b).lock();
+    manager.getMultiLock(other.getLock("a"), b).withLease(Duration.ofSeconds(100)).lock();
 
     other.close();
 
-    rig.clock.pass(15_000);
+    rig.clock.pass(98_000);
+    assertThat(b.isLocked()).isTrue();
+    rig.clock.pass(2_100);
+    assertThat(b.isLocked()).isFalse();
+  }
+
+  @Test
+  void aMemberLeftByAShutdownLastsForAsLongAsItIsReentered() {
+    loseAMultiLockToAShutdown();
+
+    rig.clock.pass(29_690);
     assertThat(b.tryLock()).isTrue();
     rig.clock.pass(60_000);
     assertThat(b.isHeldByCurrentThread()).isTrue();
     b.unlock();
-    assertThat(b.isLocked()).isTrue();
-    rig.clock.pass(31_000);
+    assertThat(b.isLocked()).isFalse();
+  }
+
+  @Test
+  void aMemberLeftByAShutdownComesFreeAlthoughItsThreadKeepsUsingIt() {
+    loseAMultiLockToAShutdown();
+
+    for (int use = 0; use < 3; use++) {
+      rig.clock.pass(15_000);
+      assertThat(b.tryLock()).isTrue();
+      rig.clock.pass(100);
+      b.unlock();
+    }
+
+    rig.clock.pass(100);
     assertThat(b.isLocked()).isFalse();
   }
 
@@ -89,6 +123,12 @@ class LostMultiLockTest {
     assertThat(b.isLocked()).isTrue();
     assertThatExceptionOfType(LockLostException.class).isThrownBy(both::unlock);
     assertThat(b.isLocked()).isFalse();
+  }
+
+  private void loseAMultiLockToAShutdown() {
+    Manager other = new Rig(1).open();
+    manager.getMultiLock(other.getLock("a"), b).lock();
+    other.close();
   }
 
   private static Part lockAndJoin(DistributedLock lock) {
