@@ -36,10 +36,26 @@ class MicrometerTest {
     return registry.get("holdfast.lock." + name).tags(tags).timer();
   }
 
+  /** A gauge counts the whole JVM, so a test that reads one needs a template of its own. */
+  private Observer withTemplate(String template) {
+    Observer observer = Observed.by(registry);
+    return new Observer() {
+      @Override
+      public Probe begin(String label, String kind) {
+        return observer.begin(template, kind);
+      }
+
+      @Override
+      public void renewalFailed(String label) {
+        observer.renewalFailed(template);
+      }
+    };
+  }
+
   @Test
   void followsLocksThroughWaitingHoldingAndLoss() throws Exception {
     long start = System.nanoTime();
-    try (LockManager locks = Observed.manager(Observed.by(registry))) {
+    try (LockManager locks = Observed.manager(withTemplate("followed"))) {
       DistributedLock lock = locks.getFairLock("stock:42");
       LockHandle first = lock.acquire(Duration.ZERO);
       assertThat(lock.tryAcquire(Duration.ofMillis(50))).isEmpty();
@@ -55,7 +71,7 @@ class MicrometerTest {
     double all = (double) (System.nanoTime() - start);
     assertThat(level("waiting")).isZero();
     assertThat(level("held")).isZero();
-    assertThat(count("busy", "template", "none", "kind", "fair")).isOne();
+    assertThat(count("busy", "template", "followed", "kind", "fair")).isOne();
     assertThat(count("unavailable")).isZero();
     assertThat(timer("wait", "outcome", "granted").count()).isEqualTo(2);
     assertThat(timer("wait", "outcome", "busy").totalTime(NANOSECONDS)).isBetween(25e6, all);
@@ -72,7 +88,7 @@ class MicrometerTest {
     }
 
     assertThat(registry.find("holdfast.lock.hold").timers()).hasSize(1);
-    assertThat(timer("hold", "kind", "semaphore").count()).isEqualTo(100);
+    assertThat(timer("hold", "template", "none", "kind", "semaphore").count()).isEqualTo(100);
   }
 
   @Test
