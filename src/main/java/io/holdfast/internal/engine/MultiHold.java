@@ -78,7 +78,9 @@ final class MultiHold extends Tenure {
       Runnable leave = () -> part.entry().leave(false, Io.BACKGROUND);
       if (found.reason() == Reason.SHUTDOWN) {
         Engine its = part.hold().engine;
-        its.timers.after(Math.max(its.pace.lease, part.hold().nanosLeft()), leave);
+        // By the deadline, because a member that is lost has no time left but is still locked.
+        long stay = Math.max(its.pace.lease, part.hold().grant.deadline() - its.timers.now());
+        its.timers.after(stay, () -> its.threads.callBack(leave));
       } else {
         leave.run();
       }

@@ -39,7 +39,7 @@ sealed interface Target permits Single, Multi {
   /** Enters the thread's hold again, if it has one that is valid. */
   default @Nullable Tenure reenter(Thread thread, Door door) {
     Tenure held = engine().threadHolds.live(keyFor(thread));
-    return held != null && held.reenter(door) ? held : null;
+    return held != null && held.reenter(door, shape()) ? held : null;
   }
 
   /**

@@ -89,12 +89,15 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
   }
 
   /** Enters a hold that is still valid. */
-  boolean reenter(Door door) {
-    return isValid() && !isLeftOver() && enter(door);
+  boolean reenter(Door door, Shape wanted) {
+    return isValid() && !isLeftOverFor(wanted) && enter(door);
   }
 
-  /** Whether only lost multi-locks are in this hold, which another thread is about to leave. */
-  private boolean isLeftOver() {
+  /**
+   * Whether only lost multi-locks are in this hold, and it is of no use to the caller: another
+   * thread is about to leave it, or the caller counts on a term of its own to end it.
+   */
+  private boolean isLeftOverFor(Shape wanted) {
     List<Tenure> tied;
     synchronized (this) {
       if (dependants == null || dependants.size() < entries()) {
@@ -102,7 +105,8 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
       }
       tied = List.copyOf(dependants.values());
     }
-    return tied.stream().allMatch(Tenure::isGivingUpMembers);
+    return tied.stream()
+        .allMatch(multi -> wanted.openEnded() ? multi.isGivingUpMembers() : !multi.isValid());
   }
 
   /** A multi-lock that is lost to a shutdown keeps its members for a lease, unless unlocked. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.holdfast.DistributedLock;
+import io.holdfast.LockLost.Reason;
 import io.holdfast.LockLostException;
 import io.holdfast.internal.engine.MultiHold.Part;
 import io.holdfast.internal.engine.Tenure.Door;
@@ -80,6 +81,33 @@ class LostMultiLockTest {
     rig.clock.pass(98_000);
     assertThat(b.isLocked()).isTrue();
     rig.clock.pass(2_100);
+    assertThat(b.isLocked()).isFalse();
+  }
+
+  @Test
+  void theMemberThatAShutdownLosesFirstIsHeldToTheEndOfItsFixedLease() {
+    manager.getMultiLock(a, b).withLease(Duration.ofSeconds(100)).lock();
+    SingleHold member = reenter(a);
+    new Entry(member).close();
+    Grant first = member.grant;
+
+    // A shutdown that is held up after this step, with its timers still running.
+    first.line.step(() -> first.lose(Reason.SHUTDOWN));
+
+    rig.clock.pass(98_000);
+    assertThat(a.isLocked()).isTrue();
+  }
+
+  @Test
+  void aFixedLeaseDoesNotInheritTheRenewalOfAMemberLeftByAShutdown() {
+    loseAMultiLockToAShutdown();
+    DistributedLock fixed = b.withLease(Duration.ofSeconds(5));
+
+    assertThat(fixed.tryLock()).isFalse();
+    rig.clock.pass(30_100);
+    assertThat(fixed.tryLock()).isTrue();
+
+    rig.clock.pass(5_100);
     assertThat(b.isLocked()).isFalse();
   }
 
