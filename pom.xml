@@ -148,6 +148,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.smallrye</groupId>
+      <artifactId>smallrye-fault-tolerance</artifactId>
+      <version>6.11.4</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.jboss.narayana.jta</groupId>
       <artifactId>narayana-jta</artifactId>
       <version>7.3.4.Final</version>
