@@ -119,6 +119,11 @@ class TlsTest {
   }
 
   private static RedisServer start(Rig rig, Port port, boolean wantsCertificate) {
+    return start(rig, port, redis, client, wantsCertificate);
+  }
+
+  static RedisServer start(
+      Rig rig, Port port, Identity redis, Identity client, boolean wantsCertificate) {
     rig.configure("url=rediss://localhost:" + port.number());
     List<String> arguments = new ArrayList<>();
     arguments.addAll(List.of("--tls-port", Integer.toString(port.number())));
@@ -129,7 +134,7 @@ class TlsTest {
     return rig.closeLater(RedisServer.start(arguments.toArray(String[]::new)));
   }
 
-  private static void trust(Rig rig, Identity trusted) {
+  static void trust(Rig rig, Identity trusted) {
     rig.configure(
         "tls.trust-store=" + trusted.trustStore(), "tls.trust-store-password=" + PASSWORD);
   }

@@ -13,6 +13,7 @@ final class Batch {
   final long sentAt;
 
   private final Node node;
+  private final Lane lane;
   private final int acks;
 
   /** The replies that have been read and not yet delivered. */
@@ -21,10 +22,11 @@ final class Batch {
   private @Nullable StoreException unconfirmed;
   private @Nullable StoreException garbled;
 
-  Batch(Node node, List<Call<?>> calls, int acks, long sentAt) {
+  Batch(Node node, Lane lane, List<Call<?>> calls, long sentAt) {
     this.node = node;
+    this.lane = lane;
     this.calls = calls;
-    this.acks = acks;
+    acks = node.acks > 0 && calls.stream().anyMatch(Call::mayNeedReplicas) ? node.acks : 0;
     this.sentAt = sentAt;
     replies = new Object[calls.size()];
   }
@@ -56,6 +58,10 @@ final class Batch {
     }
   }
 
+  boolean waitsForReplicas() {
+    return acks > 0;
+  }
+
   boolean isConfirmed() {
     return unconfirmed == null;
   }
@@ -83,12 +89,12 @@ final class Batch {
     if (failure != null) {
       call.completeExceptionally(failure);
     } else if (reply instanceof JedisDataException error) {
-      node.rejected(call, error);
+      node.rejected(lane, call, error);
     } else {
       try {
         call.answer(reply);
       } catch (RuntimeException e) {
-        String message = "A reply from " + node.address + " did not fit its command";
+        String message = "A reply from " + node + " did not fit its command";
         garbled = new StoreException(Kind.UNKNOWN, message, e);
         call.completeExceptionally(garbled);
       }
@@ -100,7 +106,7 @@ final class Batch {
       return new StoreException(
           Failures.isDenial(error) ? Kind.REFUSED_MIDWAY : Kind.UNKNOWN,
           "holdfast.replica-acks needs WAIT, but %s said: %s"
-              .formatted(node.address, Failures.quote(error)),
+              .formatted(node, Failures.quote(error)),
           null);
     }
     long confirmed = Resp.number(reply);
@@ -108,7 +114,6 @@ final class Batch {
       return null;
     }
     String message = "%d replicas of %s confirmed the write, but holdfast.replica-acks is %d";
-    return new StoreException(
-        Kind.UNCONFIRMED, message.formatted(confirmed, node.address, acks), null);
+    return new StoreException(Kind.UNCONFIRMED, message.formatted(confirmed, node, acks), null);
   }
 }

@@ -19,8 +19,9 @@ final class Call<T> extends CompletableFuture<T> {
   private static final byte[][] NO_KEYS = {};
   private static final byte[][] ASKING = Resp.words("ASKING");
 
-  final long deadline;
   final int slot;
+
+  long deadline;
 
   /** How often a node has passed this call on or put it off. */
   int detours;
@@ -82,6 +83,11 @@ final class Call<T> extends CompletableFuture<T> {
 
   boolean isRenewal() {
     return script == Script.RENEW;
+  }
+
+  /** Brings the deadline forward to this time, unless it is earlier already. */
+  void endBy(long time) {
+    deadline = time - deadline < 0 ? time : deadline;
   }
 
   /** Stops declaring the token counter, if the script can do without. Returns whether it did. */

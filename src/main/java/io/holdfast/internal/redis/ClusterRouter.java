@@ -92,7 +92,7 @@ final class ClusterRouter extends SurveyingRouter {
     } else if (code.equals("TRYAGAIN") && call.dropCounter()) {
       reroute(call);
     } else if (call.slot == Call.NO_SLOT || ++call.detours > MAX_DETOURS) {
-      call.completeExceptionally(Failures.ofReply(node.address, error));
+      call.completeExceptionally(Failures.ofReply(node, error));
     } else if (error instanceof JedisRedirectionException redirect) {
       follow(node, call, redirect);
     } else {
@@ -122,7 +122,7 @@ final class ClusterRouter extends SurveyingRouter {
   }
 
   private void postpone(Node node, Call<?> call, JedisDataException error) {
-    postpone(call, MILLISECONDS.toNanos(1L << call.detours), Failures.ofReply(node.address, error));
+    postpone(call, MILLISECONDS.toNanos(1L << call.detours), Failures.ofReply(node, error));
   }
 
   /** Takes the first answer to each survey, unless a later survey has been answered. */

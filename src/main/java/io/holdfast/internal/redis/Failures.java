@@ -10,10 +10,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import javax.net.ssl.SSLException;
-import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.exceptions.JedisDataException;
 
-/** Says what a failure means for the command that met it. In doubt, the command may have run. */
+/**
+ * Says what a failure means for the command that met it. In doubt, the command may have run. A
+ * {@code node} is anything that prints as the server's name and address.
+ */
 final class Failures {
   /** States in which Redis refuses the first write of a script, so that it has changed nothing. */
   private static final List<String> NO_WRITES = List.of("OOM", "READONLY", "NOREPLICAS", "MISCONF");
@@ -45,12 +47,12 @@ final class Failures {
     return code(error).equals("NOPERM") || message(error).startsWith("ERR unknown ");
   }
 
-  static StoreException ofReply(HostAndPort node, JedisDataException error) {
+  static StoreException ofReply(Object node, JedisDataException error) {
     return new StoreException(kind(error), node + " said: " + quote(error), null);
   }
 
   /** An error reply while a connection was being set up, when no call has been sent. */
-  static StoreException ofGreeting(HostAndPort node, JedisDataException error) {
+  static StoreException ofGreeting(Object node, JedisDataException error) {
     boolean passing = kind(error) == Kind.NOT_RUN;
     String hint = code(error).equals("NOAUTH") ? " It needs a password." : "";
     return new StoreException(
@@ -58,7 +60,7 @@ final class Failures {
   }
 
   /** Quotes only Redis's own fixed texts, since anything else might repeat the password. */
-  static StoreException ofAuth(HostAndPort node, JedisDataException error) {
+  static StoreException ofAuth(Object node, JedisDataException error) {
     if (kind(error) == Kind.NOT_RUN || code(error).equals("DENIED")) {
       return ofGreeting(node, error);
     }
@@ -73,7 +75,7 @@ final class Failures {
     return new StoreException(Kind.REFUSED, node + " refused the login: " + reason, null);
   }
 
-  static StoreException ofConnecting(HostAndPort node, Throwable failure) {
+  static StoreException ofConnecting(Object node, Throwable failure) {
     for (Throwable t = failure; t != null; t = t.getCause()) {
       if (t instanceof SSLException tls && isRejection(tls)) {
         String message = "TLS with " + node + " failed on a certificate or setting: ";
@@ -84,14 +86,23 @@ final class Failures {
     return new StoreException(Kind.NOT_RUN, "Cannot connect to " + node + ": " + reason, failure);
   }
 
-  static StoreException ofBreak(HostAndPort node, Throwable failure) {
+  static StoreException ofBreak(Object node, Throwable failure) {
     String message = "The connection to " + node + " broke: " + reason(failure);
     return new StoreException(Kind.UNKNOWN, message, failure);
   }
 
-  static StoreException ofSilence(Kind kind, HostAndPort node, long nanos) {
-    String time = Durations.format(Duration.ofNanos(nanos));
-    return new StoreException(kind, "No answer from " + node + " within " + time, null);
+  static StoreException ofSilence(Kind kind, Wire wire, long nanos) {
+    return ofSilence(kind, wire, "within " + Durations.format(Duration.ofNanos(nanos)));
+  }
+
+  static StoreException ofSilentGreeting(Wire wire) {
+    return ofSilence(Kind.NOT_RUN, wire, "on connecting");
+  }
+
+  private static StoreException ofSilence(Kind kind, Wire wire, String when) {
+    String party = wire.waitingFor();
+    String hint = party == null ? "" : ", still waiting for " + party;
+    return new StoreException(kind, "No answer from " + wire + " " + when + hint, null);
   }
 
   static StoreException closed(Kind kind) {

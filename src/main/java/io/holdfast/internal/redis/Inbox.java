@@ -30,6 +30,16 @@ final class Inbox implements Subscription.Handler {
     return router.publisher();
   }
 
+  @Override
+  public Node node(HostAndPort address) {
+    return router.node(address);
+  }
+
+  @Override
+  public boolean maySurrender() {
+    return true;
+  }
+
   /** Ignores what it does not understand, which a later release may have published. */
   @Override
   public void message(String channel, String text) {
@@ -49,8 +59,8 @@ final class Inbox implements Subscription.Handler {
   }
 
   @Override
-  public void lost(HostAndPort address) {
-    router.lost(address);
+  public void lost(Node node) {
+    node.failed();
   }
 
   @Override

@@ -157,6 +157,11 @@ final class InteropChannels {
     }
 
     @Override
+    public Node node(HostAndPort address) {
+      return router.node(address);
+    }
+
+    @Override
     public void subscribed() {
       router.threads.after(0, () -> subscribeAll(primary));
     }

@@ -11,11 +11,15 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
-/** The threads of one store: one for each connection, and one that keeps time. */
+/**
+ * The threads of one store: one for each connection, one that keeps time, and short-lived ones for
+ * {@link BlockingTasks}.
+ */
 final class IoThreads {
   private static final @Nullable MethodHandle IS_VIRTUAL = findIsVirtual();
 
   private final Crew crew = new Crew();
+  private final Crew blocking = new Crew();
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, task -> create("timer", task));
 
@@ -30,10 +34,17 @@ final class IoThreads {
 
   /** A daemon thread that inherits neither thread-locals nor a class loader from its creator. */
   Thread create(String name, Runnable task) {
-    Thread thread = new Thread(null, task, "holdfast-redis-".concat(name), 0, false);
-    thread.setDaemon(true);
-    thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
-    return crew.add(thread);
+    return crew.add(daemon(name, task));
+  }
+
+  /** Starts a task that may never return. Returns null if the store has closed. */
+  synchronized @Nullable Thread startBlocking(String name, Runnable task) {
+    if (timer.isShutdown()) {
+      return null;
+    }
+    Thread thread = daemon(name, task);
+    thread.start();
+    return blocking.add(thread);
   }
 
   /** Runs a task that never blocks after a delay. Returns false if the store has closed. */
@@ -48,11 +59,22 @@ final class IoThreads {
 
   /**
    * Waits for the threads, whose sockets are closed by now. One may still take a moment, as when it
-   * is setting up TLS for the first time. The limit is for a name look-up that hangs.
+   * is setting up TLS for the first time. A thread that is stuck in a look-up or in the
+   * application's code, and ignores its interrupt, is left to end when that returns.
    */
   void close() {
-    timer.shutdownNow();
+    synchronized (this) {
+      timer.shutdownNow();
+    }
     crew.dismiss(SECONDS.toNanos(10));
+    blocking.dismiss(SECONDS.toNanos(1));
+  }
+
+  private static Thread daemon(String name, Runnable task) {
+    Thread thread = new Thread(null, task, "holdfast-redis-".concat(name), 0, false);
+    thread.setDaemon(true);
+    thread.setContextClassLoader(ClassLoader.getSystemClassLoader());
+    return thread;
   }
 
   private static @Nullable MethodHandle findIsVirtual() {

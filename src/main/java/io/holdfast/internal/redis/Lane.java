@@ -3,7 +3,6 @@ package io.holdfast.internal.redis;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.io.IOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -19,22 +18,15 @@ import org.jspecify.annotations.Nullable;
  * so Redis works on one half of the callers while the other half runs. If a reply is slow to come,
  * as from a distant server, a caller writes what is queued rather than wait out that round trip.
  *
- * <p>A call in {@code queue} has not been sent; one in {@code flight} may have run and is never
- * sent again. The monitor guards the fields, and is held neither for I/O nor to complete a call.
- * {@code writing} is taken before it, and keeps {@code flight} in the order of the wire.
+ * <p>The monitor guards the fields, and is held neither for I/O nor to complete a call. {@code
+ * writing} is taken before it, and keeps the batches in flight in the order of the wire.
  */
 final class Lane {
-  private static final int MAX_BATCH = 256;
-  private static final int MAX_IN_FLIGHT = 8;
   private static final int MAX_QUEUED_WHILE_FAILING = 10_000;
-  private static final long OVERTAKE_NANOS = 100_000;
   private static final long REDIAL_NANOS = 20_000_000;
 
   /** Shorter than the time after which load balancers silently forget a connection. */
   private static final long IDLE_NANOS = 50_000_000_000L;
-
-  /** For how many further timeouts a patient lane keeps a call behind a backlog that moves. */
-  private static final int PATIENCE = 4;
 
   private enum Driver {
     NONE,
@@ -44,21 +36,15 @@ final class Lane {
 
   private final Node node;
   private final String name;
-  private final int acks;
-  private final boolean patient;
   private final long replyLimit;
+  private final Connector connector;
   private final ReentrantLock writing = new ReentrantLock();
-  private final ArrayDeque<Call<?>> queue = new ArrayDeque<>();
-  private final ArrayDeque<Batch> flight = new ArrayDeque<>();
+  private final Backlog backlog;
 
   private volatile Driver driver = Driver.NONE;
   private volatile boolean closed;
   private volatile @Nullable Wire wire;
   private @Nullable Thread thread;
-  private @Nullable Wire dialing;
-  private long dialedAt;
-  private int slowDials;
-  private long answeredAt;
   private boolean failing;
 
   /**
@@ -67,13 +53,12 @@ final class Lane {
    * @param patient whether a call outlives its deadline behind a backlog that moves
    * @param replyLimit how long a batch may be unanswered before the connection is given up
    */
-  Lane(Node node, String name, int acks, boolean patient, long replyLimit) {
+  Lane(Node node, String name, boolean patient, long replyLimit) {
     this.node = node;
     this.name = name;
-    this.acks = acks;
-    this.patient = patient;
     this.replyLimit = replyLimit;
-    answeredAt = System.nanoTime() - node.timeout();
+    connector = new Connector(node, replyLimit, () -> node.stalled(this));
+    backlog = new Backlog(this, node, patient, replyLimit);
   }
 
   /** Returns false, having done nothing, if the lane is closed. */
@@ -86,11 +71,11 @@ final class Lane {
       if (closed) {
         return false;
       }
-      full = failing && queue.size() >= MAX_QUEUED_WHILE_FAILING;
+      full = failing && backlog.queued() >= MAX_QUEUED_WHILE_FAILING;
       if (!full) {
-        queue.add(call);
+        backlog.add(call);
         if (driver != Driver.NONE) {
-          open = mayBlock && mayOvertake() ? wire : null;
+          open = mayBlock && backlog.mayOvertake() ? wire : null;
         } else if (mayBlock && wire != null) {
           driver = Driver.CALLER;
           driving = true;
@@ -102,7 +87,7 @@ final class Lane {
     }
     LockSupport.unpark(woken);
     if (full) {
-      String message = "Too many commands are waiting for " + node.address + " to answer again";
+      String message = "Too many commands are waiting for " + node + " to answer again";
       call.completeExceptionally(new StoreException(Kind.NOT_RUN, message, null));
     } else if (open != null && driving) {
       driveOnce(open);
@@ -116,37 +101,18 @@ final class Lane {
   long sweep(long now, long limit) {
     List<Call<?>> unsent = new ArrayList<>();
     List<Call<?>> unanswered = new ArrayList<>();
-    Wire silent = null;
-    long next = limit;
+    Wire silent;
+    long next = connector.sweep(now, limit);
     synchronized (this) {
-      if (dialing != null && now - dialedAt >= dialLimit()) {
-        slowDials += dialing.isAborted() ? 0 : 1;
-        dialing.abort();
-      } else if (dialing != null) {
-        next = Math.min(next, dialedAt + dialLimit() - now);
-      }
-      if (now - answeredAt > IDLE_NANOS) {
+      closeIfObsolete();
+      if (now - backlog.answeredAt() > IDLE_NANOS) {
         dropIfIdle();
       }
-      queue.removeIf(call -> timeLeft(call, now) <= 0 && unsent.add(call));
-      for (Call<?> call : queue) {
-        next = Math.min(next, timeLeft(call, now));
-      }
-      for (Batch batch : flight) {
-        long left = batch.sentAt + replyLimit - now;
-        silent = left <= 0 ? wire : silent;
-        next = Math.min(next, left);
-        for (Call<?> call : batch.calls) {
-          if (timeLeft(call, now) <= 0) {
-            unanswered.add(call);
-          } else {
-            next = Math.min(next, timeLeft(call, now));
-          }
-        }
-      }
+      next = backlog.sweep(now, next, unsent, unanswered);
+      silent = backlog.isSilent(now, replyLimit) ? wire : null;
     }
     if (silent != null) {
-      broken(silent, Failures.ofSilence(Kind.UNKNOWN, node.address, replyLimit));
+      broken(silent, Failures.ofSilence(Kind.UNKNOWN, silent, replyLimit));
     }
     timeOut(unanswered, Kind.UNKNOWN);
     timeOut(unsent, Kind.NOT_RUN);
@@ -157,9 +123,32 @@ final class Lane {
     return driver == Driver.NONE;
   }
 
-  /** Closes the connection if nothing uses it, so that the next call opens a fresh one. */
+  /** Whether the lane has a connection that is logged in and has not fallen silent. */
+  synchronized boolean isUsable() {
+    return (wire != null || connector.spare() != null)
+        && !backlog.isSilent(System.nanoTime(), Connector.patience(node.renewalLimit()));
+  }
+
+  /** Takes a connection that is logged in, unless the lane has one. */
+  synchronized boolean adopt(Wire loggedIn) {
+    if (wire == null) {
+      connector.keep(loggedIn);
+    }
+    return wire == null;
+  }
+
+  /** Stops trusting the connection if nothing uses it, so that the next call gets a sound one. */
   synchronized void dropIfIdle() {
     if (wire != null && driver == Driver.NONE) {
+      connector.setAside(wire);
+      wire = null;
+    }
+  }
+
+  /** Closes a connection to an address that is no longer in use, once nothing is in flight. */
+  synchronized void closeIfObsolete() {
+    connector.closeIfObsolete();
+    if (wire != null && wire.isObsolete() && backlog.oldest() == null) {
       wire.abort();
       wire = null;
     }
@@ -167,6 +156,7 @@ final class Lane {
 
   /** Closes the connection, failing what is in flight. What is queued gets a new one. */
   void drop(StoreException failure) {
+    connector.dropSpare();
     Wire open = wire;
     if (open != null) {
       discard(open, failure);
@@ -179,37 +169,16 @@ final class Lane {
     synchronized (this) {
       closed = true;
       unsent = takeQueue();
-      if (dialing != null) {
-        dialing.abort();
-      }
+      connector.close();
       LockSupport.unpark(thread);
     }
     drop(failure);
     return unsent;
   }
 
-  private boolean mayOvertake() {
-    if (flight.isEmpty() || acks > 0) {
-      return false;
-    }
-    // Not on a connection that looks dead: an unsent call can still go out on the next one.
-    long now = System.nanoTime();
-    return now - flight.getLast().sentAt > OVERTAKE_NANOS
-        && now - flight.getFirst().sentAt < replyLimit / 4;
-  }
-
-  /** After three handshakes that took too long, they may be slow rather than lost. */
-  private long dialLimit() {
-    return slowDials < 3 ? replyLimit : node.timeout();
-  }
-
-  private long timeLeft(Call<?> call, long now) {
-    long left = call.deadline - now;
-    if (!patient) {
-      return left;
-    }
-    long moving = answeredAt + node.timeout() - now;
-    return Math.max(left, Math.min(moving, left + PATIENCE * node.timeout()));
+  /** Removes the calls that have not been sent. */
+  synchronized List<Call<?>> takeQueue() {
+    return backlog.takeQueue();
   }
 
   private void driveOnce(Wire open) {
@@ -240,7 +209,7 @@ final class Lane {
   }
 
   private synchronized boolean stepDown() {
-    boolean idle = queue.isEmpty() && flight.isEmpty();
+    boolean idle = backlog.isEmpty();
     if (idle) {
       driver = Driver.NONE;
     }
@@ -257,12 +226,14 @@ final class Lane {
         try {
           if (open == null) {
             dial();
+          } else if (open.isObsolete() && oldest(open) == null) {
+            closeIfObsolete();
           } else {
             exchange(open);
           }
         } catch (RuntimeException | Error e) {
           // Say, the heap was full for a moment. Without this thread the lane would be dead.
-          drop(Failures.ofBreak(node.address, e));
+          drop(Failures.ofBreak(node, e));
         }
       }
     }
@@ -283,29 +254,26 @@ final class Lane {
   }
 
   private void dial() {
-    Wire fresh = new Wire();
-    synchronized (this) {
-      if (closed) {
-        return;
+    try {
+      Wire fresh = connector.connect();
+      synchronized (this) {
+        wire = closed ? null : fresh;
       }
-      dialing = fresh;
-      dialedAt = System.nanoTime();
-    }
-    StoreException failure = node.open(fresh);
-    List<Call<?>> unsent;
-    synchronized (this) {
-      dialing = null;
-      if (failure == null) {
-        wire = fresh.isAborted() ? null : fresh;
-        slowDials = 0;
-        return;
+      if (closed && fresh != null) {
+        fresh.abort();
       }
-      failing = true;
-      unsent = takeQueue();
+    } catch (StoreException failure) {
+      List<Call<?>> unsent;
+      synchronized (this) {
+        failing = true;
+        unsent = takeQueue();
+      }
+      if (connector.latest().waitingFor() == null) {
+        node.failed();
+      }
+      unsent.forEach(call -> call.completeExceptionally(failure));
+      LockSupport.parkNanos(this, REDIAL_NANOS);
     }
-    node.failed();
-    unsent.forEach(call -> call.completeExceptionally(failure));
-    LockSupport.parkNanos(this, REDIAL_NANOS);
   }
 
   private void write(Wire open) {
@@ -324,27 +292,13 @@ final class Lane {
       writing.unlock();
     }
     if (failure != null) {
-      broken(open, Failures.ofBreak(node.address, failure));
+      broken(open, Failures.ofBreak(open, failure));
     }
     timeOut(late, Kind.NOT_RUN);
   }
 
   private synchronized @Nullable Batch nextBatch(Wire open, List<Call<?>> late) {
-    if (wire != open || queue.isEmpty() || flight.size() >= MAX_IN_FLIGHT) {
-      return null;
-    }
-    long now = System.nanoTime();
-    List<Call<?>> calls = new ArrayList<>(Math.min(queue.size(), MAX_BATCH));
-    while (calls.size() < MAX_BATCH && !queue.isEmpty()) {
-      Call<?> call = queue.remove();
-      (call.isDone() || timeLeft(call, now) <= 0 ? late : calls).add(call);
-    }
-    if (calls.isEmpty()) {
-      return null;
-    }
-    Batch batch = new Batch(node, calls, acks, now);
-    flight.add(batch);
-    return batch;
+    return wire == open && !open.isObsolete() ? backlog.nextBatch(late) : null;
   }
 
   private @Nullable Batch read(Wire open) {
@@ -356,16 +310,15 @@ final class Lane {
       batch.read(open);
     } catch (RuntimeException | Error e) {
       open.abort();
-      broken(open, Failures.ofBreak(node.address, e));
+      broken(open, Failures.ofBreak(open, e));
       return null;
     }
     synchronized (this) {
       if (wire != open) {
         return null;
       }
-      flight.remove();
+      backlog.answered();
       failing = false;
-      answeredAt = batch.isConfirmed() ? System.nanoTime() : answeredAt;
     }
     return batch;
   }
@@ -378,7 +331,7 @@ final class Lane {
   }
 
   private synchronized @Nullable Batch oldest(Wire open) {
-    return wire == open ? flight.peek() : null;
+    return wire == open ? backlog.oldest() : null;
   }
 
   private void broken(Wire open, StoreException failure) {
@@ -397,22 +350,15 @@ final class Lane {
       }
       wire = null;
       failing = true;
-      lost = new ArrayList<>(flight);
-      flight.clear();
+      lost = backlog.takeFlight();
     }
     open.abort();
     lost.forEach(batch -> batch.fail(failure));
   }
 
-  private List<Call<?>> takeQueue() {
-    List<Call<?>> calls = new ArrayList<>(queue);
-    queue.clear();
-    return calls;
-  }
-
   private void timeOut(List<Call<?>> calls, Kind kind) {
     if (!calls.isEmpty()) {
-      StoreException failure = Failures.ofSilence(kind, node.address, node.timeout());
+      StoreException failure = Failures.ofSilence(kind, connector.latest(), node.timeout());
       calls.forEach(call -> call.completeExceptionally(failure));
     }
   }

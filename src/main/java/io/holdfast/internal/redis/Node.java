@@ -4,6 +4,8 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
@@ -13,9 +15,18 @@ import redis.clients.jedis.exceptions.JedisDataException;
  * One server and the lanes to it. Renewals have their own, so that they wait behind nothing else.
  * So do acquisitions when replicas must confirm them, so that no release waits behind a {@code
  * WAIT}. A lane has no thread and no connection until it is used.
+ *
+ * <p>While the application's code keeps the renewals' lane from logging in, they share another
+ * lane's connection, and as a last resort the subscriber gives up its own.
  */
 final class Node {
   final HostAndPort address;
+  final ServerAddress location;
+  final BlockingTasks logins;
+  final int acks;
+
+  /** The subscriptions that are connected, or connecting, to this server. */
+  final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
 
   private final Dialer dialer;
   private final Router router;
@@ -28,9 +39,12 @@ final class Node {
     this.router = router;
     this.address = address;
     this.dialer = dialer;
-    commands = new Lane(this, "commands", 0, false, router.timeout);
-    grants = acks > 0 ? new Lane(this, "grants", acks, false, router.timeout) : commands;
-    renewals = new Lane(this, "renewals", acks, true, router.renewalLimit);
+    this.acks = acks;
+    location = dialer.locate(address, router.threads, this::moved);
+    logins = new BlockingTasks(router.threads, "login");
+    commands = new Lane(this, "commands", false, router.timeout);
+    grants = acks > 0 ? new Lane(this, "grants", false, router.timeout) : commands;
+    renewals = new Lane(this, "renewals", true, router.renewalLimit);
     lanes = acks > 0 ? List.of(commands, grants, renewals) : List.of(commands, renewals);
   }
 
@@ -53,6 +67,7 @@ final class Node {
   }
 
   long sweep(long now, long limit) {
+    location.tick(now);
     long next = limit;
     for (Lane lane : lanes) {
       next = lane.sweep(now, next);
@@ -62,7 +77,8 @@ final class Node {
 
   /** Gives up every connection, because the server behind them is no longer the right one. */
   void reconnect(String reason) {
-    StoreException failure = new StoreException(Kind.UNKNOWN, address + " " + reason, null);
+    StoreException failure = new StoreException(Kind.UNKNOWN, this + " " + reason, null);
+    location.avoid();
     lanes.forEach(lane -> lane.drop(failure));
   }
 
@@ -70,21 +86,56 @@ final class Node {
   void close(StoreException failure) {
     List<Call<?>> unsent = new ArrayList<>();
     lanes.forEach(lane -> unsent.addAll(lane.close(failure)));
+    subscriptions.forEach(Subscription::move);
     unsent.forEach(router::reroute);
   }
 
   /** A connection failed, so the idle ones are probably dead too. */
   void failed() {
+    location.doubt();
     lanes.forEach(Lane::dropIfIdle);
     router.suspect(this);
   }
 
-  void rejected(Call<?> call, JedisDataException error) {
+  /** The lane's login is slow or has failed, and the application's code may be the cause. */
+  void stalled(Lane lane) {
+    if (lane != renewals) {
+      return;
+    }
+    Lane host = grants.isUsable() ? grants : commands.isUsable() ? commands : null;
+    if (host == null) {
+      subscriptions.forEach(subscription -> subscription.surrender(this::adopt));
+      return;
+    }
+    // That connection may be dead too, and the renewal then needs the time for another try.
+    long deadline = System.nanoTime() + router.renewalLimit;
+    for (Call<?> call : renewals.takeQueue()) {
+      call.endBy(deadline);
+      if (!host.submit(call, false)) {
+        router.reroute(call);
+      }
+    }
+  }
+
+  void rejected(Lane lane, Call<?> call, JedisDataException error) {
+    if (Failures.code(error).equals("NOAUTH")) {
+      // A new connection gets fresh credentials. The others may have logged in with later ones.
+      failed();
+      lane.drop(new StoreException(Kind.UNKNOWN, this + " said: " + Failures.quote(error), null));
+    }
     router.rejected(this, call, error);
   }
 
-  @Nullable StoreException open(Wire wire) {
-    return dialer.open(wire, address);
+  @Nullable StoreException open(Wire wire, Runnable whileWaiting) {
+    return dialer.open(wire, this, whileWaiting);
+  }
+
+  boolean runsApplicationCode() {
+    return dialer.runsApplicationCode();
+  }
+
+  long renewalLimit() {
+    return router.renewalLimit;
   }
 
   long timeout() {
@@ -93,5 +144,23 @@ final class Node {
 
   IoThreads threads() {
     return router.threads;
+  }
+
+  /** The name, and the address in use. */
+  @Override
+  public String toString() {
+    return location.toString();
+  }
+
+  /** The commands' lane comes first, since there the connection serves releases too. */
+  private void adopt(Wire loggedIn) {
+    if (!commands.adopt(loggedIn) && !renewals.adopt(loggedIn)) {
+      loggedIn.abort();
+    }
+  }
+
+  private void moved() {
+    subscriptions.forEach(Subscription::closeIfObsolete);
+    lanes.forEach(Lane::closeIfObsolete);
   }
 }

@@ -31,10 +31,7 @@ public final class RedisStores {
       @Nullable Object jedisClientConfig,
       String client,
       Listener listener) {
-    JedisClientConfig config =
-        jedisClientConfig != null
-            ? (JedisClientConfig) jedisClientConfig
-            : new JedisClientConfig() {};
+    JedisClientConfig config = (JedisClientConfig) jedisClientConfig;
     if (settings.tls().trustStore() != null || settings.tls().keyStore() != null) {
       TlsLayer.check(settings.tls());
     }

@@ -131,12 +131,12 @@ abstract class Router {
       String message = node.address + " is part of a cluster; set holdfast.topology=cluster";
       call.completeExceptionally(new StoreException(Kind.REFUSED, message, null));
     } else {
-      if (code.equals("READONLY") || code.equals("MASTERDOWN") || code.equals("NOAUTH")) {
-        // A new connection looks the name up again, checks the role and gets fresh credentials.
+      if (code.equals("READONLY") || code.equals("MASTERDOWN")) {
+        // A new connection looks the name up again, and checks the role.
         node.reconnect("said: " + Failures.quote(error));
         suspect(node);
       }
-      call.completeExceptionally(Failures.ofReply(node.address, error));
+      call.completeExceptionally(Failures.ofReply(node, error));
     }
   }
 
@@ -164,14 +164,6 @@ abstract class Router {
     Node node = nodes.remove(address);
     if (node != null) {
       node.close(new StoreException(Kind.UNKNOWN, address + " is no longer a primary", null));
-    }
-  }
-
-  /** The subscription's connection to this address failed, so the idle ones may be dead too. */
-  final void lost(HostAndPort address) {
-    Node node = nodes.get(address);
-    if (node != null) {
-      node.failed();
     }
   }
 

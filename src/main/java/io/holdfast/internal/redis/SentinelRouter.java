@@ -146,6 +146,11 @@ final class SentinelRouter extends SurveyingRouter {
     }
 
     @Override
+    public Node node(HostAndPort sentinel) {
+      return SentinelRouter.this.node(sentinel, sentinelDialer);
+    }
+
+    @Override
     public void message(String channel, String text) {
       if (text.contains(master)) {
         survey(true);

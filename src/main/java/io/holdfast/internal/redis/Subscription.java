@@ -8,6 +8,7 @@ import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.exceptions.JedisDataException;
@@ -19,6 +20,7 @@ import redis.clients.jedis.exceptions.JedisDataException;
 final class Subscription {
   private static final System.Logger LOG = System.getLogger(Subscription.class.getName());
   private static final byte[][] PING = Resp.words("PING");
+  private static final byte[][] UNSUBSCRIBE = Resp.words("UNSUBSCRIBE");
   private static final List<String> MESSAGES = List.of("message", "smessage");
   private static final long PING_NANOS = SECONDS.toNanos(1);
   private static final int MAX_SILENT_PINGS = 2;
@@ -31,11 +33,19 @@ final class Subscription {
     /** Where to connect next, or null to wait for {@link Subscription#move}. Takes no lock. */
     @Nullable HostAndPort where();
 
+    /** The node at an address that {@link #where} gave. */
+    Node node(HostAndPort address);
+
     void message(String channel, String text);
+
+    /** Whether one {@code UNSUBSCRIBE} makes the connection fit for commands. */
+    default boolean maySurrender() {
+      return false;
+    }
 
     default void subscribed() {}
 
-    default void lost(HostAndPort address) {}
+    default void lost(Node node) {}
 
     default void denied(HostAndPort address, JedisDataException error) {}
   }
@@ -53,6 +63,13 @@ final class Subscription {
   private @Nullable Wire wire;
   private volatile @Nullable Wire subscribed;
   private volatile boolean closed;
+
+  /** Who gets the connection once it has unsubscribed. Nothing is sent on it meanwhile. */
+  private volatile @Nullable Consumer<Wire> heir;
+
+  /** The last connection that was told to unsubscribe. Only for the timer's thread. */
+  private @Nullable Wire surrendered;
+
   private long pause = FIRST_PAUSE_NANOS;
 
   Subscription(
@@ -82,13 +99,31 @@ final class Subscription {
   /** Sends a command, if subscribed, and ignores its reply. Only for the timer's thread. */
   void send(byte[][] words) {
     Wire open = subscribed;
-    if (open != null) {
-      try {
-        open.write(words);
-        open.flush();
-      } catch (IOException e) {
-        open.abort();
-      }
+    if (open != null && (heir == null || open != surrendered)) {
+      write(open, words);
+    }
+  }
+
+  /** Unsubscribes and passes the connection on, if the server allows that. Waiters then poll. */
+  void surrender(Consumer<Wire> to) {
+    threads.after(
+        0,
+        () -> {
+          Wire open = subscribed;
+          if (open != null && open != surrendered && handler.maySurrender()) {
+            surrendered = open;
+            heir = to;
+            // The heir writes to the same buffer, so it must not begin before this has ended.
+            synchronized (this) {
+              write(open, UNSUBSCRIBE);
+            }
+          }
+        });
+  }
+
+  synchronized void closeIfObsolete() {
+    if (wire != null && wire.isObsolete()) {
+      move();
     }
   }
 
@@ -107,7 +142,7 @@ final class Subscription {
 
   private void run() {
     while (true) {
-      Wire fresh = new Wire();
+      Wire fresh = new Wire("the server");
       HostAndPort address;
       synchronized (this) {
         if (closed) {
@@ -117,8 +152,13 @@ final class Subscription {
         wire = fresh;
         silentPings.set(0);
       }
-      if (address != null && dialer.open(fresh, address) == null) {
-        listen(fresh, address);
+      if (address != null) {
+        Node node = handler.node(address);
+        node.subscriptions.add(this);
+        if (dialer.open(fresh, node, () -> {}) == null) {
+          listen(fresh, node);
+        }
+        node.subscriptions.remove(this);
       }
       Thread.interrupted();
       if (!closed) {
@@ -128,36 +168,68 @@ final class Subscription {
     }
   }
 
-  private void listen(Wire open, HostAndPort address) {
+  private void listen(Wire open, Node node) {
+    Consumer<Wire> next = null;
     try {
       open.write(command);
       open.flush();
       if (open.read() instanceof JedisDataException error) {
         if (Failures.isDenial(error)) {
           pause = DENIED_PAUSE_NANOS;
-          handler.denied(address, error);
+          handler.denied(node.address, error);
         }
         return;
       }
       pause = FIRST_PAUSE_NANOS;
       silentPings.set(0);
+      heir = null;
       subscribed = open;
       handler.subscribed();
-      while (!closed) {
-        Object frame = open.read();
-        silentPings.set(0);
-        if (frame instanceof List<?> parts && MESSAGES.contains(Resp.text(parts.get(0)))) {
-          handler.message(Resp.text(parts.get(1)), Resp.text(parts.get(2)));
+      next = readMessages(open);
+    } catch (IOException | RuntimeException | Error e) {
+      LOG.log(Level.DEBUG, () -> "The subscription at " + open + " ended", e);
+    } finally {
+      boolean wasSubscribed = subscribed != null;
+      synchronized (this) {
+        subscribed = null;
+        wire = null;
+      }
+      if (next != null) {
+        next.accept(open);
+      } else {
+        open.abort();
+        if (wasSubscribed && !open.isObsolete()) {
+          handler.lost(node);
         }
       }
-    } catch (IOException | RuntimeException | Error e) {
-      LOG.log(Level.DEBUG, () -> "The subscription at " + address + " ended", e);
-    } finally {
-      open.abort();
-      if (subscribed != null) {
-        subscribed = null;
-        handler.lost(address);
+    }
+  }
+
+  /** Returns the heir if the connection has unsubscribed for it, or null if it is to be closed. */
+  private @Nullable Consumer<Wire> readMessages(Wire open) {
+    while (!closed && !open.isObsolete()) {
+      Object frame = open.read();
+      silentPings.set(0);
+      if (frame instanceof JedisDataException) {
+        heir = null;
+      } else if (frame instanceof List<?> parts) {
+        String kind = Resp.text(parts.get(0));
+        if (MESSAGES.contains(kind)) {
+          handler.message(Resp.text(parts.get(1)), Resp.text(parts.get(2)));
+        } else if (kind.equals("unsubscribe") && handler.maySurrender()) {
+          return heir;
+        }
       }
+    }
+    return null;
+  }
+
+  private static void write(Wire open, byte[][] words) {
+    try {
+      open.write(words);
+      open.flush();
+    } catch (IOException e) {
+      open.abort();
     }
   }
 
@@ -171,7 +243,7 @@ final class Subscription {
     if (silentPings.incrementAndGet() > allowed) {
       synchronized (this) {
         if (wire != null) {
-          wire.abort();
+          wire.expire();
         }
       }
     } else {

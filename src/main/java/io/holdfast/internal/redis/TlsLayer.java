@@ -38,7 +38,10 @@ final class TlsLayer {
     check(new Tls(null, null, stores.keyStore(), stores.keyStorePassword()), "key-store");
   }
 
-  Socket secure(Socket plain, String host, int port) throws IOException {
+  /** The host's name, not its address, is what the server is told and the certificate must have. */
+  Socket secure(Wire wire, Socket plain, Target target) throws IOException {
+    String host = target.host();
+    int port = target.socket().getPort();
     SslOptions options = config.getSslOptions();
     HostnameVerifier verifier = config.getHostnameVerifier();
     SSLSocket socket = (SSLSocket) factory(options).createSocket(plain, host, port, true);
@@ -51,9 +54,11 @@ final class TlsLayer {
       parameters.setEndpointIdentificationAlgorithm("HTTPS");
       socket.setSSLParameters(parameters);
     }
+    wire.waitForServer();
     socket.startHandshake();
+    wire.waitFor("the @ForLocks HostnameVerifier");
     if (verifier != null && !verifier.verify(host, socket.getSession())) {
-      String message = "The HostnameVerifier did not accept the certificate of " + host;
+      String message = "The HostnameVerifier did not accept the certificate of " + wire;
       throw new StoreException(Kind.REFUSED, message, null);
     }
     return socket;

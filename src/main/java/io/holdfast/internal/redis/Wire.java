@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.util.EnumSet;
@@ -39,30 +37,67 @@ final class Wire {
   private final Set<Script> scriptsSent = EnumSet.noneOf(Script.class);
   private @Nullable Socket socket;
   private volatile boolean aborted;
+  private volatile boolean expired;
+  private volatile String server;
+  private volatile @Nullable Target target;
+  private volatile ServerAddress.@Nullable Pin pin;
+  private volatile @Nullable String waitingFor;
   private @Nullable RedisInputStream in;
   private @Nullable RedisOutputStream out;
 
-  /** Connects to the first of the host's addresses that accepts within its share of the time. */
-  Socket connect(String host, int port, long millis) throws IOException {
-    InetAddress[] addresses = InetAddress.getAllByName(host);
-    // A socket that never had a timeout reads with one system call instead of three.
-    int share = addresses.length == 1 ? 0 : (int) Math.min(millis / addresses.length + 1, 60_000);
-    for (int i = 0; ; i++) {
-      Socket attempt = newSocket();
-      try {
-        attempt.setTcpNoDelay(true);
-        attempt.setKeepAlive(true);
-        // Closing then discards what is unsent, so that it cannot arrive much later.
-        attempt.setSoLinger(true, 0);
-        attempt.connect(new InetSocketAddress(addresses[i], port), share);
-        return attempt;
-      } catch (IOException e) {
-        IOUtils.closeQuietly(attempt);
-        if (i == addresses.length - 1) {
-          throw e;
-        }
-      }
+  /** {@code server} is what messages call the other end, until {@link #describeAs}. */
+  Wire(String server) {
+    this.server = server;
+  }
+
+  /** Connects, with no time limit if that is 0. After a failure another target may be tried. */
+  Socket connect(Target to, int millis) throws IOException {
+    Socket attempt = newSocket();
+    target = to;
+    try {
+      attempt.setTcpNoDelay(true);
+      attempt.setKeepAlive(true);
+      // Closing then discards what is unsent, so that it cannot arrive much later.
+      attempt.setSoLinger(true, 0);
+      attempt.connect(to.socket(), millis);
+      return attempt;
+    } catch (IOException e) {
+      IOUtils.closeQuietly(attempt);
+      throw e;
     }
+  }
+
+  /** The address that was last dialled. */
+  @Nullable Target target() {
+    return target;
+  }
+
+  void describeAs(String server) {
+    this.server = server;
+  }
+
+  void belongTo(ServerAddress.Pin pin) {
+    this.pin = pin;
+  }
+
+  /** Whether the host name has moved on, so that nothing more may be sent here. */
+  boolean isObsolete() {
+    ServerAddress.Pin own = pin;
+    return own != null && own.isLeft();
+  }
+
+  /** From now on, a delay or failure in setting up is this party's and not the server's. */
+  void waitFor(String party) {
+    waitingFor = party;
+  }
+
+  void waitForServer() {
+    waitingFor = null;
+  }
+
+  /** Whom setting up has last waited for, or null for the server. */
+  @Nullable String waitingFor() {
+    return waitingFor;
   }
 
   /** Starts to talk through the connected socket's streams, or those of a TLS socket above it. */
@@ -119,6 +154,22 @@ final class Wire {
 
   boolean isAborted() {
     return aborted;
+  }
+
+  /** Aborts the connection because its time is up, which counts against its address. */
+  void expire() {
+    expired = true;
+    abort();
+  }
+
+  boolean isExpired() {
+    return expired;
+  }
+
+  /** The server's name and the address that was dialled. */
+  @Override
+  public String toString() {
+    return server;
   }
 
   private synchronized Socket newSocket() throws SocketException {

@@ -34,8 +34,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.JedisClientConfig;
 
 @LockTests
 class TransportTest {
@@ -227,6 +231,37 @@ class TransportTest {
 
       assertThat(renewals).noneMatch(CompletableFuture::join);
       assertThat(watch.elapsed()).isGreaterThan(ofSeconds(2));
+    }
+  }
+
+  @Test
+  void aMoveToAnotherAddressOfTheSameServerFailsNoCall(Rig rig) throws Exception {
+    RedisServer server = rig.ownServer();
+    Relay before = rig.closeLater(Relay.to(server));
+    Relay after = rig.closeLater(Relay.to(server));
+    before.delay(ofMillis(20));
+    AtomicReference<Relay> route = new AtomicReference<>(before);
+    JedisClientConfig config =
+        DefaultJedisClientConfig.builder()
+            .hostAndPortMapper(name -> new HostAndPort(Port.HOST, route.get().port()))
+            .build();
+    Settings settings = Settings.from(rig.settings("wakeups=poll", "prefix=transport:"));
+    try (Server store =
+        RedisStores.open(settings, settings.endpoints(), config, "c", new Inbox())) {
+      resultOf(store.ping());
+      route.set(after);
+
+      rig.inParallel(
+          8,
+          n ->
+              eventually()
+                  .until(
+                      () ->
+                          resultOf(take(store, "n" + n, "c:" + n)) instanceof Answer.Granted
+                              && after.requests() > 0));
+
+      eventually().until(() -> before.connections() == 0);
+      assertThat(after.connectionsAccepted()).isOne();
     }
   }
 
