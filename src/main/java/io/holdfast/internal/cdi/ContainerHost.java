@@ -66,8 +66,8 @@ final class ContainerHost {
       if (managed != null) {
         return managed;
       }
-    } catch (IllegalStateException stopped) {
-      LOG.log(DEBUG, "The managed thread factory has stopped, but locks are still in use", stopped);
+    } catch (IllegalStateException expected) {
+      // The factory has stopped, but locks are still in use.
     }
     return Host.plain().threads().newThread(task);
   }

@@ -7,8 +7,13 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Crew {
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
 
+  private volatile int sizeAfterPurge;
+
   public Thread add(Thread thread) {
-    threads.removeIf(old -> old.getState() == Thread.State.TERMINATED);
+    if (threads.size() >= 2 * sizeAfterPurge) {
+      threads.removeIf(old -> old.getState() == Thread.State.TERMINATED);
+      sizeAfterPurge = threads.size();
+    }
     threads.add(thread);
     return thread;
   }

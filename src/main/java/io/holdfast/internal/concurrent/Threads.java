@@ -1,134 +1,141 @@
 package io.holdfast.internal.concurrent;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A manager's threads: the watchdog, which runs timers and nothing else, and a pool for whatever
- * may block, such as users' callbacks and logging.
+ * A manager's threads: the watchdog, which runs timers and nothing else, and others for users'
+ * code. Callbacks, observers and log handlers may each block, so they share no thread.
  *
- * <p>The pool is small, and grows only while its tasks are stuck. So a burst of callbacks starts no
- * burst of threads, and a callback that blocks holds up no other for long.
+ * <p>No task ever runs on the thread that submits it. One that comes after {@link #close} gets a
+ * thread that ends with it.
  */
 public final class Threads {
-  private static final System.Logger LOG = System.getLogger(Threads.class.getName());
-  private static final int FEW = 2;
-  private static final int MOST = 256;
-  private static final long STALL_NANOS = MILLISECONDS.toNanos(10);
+  /** How many log lines or observations wait for a stuck thread before further ones are dropped. */
+  public static final int MOST_QUEUED = 100_000;
 
   private final ThreadFactory factory;
   private final Crew crew = new Crew();
+  private final List<ThreadPoolExecutor> pools = new CopyOnWriteArrayList<>();
+  private final AtomicInteger unfinished = new AtomicInteger();
+  private final @Nullable Executor given;
   private final ScheduledThreadPoolExecutor ownWatchdog;
   private final Timers timers;
-  private final ThreadPoolExecutor pool;
   private final Executor callbacks;
-  private final AtomicInteger unfinished = new AtomicInteger();
-  private final AtomicBoolean watched = new AtomicBoolean();
+  private final Executor logWriter;
+  private final Log log;
 
   /** No thread starts until it is needed. With a {@code watchdog} given, our own only stands by. */
   public Threads(ThreadFactory factory, @Nullable ScheduledExecutorService watchdog) {
-    this(factory, own -> new Timers(own, watchdog, System::nanoTime), null);
+    this(factory, watchdog, null, null);
   }
 
-  /** For a caller that owns the clock, and decides where callbacks run. */
-  public Threads(ThreadFactory factory, Timers timers, @Nullable Executor callbacks) {
-    this(factory, own -> timers, callbacks);
+  /** For a caller that owns the clock, and decides where every other task runs. */
+  public Threads(ThreadFactory factory, Timers timers, Executor tasks) {
+    this(factory, null, timers, tasks);
   }
 
-  @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // It grows by its core size.
   private Threads(
       ThreadFactory factory,
-      Function<ScheduledExecutorService, Timers> timers,
-      @Nullable Executor callbacks) {
+      @Nullable ScheduledExecutorService watchdog,
+      @Nullable Timers timers,
+      @Nullable Executor given) {
     this.factory = factory;
+    this.given = given;
     ownWatchdog = new ScheduledThreadPoolExecutor(1, named("holdfast-watchdog"));
     ownWatchdog.setRemoveOnCancelPolicy(true);
-    this.timers = timers.apply(ownWatchdog);
-    pool =
-        new ThreadPoolExecutor(
-            FEW, MOST, 30, SECONDS, new LinkedBlockingQueue<>(), named("holdfast-callback"));
-    pool.allowCoreThreadTimeOut(true);
-    this.callbacks = callbacks != null ? callbacks : pool;
+    logWriter = newSerial(MOST_QUEUED);
+    log = log(Threads.class.getName());
+    callbacks = given != null ? given : new CallbackPool(newPool(CallbackPool.FEW), newPool(1));
+    this.timers =
+        timers != null ? timers : new Timers(ownWatchdog, watchdog, System::nanoTime, logWriter);
   }
 
   public Timers timers() {
     return timers;
   }
 
-  /** Runs a task that may block or throw. Once closed, runs it on the caller's thread. */
-  public void callBack(Runnable task) {
-    unfinished.incrementAndGet();
-    Runnable counted =
-        () -> {
-          try {
-            runLogged(task);
-          } finally {
-            unfinished.decrementAndGet();
-          }
-        };
-    try {
-      callbacks.execute(counted);
-    } catch (RejectedExecutionException closed) {
-      counted.run();
-    }
-    if (unfinished.get() > FEW && watched.compareAndSet(false, true)) {
-      watch();
-    }
+  public Log log(String name) {
+    return new Log(name, logWriter);
   }
 
-  /** Runs users' code, whose failure is no reason for ours to stop. */
-  public static void runLogged(Runnable task) {
+  /** Runs a task that may block or throw. */
+  public void callBack(Runnable task) {
+    submit(callbacks, () -> runLogged(task));
+  }
+
+  /** Runs tasks in order on a thread of their own, and drops those that exceed its capacity. */
+  public Executor newSerial(int capacity) {
+    if (given != null) {
+      return given;
+    }
+    ThreadPoolExecutor one = newPool(1);
+    return task -> {
+      if (one.getQueue().size() < capacity) {
+        submit(one, task);
+      }
+    };
+  }
+
+  /** Runs users' code here and now. Its failure is no reason for ours to stop. */
+  public void runLogged(Runnable task) {
     try {
       task.run();
     } catch (RuntimeException e) {
-      LOG.log(Level.WARNING, "A lock callback failed", e);
+      log.log(Level.WARNING, "A lock callback failed", e);
     }
   }
 
-  /** Whether no callback is left to run, apart from the one that may be asking. */
+  /** Whether no task is left to run, apart from the one that may be asking. */
   public boolean idle() {
     return unfinished.get() <= (crew.includesCaller() ? 1 : 0);
   }
 
-  /** Interrupts callbacks that still run, and waits a little for every thread to end. */
+  /** Interrupts tasks that still run, and waits a little for every thread to end. */
   public void close(long nanos) {
     timers.close();
     ownWatchdog.shutdownNow();
-    pool.shutdown();
+    pools.forEach(pool -> pool.setKeepAliveTime(1, NANOSECONDS));
     crew.dismiss(nanos);
   }
 
-  private void watch() {
-    long completed = pool.getCompletedTaskCount();
-    timers.after(STALL_NANOS, () -> resize(completed));
+  private void submit(Executor executor, Runnable task) {
+    unfinished.incrementAndGet();
+    executor.execute(
+        () -> {
+          try {
+            task.run();
+          } finally {
+            unfinished.decrementAndGet();
+          }
+        });
   }
 
-  private void resize(long completedBefore) {
-    if (unfinished.get() <= FEW) {
-      pool.setCorePoolSize(FEW);
-      watched.set(false);
-      if (unfinished.get() <= FEW || !watched.compareAndSet(false, true)) {
-        return;
-      }
-    } else if (!pool.getQueue().isEmpty()
-        && pool.getCompletedTaskCount() - completedBefore < pool.getPoolSize()
-        && pool.getActiveCount() >= pool.getPoolSize()) {
-      pool.setCorePoolSize(Math.min(MOST, pool.getPoolSize() + 1));
-    }
-    watch();
+  @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // A pool grows by its core size.
+  private ThreadPoolExecutor newPool(int size) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            size,
+            Integer.MAX_VALUE,
+            30,
+            SECONDS,
+            new LinkedBlockingQueue<>(),
+            named("holdfast-callback"));
+    pool.allowCoreThreadTimeOut(true);
+    pools.add(pool);
+    return pool;
   }
 
   private ThreadFactory named(String name) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.lang.System.Logger.Level;
 import java.util.TreeSet;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.LongSupplier;
@@ -17,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  * nor piles up cancelled tasks in a container's executor. The monitor guards every field.
  */
 public final class Timers implements AutoCloseable {
-  private static final System.Logger LOG = System.getLogger(Timers.class.getName());
-
   /**
    * About 70 years: far enough to be never, near enough for differences of times not to overflow.
    */
@@ -29,6 +28,7 @@ public final class Timers implements AutoCloseable {
   private final ScheduledExecutorService executor;
   private final @Nullable ScheduledExecutorService preferred;
   private final LongSupplier clock;
+  private final Log log;
   private final TreeSet<Timer> pending = new TreeSet<>();
   private long serial;
   private @Nullable Future<?> alarm;
@@ -39,7 +39,7 @@ public final class Timers implements AutoCloseable {
   private boolean closed;
 
   public Timers(ScheduledExecutorService executor, LongSupplier clock) {
-    this(executor, null, clock);
+    this(executor, null, clock, Runnable::run);
   }
 
   /**
@@ -49,10 +49,12 @@ public final class Timers implements AutoCloseable {
   Timers(
       ScheduledExecutorService executor,
       @Nullable ScheduledExecutorService preferred,
-      LongSupplier clock) {
+      LongSupplier clock,
+      Executor logWriter) {
     this.executor = executor;
     this.preferred = preferred;
     this.clock = clock;
+    log = new Log(Timers.class.getName(), logWriter);
   }
 
   /** The monotonic clock, in nanoseconds. */
@@ -101,7 +103,7 @@ public final class Timers implements AutoCloseable {
     } catch (RuntimeException e) {
       if (!warned) {
         warned = true;
-        LOG.log(Level.WARNING, "An executor refused the lock watchdog's task", e);
+        log.log(Level.WARNING, "An executor refused the lock watchdog's task", e);
       }
       return null;
     }
@@ -131,7 +133,7 @@ public final class Timers implements AutoCloseable {
       try {
         timer.task.run();
       } catch (Throwable e) {
-        LOG.log(Level.ERROR, "A timer failed", e);
+        log.log(Level.ERROR, "A timer failed", e);
       }
     }
   }

@@ -18,6 +18,7 @@ enum Key {
   WAIT("wait", "10s"),
   TIMEOUT("timeout", "2s"),
   MAX_HOLD("max-hold", "none"),
+  SHED_AFTER("outage.shed-after", ""),
   REPLICA_ACKS("replica-acks", "0"),
   WAKEUPS("wakeups", "pubsub"),
   SHUTDOWN_GRACE("shutdown.grace", "10s"),

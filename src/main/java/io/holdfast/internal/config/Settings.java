@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param sentinel present exactly when the topology is Sentinel
  * @param prefix empty for none
  * @param waitTime may be {@link Durations#FOREVER}
+ * @param shedAfter {@link Durations#FOREVER} for never
  */
 public record Settings(
     List<Endpoint> endpoints,
@@ -25,6 +26,7 @@ public record Settings(
     Duration waitTime,
     Duration timeout,
     @Nullable Duration maxHold,
+    Duration shedAfter,
     int replicaAcks,
     boolean poll,
     Duration shutdownGrace,

@@ -38,6 +38,7 @@ final class SettingsReader {
     String memory = memory();
     Topology topology = topology();
     boolean interop = values.flag(Key.REDISSON_INTEROP);
+    Duration wait = values.duration(Key.WAIT, Duration.ZERO, Durations.FOREVER);
     return new Settings(
         memory == null ? Servers.read(values, topology) : List.of(),
         memory,
@@ -46,9 +47,10 @@ final class SettingsReader {
         memory == null ? tls() : new Tls(null, null, null, null),
         prefix(interop),
         values.duration(Key.LEASE, MIN_LEASE, LONGEST),
-        values.duration(Key.WAIT, Duration.ZERO, Durations.FOREVER),
+        wait,
         values.duration(Key.TIMEOUT, MIN_TIMEOUT, LONGEST),
         maxHold(),
+        values.isSet(Key.SHED_AFTER) ? shedAfter() : wait,
         values.count(Key.REPLICA_ACKS, MAX_REPLICA_ACKS),
         values.keyword(Key.WAKEUPS, List.of("pubsub", "poll")).equals("poll"),
         values.duration(Key.SHUTDOWN_GRACE, Duration.ZERO, LONGEST),
@@ -110,6 +112,12 @@ final class SettingsReader {
     }
     Duration maxHold = values.duration(Key.MAX_HOLD, Duration.ofMillis(1), Durations.FOREVER);
     return maxHold.equals(Durations.FOREVER) ? null : maxHold;
+  }
+
+  private Duration shedAfter() {
+    return is(Key.SHED_AFTER, "never")
+        ? Durations.FOREVER
+        : values.duration(Key.SHED_AFTER, Duration.ZERO, Durations.FOREVER);
   }
 
   /** Text that goes to Redis and comes back in logs. */

@@ -88,7 +88,11 @@ final class Claim {
             engine
                 .store
                 .acquire(request, io)
-                .whenComplete((answer, failure) -> line.step(() -> replied(now, answer, failure))));
+                .whenComplete(
+                    (answer, failure) -> {
+                      engine.outages.replied(line.name, now, failure);
+                      line.step(() -> replied(now, answer, failure));
+                    }));
   }
 
   void askAgain() {

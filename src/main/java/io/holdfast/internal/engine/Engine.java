@@ -1,6 +1,8 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.LockLost;
+import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.concurrent.Log;
 import io.holdfast.internal.concurrent.Spin;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.concurrent.Timers;
@@ -38,6 +40,9 @@ final class Engine {
   final Store store;
   final Releases releases;
   final Reports reports;
+  final Observations observations;
+  final Outages outages;
+  final Shedding shedding = new Shedding(this);
   final ThreadHolds threadHolds = new ThreadHolds();
   final Spin spin = new Spin();
 
@@ -69,8 +74,12 @@ final class Engine {
     idPrefix = client + ":";
     Listener inbox = new Inbox();
     store = opener.open(client, inbox, timers);
-    reports = new Reports(store.address(), host, threads);
-    releases = new Releases(store, () -> opener.open(client, inbox, timers), timers, pace);
+    Log log = threads.log(Reports.LOGGER);
+    outages = new Outages(store, timers, log, pace.timeout, shedding::outageBegan);
+    observations = new Observations(host.observer(), threads);
+    reports = new Reports(store.address(), host, threads, outages, pace.timeout);
+    releases =
+        new Releases(store, () -> opener.open(client, inbox, timers), threads, outages, pace);
   }
 
   String nextId() {
@@ -108,7 +117,7 @@ final class Engine {
       throw reports.closed(name);
     }
     try {
-      return withSecondTry(query).join();
+      return Futures.await(withSecondTry(query));
     } catch (CompletionException e) {
       throw reports.unavailable(name, StoreException.of(e));
     }

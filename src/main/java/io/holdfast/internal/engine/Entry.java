@@ -1,5 +1,6 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.Tenure.Door;
 import io.holdfast.internal.engine.Tenure.Loss;
 import io.holdfast.internal.store.Store.Io;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** An entry into a hold that is left exactly once, whoever closes it and however often. */
@@ -43,17 +45,19 @@ final class Entry implements Guard {
   }
 
   @Override
-  public Guard share() {
-    if (!hold.enter(Door.SHARE)) {
+  public Guard share(BooleanSupplier ownerMayReenter) {
+    Entry share = new Entry(hold, Door.SHARE);
+    if (!hold.share(share, ownerMayReenter)) {
       throw new IllegalStateException(hold + " has been released");
     }
     hold.onShare(1);
-    return new Entry(hold, Door.SHARE);
+    return share;
   }
 
   @Override
   public void close() {
-    Loss loss = leave(false, Io.CALLER).join();
+    Loss loss = Futures.await(leave(false, Io.CALLER));
+    hold.tellObserver();
     if (loss != null) {
       throw loss.exception();
     }
@@ -64,9 +68,11 @@ final class Entry implements Guard {
     if (!isOpen()) {
       return CompletableFuture.completedFuture(null);
     }
-    CompletableFuture<Void> closed = new CompletableFuture<>();
+    CompletableFuture<Void> closed = Futures.safeToJoin();
     leave(false, Io.BACKGROUND)
-        .thenAccept(loss -> hold.engine.threads.callBack(() -> complete(closed, loss)));
+        .thenAccept(
+            loss ->
+                hold.engine.observations.tell(hold::tellObserver, () -> complete(closed, loss)));
     return closed;
   }
 

@@ -1,5 +1,6 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Waits;
 import io.holdfast.internal.engine.MultiHold.Part;
 import io.holdfast.internal.engine.Observer.Probe;
@@ -43,7 +44,7 @@ final class Gathering {
             add(member, renewed(member).take(attempt));
           }
         }
-        MultiHold hold = finish(startTerms().join());
+        MultiHold hold = finish(Futures.await(startTerms()));
         if (hold != null) {
           return hold;
         }
@@ -127,7 +128,7 @@ final class Gathering {
     List<CompletableFuture<Boolean>> starts = termStarts.stream().map(Supplier::get).toList();
     CompletableFuture<Boolean> all =
         CompletableFuture.allOf(starts.toArray(CompletableFuture[]::new))
-            .thenApply(done -> starts.stream().allMatch(CompletableFuture::join));
+            .thenApply(done -> starts.stream().allMatch(Futures::resultOf));
     if (!all.isDone()) {
       Runnable cancelLimit =
           multi.engine().timers.after(timeLeft(), () -> all.complete(false))::cancel;

@@ -53,7 +53,7 @@ final class Line {
       } else if (waiter.shape.plain() && shared != null && shared.isOnOffer()) {
         // Going first saves waking a parked thread. The grant's stretch bounds how often it can.
         waiter.receive(shared);
-      } else {
+      } else if (!engine.shedding.sheds(waiter)) {
         waiters().add(waiter);
       }
       due = finishStep();

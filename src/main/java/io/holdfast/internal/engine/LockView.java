@@ -7,6 +7,7 @@ import io.holdfast.Hold;
 import io.holdfast.LockBusyException;
 import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.Tenure.Door;
 import io.holdfast.internal.engine.Tenure.Loss;
 import io.holdfast.internal.store.Snapshot;
@@ -102,7 +103,8 @@ record LockView(Target target) implements DistributedLock {
   @Override
   public void unlock() {
     Tenure hold = orNotHeld(target.engine().threadHolds.locked(key()));
-    Loss loss = hold.leave(Door.LOCK, null, false, Io.CALLER).join();
+    Loss loss = Futures.await(hold.leave(Door.LOCK, null, false, Io.CALLER));
+    hold.tellObserver();
     if (loss != null) {
       throw loss.exception();
     }
@@ -156,7 +158,7 @@ record LockView(Target target) implements DistributedLock {
 
   @Override
   public CompletableFuture<LockHandle> acquireAsync(Duration wait) {
-    CompletableFuture<LockHandle> result = new CompletableFuture<>();
+    CompletableFuture<LockHandle> result = Futures.safeToJoin();
     target.enterAsync(patience(wait), result);
     return result;
   }

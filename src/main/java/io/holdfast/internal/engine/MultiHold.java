@@ -1,6 +1,7 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.LockLost.Reason;
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.store.Store.Io;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +37,7 @@ final class MultiHold extends Tenure {
         .thenApply(
             all ->
                 leaving.stream()
-                    .map(CompletableFuture::join)
+                    .map(Futures::resultOf)
                     .filter(Objects::nonNull)
                     .findFirst()
                     .orElse(null));

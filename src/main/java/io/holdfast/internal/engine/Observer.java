@@ -2,7 +2,10 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.LockLost;
 
-/** Is told what happens to locks, for metrics and traces. Called on any thread; never blocks. */
+/**
+ * Is told what happens to locks, for metrics and traces: on the thread of the call that it is
+ * about, or through {@link Observations}. It never throws.
+ */
 public interface Observer {
   /** Observes nothing. */
   Observer NONE =

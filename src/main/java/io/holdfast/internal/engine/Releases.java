@@ -1,17 +1,26 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Sees each release through: it is retried until the store confirms it or the lease is over. */
 final class Releases {
@@ -23,16 +32,21 @@ final class Releases {
   private final Store store;
   private final Supplier<Store> reopen;
   private final Timers timers;
+  private final Outages outages;
   private final Pace pace;
+  private final Executor lateSender;
+  private final Queue<Job> late = new ConcurrentLinkedQueue<>();
   private final Map<String, Job> pending = new ConcurrentHashMap<>();
   private volatile boolean closed;
   private volatile long reopenFrom;
 
-  Releases(Store store, Supplier<Store> reopen, Timers timers, Pace pace) {
+  Releases(Store store, Supplier<Store> reopen, Threads threads, Outages outages, Pace pace) {
     this.store = store;
     this.reopen = reopen;
-    this.timers = timers;
+    this.outages = outages;
     this.pace = pace;
+    timers = threads.timers();
+    lateSender = threads.newSerial(Integer.MAX_VALUE);
     reopenFrom = timers.now();
   }
 
@@ -61,16 +75,24 @@ final class Releases {
     pending.values().forEach(job -> job.finish(false));
   }
 
-  /** An owner lets go late. That takes a store of its own, so that nothing is left running. */
-  private void releaseAfterClose(Release release) {
-    if (release.unused() || timers.now() - reopenFrom < 0) {
-      return;
-    }
-    try (Store once = reopen.get()) {
-      once.release(release, Io.CALLER).join();
+  /** Owners let go late. That takes a store of its own, so that nothing is left running. */
+  private void releaseAfterClose() {
+    List<Job> jobs = Stream.generate(late::poll).takeWhile(Objects::nonNull).toList();
+    try {
+      if (!jobs.isEmpty() && timers.now() - reopenFrom >= 0) {
+        try (Store once = reopen.get()) {
+          Futures.await(
+              CompletableFuture.allOf(
+                  jobs.stream()
+                      .map(job -> once.release(job.release, Io.BACKGROUND))
+                      .toArray(CompletableFuture<?>[]::new)));
+        }
+      }
     } catch (CompletionException outage) {
       // The other members of a multi-lock must not each wait out the same outage.
       reopenFrom = timers.now() + pace.timeout;
+    } finally {
+      jobs.forEach(job -> job.finish(false));
     }
   }
 
@@ -94,20 +116,22 @@ final class Releases {
     void start(Io io) {
       if (!closed) {
         attempt(io);
-        return;
-      }
-      try {
-        releaseAfterClose(release);
-      } finally {
+      } else if (release.unused()) {
         finish(false);
+      } else {
+        late.add(this);
+        Executor sender = io == Io.CALLER ? Runnable::run : lateSender;
+        sender.execute(Releases.this::releaseAfterClose);
       }
     }
 
     private void attempt(Io io) {
+      long sent = timers.now();
       store
           .release(release, io)
           .whenComplete(
               (held, thrown) -> {
+                outages.replied(release.name(), sent, thrown);
                 if (thrown == null) {
                   finish(!held && !mayHaveRun);
                 } else {

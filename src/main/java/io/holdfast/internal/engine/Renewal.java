@@ -127,7 +127,7 @@ final class Renewal {
     }
     if (failure != null) {
       wakeIn(Pace.backOff(++failures, Math.min(LONGEST_BACK_OFF, engine().pace.lease / 20)));
-      grant.line.later(() -> engine().reports.renewalFailed(grant, failure));
+      grant.line.later(() -> reportFailure(sent, failure));
     } else if (held) {
       failures = 0;
       grant.confirm(sent, term);
@@ -135,6 +135,13 @@ final class Renewal {
     } else {
       grant.lose(Reason.REMOVED);
     }
+  }
+
+  private void reportFailure(long sent, StoreException failure) {
+    Observer observer = engine().host.observer();
+    String label = grant.shape.label();
+    engine().observations.tell(() -> observer.renewalFailed(label));
+    engine().reports.renewalFailed(grant.line.name, sent, failure);
   }
 
   private interface Reply {
@@ -152,6 +159,7 @@ final class Renewal {
                 .renew(line.name, grant.id, grant.firstToken, next, owner)
                 .whenComplete(
                     (held, thrown) -> {
+                      engine().outages.replied(line.name, sent, thrown);
                       StoreException failure = thrown == null ? null : StoreException.of(thrown);
                       line.step(() -> reply.accept(sent, failure == null && held, failure));
                     }));

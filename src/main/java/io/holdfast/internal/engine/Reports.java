@@ -5,6 +5,7 @@ import static io.holdfast.internal.text.Text.printable;
 import io.holdfast.LockBusyException;
 import io.holdfast.LockLost;
 import io.holdfast.LockUnavailableException;
+import io.holdfast.internal.concurrent.Log;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.store.Request;
@@ -18,11 +19,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the engine tells people: exceptions, log lines and events. It never logs on the watchdog.
- */
+/** What the engine tells people: exceptions, log lines and events. */
 final class Reports {
-  private static final System.Logger LOG = System.getLogger("io.holdfast.LockManager");
+  static final String LOGGER = "io.holdfast.LockManager";
+
   private static final long QUIET_AFTER_WARNING = 10_000 * Pace.MILLI;
   private static final int MOST_NAMED = 100;
 
@@ -31,12 +31,18 @@ final class Reports {
   private final String address;
   private final Host host;
   private final Threads threads;
+  private final Log log;
+  private final Outages outages;
+  private final long timeout;
   private final AtomicLong nextRenewalWarning;
 
-  Reports(String address, Host host, Threads threads) {
+  Reports(String address, Host host, Threads threads, Outages outages, long timeout) {
     this.address = address;
     this.host = host;
     this.threads = threads;
+    this.outages = outages;
+    this.timeout = timeout;
+    log = threads.log(LOGGER);
     nextRenewalWarning = new AtomicLong(threads.timers().now());
   }
 
@@ -59,7 +65,11 @@ final class Reports {
     return printable(holder.node() + " (thread " + holder.thread() + ") since " + since);
   }
 
+  /** Is called once for each call that fails this way. */
   LockUnavailableException unavailable(String name, @Nullable StoreException cause) {
+    if (cause == null || cause.mayBeOutage()) {
+      outages.callFailed(name);
+    }
     String why = cause == null ? "no answer in time" : String.valueOf(cause.getMessage());
     return new LockUnavailableException(name, unavailable(name) + printable(why), cause);
   }
@@ -96,25 +106,30 @@ final class Reports {
   /** Letting a fixed lease run out is a way of using one, so that is no cause for a warning. */
   void lost(String name, long token, LockLost.Reason reason, boolean fixed) {
     Level level = fixed && reason == LockLost.Reason.EXPIRED ? Level.DEBUG : Level.WARNING;
-    threads.callBack(
-        () -> {
-          LOG.log(level, () -> lock(name) + " with token " + token + " was lost: " + reason);
-          host.onLost().accept(new Lost(name, token, reason));
-        });
+    threads.callBack(() -> host.onLost().accept(new Lost(name, token, reason)));
+    log.log(level, lock(name) + " with token " + token + " was lost: " + reason);
   }
 
   void renewalStopped(String name, String why) {
     warn(lock(name) + " is no longer renewed and will expire: " + printable(why));
   }
 
-  /** An outage fails every renewal again and again, so only one now and then is logged. */
-  void renewalFailed(Grant grant, StoreException cause) {
-    host.observer().renewalFailed(grant.shape.label());
+  /**
+   * Renewals fail again and again, so only one now and then is logged. None is for an outage, which
+   * has its own warning, and is known after one more timeout.
+   */
+  void renewalFailed(String name, long sent, StoreException cause) {
     long now = threads.timers().now();
     long next = nextRenewalWarning.get();
     if (now - next >= 0 && nextRenewalWarning.compareAndSet(next, now + QUIET_AFTER_WARNING)) {
       String why = printable(String.valueOf(cause.getMessage()));
-      warn(lock(grant.line.name) + " could not be renewed at " + address + "; retrying: " + why);
+      Runnable report =
+          () -> {
+            if (!outages.hadOneSince(name, sent)) {
+              warn(lock(name) + " could not be renewed at " + address + "; retrying: " + why);
+            }
+          };
+      threads.timers().after(cause.mayBeOutage() ? timeout + timeout / 2 : 0, report);
     }
   }
 
@@ -122,14 +137,15 @@ final class Reports {
     List<String> named = names.stream().limit(MOST_NAMED).map(n -> "'" + n + "'").toList();
     String more =
         names.size() > named.size() ? " and " + (names.size() - named.size()) + " more" : "";
-    LOG.log(
-        Level.WARNING,
-        "Still held after holdfast.shutdown.grace, and left to expire: "
-            + printable(String.join(", ", named))
-            + more);
+    System.getLogger(LOGGER)
+        .log(
+            Level.WARNING,
+            "Still held after holdfast.shutdown.grace, and left to expire: "
+                + printable(String.join(", ", named))
+                + more);
   }
 
   private void warn(String message) {
-    threads.callBack(() -> LOG.log(Level.WARNING, message));
+    log.log(Level.WARNING, message);
   }
 }

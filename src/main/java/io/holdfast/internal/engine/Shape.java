@@ -27,6 +27,11 @@ public record Shape(
     return new Shape(limit, fair, null, Duration.ZERO, label);
   }
 
+  /** Whether this is the lock of a {@code @Locked} method, as opposed to one taken in code. */
+  boolean annotated() {
+    return !label.isEmpty();
+  }
+
   /** Whether the hold's term is simply the renewed lease. */
   boolean openEnded() {
     return lease == null && atLeast.isZero();

@@ -43,12 +43,12 @@ final class Shutdown {
     Waits.until(this::isQuiet, engine.pace.timeout);
     List<String> left =
         overdue.stream().filter(grant -> !grant.isReleased()).map(g -> g.line.name).toList();
-    if (!left.isEmpty()) {
-      Reports.leftToExpire(left);
-    }
     engine.releases.close();
     engine.store.close();
     engine.threads.close(engine.pace.timeout);
+    if (!left.isEmpty()) {
+      Reports.leftToExpire(left);
+    }
   }
 
   private void wakeWaiters(Function<String, RuntimeException> refusal) {

@@ -22,7 +22,7 @@ final class SingleHold extends Tenure {
     this.token = token;
     caller = waiter.attempt.caller();
     since = engine.timers.now();
-    annotated = !waiter.shape.label().isEmpty();
+    annotated = waiter.shape.annotated();
   }
 
   /** Whether running code will let go by itself, as opposed to a handle that someone keeps. */

@@ -6,6 +6,7 @@ import io.holdfast.internal.engine.Observer.Probe;
 import io.holdfast.internal.engine.Tenure.Door;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -77,18 +78,27 @@ sealed interface Target permits Single, Multi {
     result.whenComplete((handle, failure) -> taking.cancel(false));
     taking.whenComplete(
         (hold, thrown) -> {
-          if (thrown != null) {
-            Throwable failure = thrown instanceof CompletionException ? thrown.getCause() : thrown;
-            report(probe, failure);
-            result.completeExceptionally(failure);
-            return;
-          }
-          probe.granted();
-          hold.open(Door.GUARD, probe);
-          if (!result.complete(new Entry(hold))) {
-            hold.discard();
+          Throwable failure = thrown instanceof CompletionException ? thrown.getCause() : thrown;
+          Runnable news = failure == null ? probe::granted : () -> report(probe, failure);
+          Runnable delivery =
+              failure == null
+                  ? () -> deliver(hold, probe, result)
+                  : () -> result.completeExceptionally(failure);
+          // Cancelling reports on the caller's own thread.
+          if (probe.equals(Probe.NONE) || failure instanceof CancellationException) {
+            news.run();
+            delivery.run();
+          } else {
+            engine().observations.tell(news, delivery);
           }
         });
+  }
+
+  private static void deliver(Tenure hold, Probe probe, CompletableFuture<? super Guard> result) {
+    hold.open(Door.GUARD, probe);
+    if (!result.complete(new Entry(hold))) {
+      hold.discard();
+    }
   }
 
   private static void report(Probe probe, @Nullable Throwable failure) {

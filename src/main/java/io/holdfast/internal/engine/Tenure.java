@@ -3,7 +3,6 @@ package io.holdfast.internal.engine;
 import io.holdfast.Hold;
 import io.holdfast.LockLost.Reason;
 import io.holdfast.LockLostException;
-import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.engine.Observer.Probe;
 import io.holdfast.internal.store.Store.Io;
 import java.time.Duration;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
     LOCK,
     /** By a handle, an annotated call or a multi-lock. */
     GUARD,
-    /** By a transaction, which may outlive the owning thread. */
+    /** By work that may leave the owning thread and outlive it, such as a transaction. */
     SHARE
   }
 
@@ -51,6 +51,9 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
 
   /** The multi-locks that are in this hold, each by its entry. */
   private @Nullable Map<Entry, Tenure> dependants;
+
+  /** For each entry through {@link Door#SHARE}, whether it lets the owning thread re-enter. */
+  private @Nullable Map<Entry, BooleanSupplier> sharers;
 
   private volatile boolean left;
   private volatile @Nullable Loss loss;
@@ -83,9 +86,29 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
       early = loss;
     }
     if (early != null) {
-      observer.lost(early.reason());
+      engine.observations.tell(this::tellObserver);
     }
     engine.threadHolds.add(this);
+  }
+
+  /**
+   * Whether the owning thread, which asks, still has a part in this hold. A pooled thread may have
+   * gone on to its next request, while the last one's transaction keeps the hold.
+   */
+  boolean isStillOwners() {
+    List<BooleanSupplier> others = new ArrayList<>(0);
+    synchronized (this) {
+      if (locks + guards > (dependants == null ? 0 : dependants.size())) {
+        return true;
+      }
+      if (sharers != null) {
+        others.addAll(sharers.values());
+      }
+      if (dependants != null) {
+        dependants.values().forEach(multi -> others.add(multi::isStillOwners));
+      }
+    }
+    return others.stream().anyMatch(BooleanSupplier::getAsBoolean);
   }
 
   /** Enters a hold that is still valid. */
@@ -118,19 +141,33 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
     return found == null || left || found.reason() != Reason.SHUTDOWN;
   }
 
-  synchronized boolean enter(Door door) {
+  synchronized boolean share(Entry entry, BooleanSupplier ownerMayReenter) {
+    if (!left) {
+      sharers = sharers == null ? new HashMap<>(2) : sharers;
+      sharers.put(entry, ownerMayReenter);
+    }
+    return enter(Door.SHARE);
+  }
+
+  private synchronized boolean enter(Door door) {
     if (!left) {
       count(door, 1);
     }
     return !left;
   }
 
-  /** Leaves one entry. If that was the last, completes with any loss once the hold is let go. */
+  /**
+   * Leaves one entry. If that was the last, completes with any loss once the hold is let go. With
+   * {@link Io#CALLER}, it is for the caller to {@link #tellObserver} afterwards.
+   */
   CompletableFuture<@Nullable Loss> leave(Door door, @Nullable Entry entry, boolean unused, Io io) {
     synchronized (this) {
       count(door, -1);
       if (dependants != null) {
         dependants.remove(entry);
+      }
+      if (sharers != null) {
+        sharers.remove(entry);
       }
       left = locks + guards + shares == 0;
       if (!left) {
@@ -145,8 +182,8 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
         found -> {
           if (found != null) {
             lose(found.name(), found.reason());
-          } else {
-            takeProbe().released();
+          } else if (io == Io.BACKGROUND) {
+            engine.observations.tell(this::tellObserver);
           }
           result.complete(loss);
         });
@@ -162,7 +199,6 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
     Loss found = new Loss(name, reason);
     List<Runnable> toCall;
     List<Tenure> toLose;
-    Probe toTell;
     synchronized (this) {
       if (loss != null) {
         return;
@@ -170,14 +206,13 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
       loss = found;
       toCall = Objects.requireNonNullElse(callbacks, List.of());
       toLose = dependants == null ? List.of() : List.copyOf(dependants.values());
-      toTell = takeProbe();
       callbacks = null;
       dependants = null;
     }
     engine.threadHolds.lost(this);
     toCall.forEach(engine.threads::callBack);
     toLose.forEach(dependant -> dependant.lose(name, reason));
-    toTell.lost(reason);
+    engine.observations.tell(this::tellObserver);
     onLoss(found);
   }
 
@@ -282,7 +317,17 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
         return;
       }
     }
-    Threads.runLogged(callback);
+    engine.threads.runLogged(callback);
+  }
+
+  /** Tells the observer, once, if the hold has ended. Not for the watchdog or an I/O thread. */
+  void tellObserver() {
+    Loss found = loss;
+    if (found != null) {
+      takeProbe().lost(found.reason());
+    } else if (left) {
+      takeProbe().released();
+    }
   }
 
   private synchronized Probe takeProbe() {

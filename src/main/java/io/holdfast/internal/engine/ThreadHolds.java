@@ -1,8 +1,14 @@
 package io.holdfast.internal.engine;
 
-import java.util.LinkedHashMap;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,36 +43,39 @@ final class ThreadHolds {
 
   private final Map<Key, Tenure> live = new ConcurrentHashMap<>();
 
-  /** Guarded by this object's monitor. */
-  private final Map<Key, Tenure> lost = new LinkedHashMap<>();
+  // Both oldest first, and guarded by this object's monitor.
+  private final Set<Tenure> allLost = new LinkedHashSet<>();
+  private final Map<Key, Deque<Tenure>> lost = new HashMap<>();
 
   static @Nullable Key key(@Nullable Thread owner, String name, Shape shape) {
     return owner == null ? null : new Key(owner, name, shape.limit());
   }
 
-  /** A hold that has not been declared lost, though it may be by now. */
+  /** The calling thread's hold that has not been declared lost, though it may be by now. */
   @Nullable Tenure live(Key key) {
-    return live.get(key);
+    Tenure hold = live.get(key);
+    return hold != null && hold.isStillOwners() ? hold : null;
   }
 
-  /** The live hold, or else the lost one that has not been unlocked. */
+  /** The live hold, or else the last lost one that has not been unlocked. */
   @Nullable Tenure latest(Key key) {
-    Tenure hold = live.get(key);
-    return hold != null ? hold : setAside(key);
+    Tenure hold = live(key);
+    return hold != null ? hold : lastLost(key, any -> true);
   }
 
   /** The hold that an {@code unlock()} is meant for. */
   @Nullable Tenure locked(Key key) {
     Tenure hold = live.get(key);
-    if (hold == null || hold.locks() == 0) {
-      hold = setAside(key);
-    }
-    return hold != null && hold.locks() > 0 ? hold : null;
+    return hold != null && hold.locks() > 0 ? hold : lastLost(key, old -> old.locks() > 0);
   }
 
   void add(Tenure hold) {
     if (hold.key != null) {
-      live.put(hold.key, hold);
+      Tenure before = live.put(hold.key, hold);
+      // The thread that declares it lost may not have got this far yet.
+      if (before != null && before.loss() != null) {
+        lost(before);
+      }
       if (hold.isLost()) {
         lost(hold);
       }
@@ -77,9 +86,7 @@ final class ThreadHolds {
     if (hold.key != null) {
       live.remove(hold.key, hold);
       if (hold.isLost()) {
-        synchronized (this) {
-          lost.remove(hold.key, hold);
-        }
+        forget(hold);
       }
     }
   }
@@ -89,18 +96,41 @@ final class ThreadHolds {
       return;
     }
     synchronized (this) {
-      if (!hold.hasLeft()) {
-        lost.remove(hold.key);
-        lost.put(hold.key, hold);
+      if (!hold.hasLeft() && allLost.add(hold)) {
+        lost.computeIfAbsent(hold.key, key -> new ArrayDeque<>(1)).add(hold);
       }
-      if (lost.size() > MOST_LOST) {
-        lost.remove(lost.keySet().iterator().next());
+      if (allLost.size() > MOST_LOST) {
+        forget(allLost.iterator().next());
       }
     }
     live.remove(hold.key, hold);
   }
 
-  private synchronized @Nullable Tenure setAside(Key key) {
-    return lost.get(key);
+  private synchronized void forget(Tenure hold) {
+    Deque<Tenure> holds = lost.get(hold.key);
+    if (holds == null || !allLost.remove(hold)) {
+      return;
+    }
+    if (hold.equals(holds.peekFirst())) {
+      holds.removeFirst();
+    } else {
+      holds.removeLastOccurrence(hold);
+    }
+    if (holds.isEmpty()) {
+      lost.remove(hold.key);
+    }
+  }
+
+  private synchronized @Nullable Tenure lastLost(Key key, Predicate<Tenure> wanted) {
+    Deque<Tenure> holds = lost.get(key);
+    if (holds != null) {
+      for (Iterator<Tenure> older = holds.descendingIterator(); older.hasNext(); ) {
+        Tenure hold = older.next();
+        if (wanted.test(hold)) {
+          return hold;
+        }
+      }
+    }
+    return null;
   }
 }

@@ -139,6 +139,14 @@ final class Waiter {
     }
   }
 
+  boolean blocksAnnotatedCall() {
+    return thread != null && shape.annotated();
+  }
+
+  boolean isDone() {
+    return done;
+  }
+
   boolean wasRefused() {
     return refusal != null;
   }

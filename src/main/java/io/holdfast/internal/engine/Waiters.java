@@ -176,7 +176,7 @@ final class Waiters {
     return true;
   }
 
-  private List<Waiter> all() {
+  List<Waiter> all() {
     List<Waiter> all = new ArrayList<>(plain);
     all.addAll(direct);
     return all;

@@ -64,7 +64,7 @@ public final class Observers implements Observer {
     for (T listener : listeners) {
       try {
         news.accept(listener);
-      } catch (RuntimeException | LinkageError e) {
+      } catch (RuntimeException | Error e) {
         Level level = warned.getAndSet(true) ? Level.DEBUG : Level.WARNING;
         LOG.log(level, "Could not record a lock metric or span; locking goes on", e);
       }

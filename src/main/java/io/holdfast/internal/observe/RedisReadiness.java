@@ -1,5 +1,6 @@
 package io.holdfast.internal.observe;
 
+import io.holdfast.internal.concurrent.Futures;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -26,7 +27,7 @@ public final class RedisReadiness implements HealthCheck {
   @Override
   public HealthCheckResponse call() {
     try {
-      ping.get().join();
+      Futures.await(ping.get());
       return response(Status.UP, Map.of("address", address));
     } catch (RuntimeException e) {
       Throwable cause = e instanceof CompletionException && e.getCause() != null ? e.getCause() : e;

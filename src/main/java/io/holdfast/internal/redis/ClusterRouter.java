@@ -51,6 +51,11 @@ final class ClusterRouter extends SurveyingRouter {
   }
 
   @Override
+  @Nullable HostAndPort shardOf(Keys keys, String name) {
+    return owner(Keys.slot(keys.lock(name)));
+  }
+
+  @Override
   List<HostAndPort> primaries() {
     return map.primaries;
   }

@@ -2,6 +2,7 @@ package io.holdfast.internal.redis;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.holdfast.internal.concurrent.Log;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.text.Text;
@@ -10,7 +11,6 @@ import java.util.function.Function;
 
 /** Warns once, as soon as Redis can be reached, if it may evict locks when it is full. */
 final class EvictionCheck {
-  private static final System.Logger LOG = System.getLogger(EvictionCheck.class.getName());
   private static final String FIELD = "maxmemory_policy:";
   private static final String SAFE = "noeviction";
 
@@ -51,7 +51,8 @@ final class EvictionCheck {
       String message =
           "Redis at %s has the eviction policy %s, so when it is full it can drop a lock that is"
               + " held. Set maxmemory-policy to noeviction";
-      LOG.log(Level.WARNING, message.formatted(address, Text.printable(policy)));
+      Log log = router.threads.log(EvictionCheck.class);
+      log.log(Level.WARNING, message.formatted(address, Text.printable(policy)));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.holdfast.internal.redis;
 
+import io.holdfast.internal.concurrent.Log;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.text.Text;
@@ -10,8 +11,6 @@ import redis.clients.jedis.exceptions.JedisDataException;
 
 /** Passes what the scripts publish on this client's channel to the listener. */
 final class Inbox implements Subscription.Handler {
-  private static final System.Logger LOG = System.getLogger(Inbox.class.getName());
-
   private final Router router;
   private final Listener listener;
   private final String channels;
@@ -70,7 +69,8 @@ final class Inbox implements Subscription.Handler {
       String message =
           "Waiters will poll, because %s refused SUBSCRIBE: %s. Allow it on the channels &%s, or"
               + " set holdfast.wakeups=poll";
-      LOG.log(
+      Log log = router.threads.log(Inbox.class);
+      log.log(
           Level.WARNING,
           message.formatted(address, Failures.quote(error), Text.printable(channels)));
     }

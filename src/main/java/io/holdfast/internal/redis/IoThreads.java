@@ -4,16 +4,20 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.holdfast.internal.concurrent.Crew;
+import io.holdfast.internal.concurrent.Log;
+import io.holdfast.internal.concurrent.Threads;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The threads of one store: one for each connection, one that keeps time, and short-lived ones for
- * {@link BlockingTasks}.
+ * the log and for {@link BlockingTasks}.
  */
 final class IoThreads {
   private static final @Nullable MethodHandle IS_VIRTUAL = findIsVirtual();
@@ -22,6 +26,15 @@ final class IoThreads {
   private final Crew blocking = new Crew();
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, task -> create("timer", task));
+  private final ThreadPoolExecutor logWriter =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          1,
+          SECONDS,
+          new LinkedBlockingQueue<>(Threads.MOST_QUEUED),
+          task -> blocking.add(daemon("log", task)),
+          new ThreadPoolExecutor.DiscardPolicy());
 
   /** Whether this is a virtual thread, whose interruption would close a socket that it uses. */
   static boolean isVirtual() {
@@ -35,6 +48,10 @@ final class IoThreads {
   /** A daemon thread that inherits neither thread-locals nor a class loader from its creator. */
   Thread create(String name, Runnable task) {
     return crew.add(daemon(name, task));
+  }
+
+  Log log(Class<?> source) {
+    return new Log(source.getName(), logWriter);
   }
 
   /** Starts a task that may never return. Returns null if the store has closed. */
@@ -67,6 +84,7 @@ final class IoThreads {
       timer.shutdownNow();
     }
     crew.dismiss(SECONDS.toNanos(10));
+    logWriter.shutdown();
     blocking.dismiss(SECONDS.toNanos(1));
   }
 

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.HostAndPort;
 
 /** Each operation of a store as one call of a script. */
 final class RedisStore implements Server {
@@ -157,6 +158,12 @@ final class RedisStore implements Server {
   @Override
   public String address() {
     return address;
+  }
+
+  @Override
+  public String addressOf(String name) {
+    HostAndPort shard = router.shardOf(keys, name);
+    return shard == null ? address : shard.toString();
   }
 
   @Override

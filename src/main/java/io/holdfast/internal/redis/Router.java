@@ -62,6 +62,11 @@ abstract class Router {
   /** Something suggests that this node has failed or changed its role. */
   abstract void suspect(Node node);
 
+  /** The node that has this lock, if nodes can fail apart from each other and it is known. */
+  @Nullable HostAndPort shardOf(Keys keys, String name) {
+    return null;
+  }
+
   /** Called at each sweep. */
   abstract void tick(long now);
 

@@ -1,5 +1,6 @@
 package io.holdfast.internal.redis;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.StoreException;
 import java.util.ArrayDeque;
@@ -84,7 +85,7 @@ final class Search {
       reads.add(inspect.apply(candidates.remove()));
     }
     return CompletableFuture.allOf(reads.toArray(CompletableFuture<?>[]::new))
-        .thenRun(() -> reads.forEach(read -> keep(read.join())));
+        .thenRun(() -> reads.forEach(read -> keep(Futures.resultOf(read))));
   }
 
   private void keep(Snapshot lock) {

@@ -18,7 +18,6 @@ import redis.clients.jedis.exceptions.JedisDataException;
  * it breaks or two pings in a row meet silence.
  */
 final class Subscription {
-  private static final System.Logger LOG = System.getLogger(Subscription.class.getName());
   private static final byte[][] PING = Resp.words("PING");
   private static final byte[][] UNSUBSCRIBE = Resp.words("UNSUBSCRIBE");
   private static final List<String> MESSAGES = List.of("message", "smessage");
@@ -187,7 +186,7 @@ final class Subscription {
       handler.subscribed();
       next = readMessages(open);
     } catch (IOException | RuntimeException | Error e) {
-      LOG.log(Level.DEBUG, () -> "The subscription at " + open + " ended", e);
+      threads.log(Subscription.class).log(Level.DEBUG, "The subscription at " + open + " ended", e);
     } finally {
       boolean wasSubscribed = subscribed != null;
       synchronized (this) {

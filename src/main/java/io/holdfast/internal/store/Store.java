@@ -70,6 +70,11 @@ public interface Store extends AutoCloseable {
   /** Where the store is, without secrets. Equal for stores that were set up alike. */
   String address();
 
+  /** The part of the store that keeps this lock, and that can fail apart from the others. */
+  default String addressOf(String name) {
+    return address();
+  }
+
   /** Fails what is under way, and returns once no thread or connection is left. */
   @Override
   void close();

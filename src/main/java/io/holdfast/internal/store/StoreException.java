@@ -50,6 +50,11 @@ public final class StoreException extends RuntimeException {
     return kind == Kind.UNKNOWN;
   }
 
+  /** Whether the store may not have answered at all. */
+  public boolean mayBeOutage() {
+    return kind == Kind.UNKNOWN || kind == Kind.NOT_RUN;
+  }
+
   public boolean worthRetrying() {
     return kind != Kind.REFUSED && kind != Kind.REFUSED_MIDWAY;
   }

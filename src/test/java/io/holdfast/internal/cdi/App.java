@@ -5,6 +5,7 @@ import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.spi.ConfigProviderResolver;
@@ -68,9 +69,7 @@ final class App implements AutoCloseable {
   synchronized LockManager other() {
     if (other == null) {
       Map<String, String> shared = new HashMap<>(settings);
-      shared
-          .keySet()
-          .removeIf(key -> !key.equals("holdfast.url") && !key.equals("holdfast.prefix"));
+      shared.keySet().retainAll(Set.of("holdfast.url", "holdfast.topology", "holdfast.prefix"));
       shared.put("holdfast.shutdown.grace", "0");
       other = LockManager.create(shared);
     }

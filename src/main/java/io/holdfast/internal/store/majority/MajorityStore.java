@@ -3,6 +3,7 @@ package io.holdfast.internal.store.majority;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
@@ -180,7 +181,7 @@ public final class MajorityStore implements Store {
         .thenCompose(
             unused -> {
               batch.stream()
-                  .map(CompletableFuture::join)
+                  .map(Futures::resultOf)
                   .filter(lock -> !lock.holdings().isEmpty() || lock.waiters() > 0)
                   .forEach(found::add);
               return lookUp(names.subList(count, names.size()), limit, found);

@@ -1,0 +1,65 @@
+package io.holdfast.internal.concurrent;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands in for {@code CompletableFuture.join} and {@code get}, which the build bans. On a
+ * fork-join worker those run the pool's other tasks while they wait, and such a task would re-enter
+ * every lock that the thread holds. All methods throw a failure as a {@link CompletionException}.
+ */
+public final class Futures {
+  private Futures() {}
+
+  /** Waits through interrupts, and keeps the interrupt flag. */
+  public static <T extends @Nullable Object> T await(CompletableFuture<T> future) {
+    if (!future.isDone()) {
+      signalOf(future).acquireUninterruptibly();
+    }
+    return resultOf(future);
+  }
+
+  public static <T extends @Nullable Object> T awaitInterruptibly(CompletableFuture<T> future)
+      throws InterruptedException {
+    if (!future.isDone()) {
+      signalOf(future).acquire();
+    }
+    return resultOf(future);
+  }
+
+  /** The result of a future that is known to be done. */
+  public static <T extends @Nullable Object> T resultOf(CompletableFuture<T> future) {
+    if (!future.isDone()) {
+      throw new IllegalStateException("The future is not done");
+    }
+    return future.getNow(null);
+  }
+
+  /** A future to give to users, on which their own {@code join} runs no other task either. */
+  public static <T extends @Nullable Object> CompletableFuture<T> safeToJoin() {
+    return new SafeToJoin<>();
+  }
+
+  private static Semaphore signalOf(CompletableFuture<?> future) {
+    Semaphore done = new Semaphore(0);
+    future.whenComplete((result, failure) -> done.release());
+    return done;
+  }
+
+  /** {@code join} helps only a default executor that it can see to be a fork-join pool. */
+  private static final class SafeToJoin<T extends @Nullable Object> extends CompletableFuture<T> {
+    @Override
+    @SuppressWarnings("UnnecessaryMethodReference") // It hides the executor's class.
+    public Executor defaultExecutor() {
+      return super.defaultExecutor()::execute;
+    }
+
+    @Override
+    public <U> CompletableFuture<U> newIncompleteFuture() {
+      return new SafeToJoin<>();
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.internal.concurrent.Threads;
+import io.holdfast.internal.concurrent.Timers.Timer;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Tells the {@link Observer} of what happens away from a caller's thread. Meters and span exporters
+ * are users' code, so they get a thread that no lock depends on.
+ */
+final class Observations {
+  private static final long LONGEST_WAIT = 100 * Pace.MILLI;
+
+  private final boolean observed;
+  private final Threads threads;
+  private final Executor teller;
+
+  Observations(Observer observer, Threads threads) {
+    this.threads = threads;
+    observed = !observer.equals(Observer.NONE);
+    teller = threads.newSerial(Threads.MOST_QUEUED);
+  }
+
+  void tell(Runnable news) {
+    if (observed) {
+      teller.execute(news);
+    }
+  }
+
+  /** Then runs a callback, which thus finds the metrics up to date, unless the observer is slow. */
+  void tell(Runnable news, Runnable callback) {
+    if (!observed) {
+      threads.callBack(callback);
+      return;
+    }
+    AtomicBoolean called = new AtomicBoolean();
+    Runnable once =
+        () -> {
+          if (called.compareAndSet(false, true)) {
+            threads.callBack(callback);
+          }
+        };
+    Timer limit = threads.timers().after(LONGEST_WAIT, once);
+    teller.execute(
+        () -> {
+          news.run();
+          limit.cancel();
+          once.run();
+        });
+  }
+}
