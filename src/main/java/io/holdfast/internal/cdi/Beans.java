@@ -13,6 +13,13 @@ final class Beans {
           LockProducers.class,
           Lifecycle.class);
 
+  /** For a container that has {@code @Transactional}. */
+  static final List<Class<?>> TRANSACTIONAL =
+      Apis.present("jakarta.transaction.Transactional")
+          ? List.of(
+              SuspensionInterceptor.RequiresNew.class, SuspensionInterceptor.NotSupported.class)
+          : List.of();
+
   /** Whether the readiness classes can be loaded. */
   static final boolean HEALTH = Apis.present("org.eclipse.microprofile.health.Readiness");
 

@@ -4,6 +4,7 @@ import io.holdfast.ForLocks;
 import io.holdfast.LockName;
 import io.holdfast.Locked;
 import io.holdfast.internal.cdi.Deployment.Configured;
+import io.holdfast.internal.cdi.call.Apis;
 import io.holdfast.internal.cdi.plan.BeanScan;
 import io.holdfast.internal.cdi.plan.Configuration;
 import io.holdfast.internal.cdi.plan.Plans;
@@ -42,6 +43,10 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
     // Without its class in the index, Quarkus takes a qualifier for @Default.
     List.of(Locked.class, LockName.class, ForLocks.class, LastHook.class)
         .forEach(type -> classes.add(type.getName()));
+    // Every Quarkus has the annotation's class, but only this extension makes it a binding.
+    if (Apis.present("io.quarkus.narayana.jta.QuarkusTransaction")) {
+      Beans.TRANSACTIONAL.forEach(type -> classes.add(type.getName()));
+    }
     if (Beans.HEALTH) {
       classes.add(ReadinessProducer.class.getName());
     }

@@ -21,6 +21,7 @@ import jakarta.enterprise.inject.spi.WithAnnotations;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +35,8 @@ public class HoldfastExtension implements Extension {
 
   void addBeans(@Observes BeforeBeanDiscovery event, BeanManager beans) {
     // The overload that takes a class would not record this extension as the source.
-    Beans.ALWAYS.forEach(
-        type -> event.addAnnotatedType(beans.createAnnotatedType(type), type.getName()));
+    Stream.concat(Beans.ALWAYS.stream(), Beans.TRANSACTIONAL.stream())
+        .forEach(type -> event.addAnnotatedType(beans.createAnnotatedType(type), type.getName()));
   }
 
   /** A shaded jar, or a test that scans packages, would otherwise have each bean twice. */
@@ -44,6 +45,7 @@ public class HoldfastExtension implements Extension {
     Class<?> type = event.getAnnotatedType().getJavaClass();
     boolean ours =
         Beans.ALWAYS.contains(type)
+            || Beans.TRANSACTIONAL.contains(type)
             || type == LastHook.class
             || (Beans.HEALTH && type == ReadinessProducer.class);
     if (ours

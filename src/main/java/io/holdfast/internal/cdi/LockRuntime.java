@@ -43,6 +43,10 @@ public final class LockRuntime {
     return started != null ? started : start();
   }
 
+  @Nullable Calls callsIfStarted() {
+    return calls;
+  }
+
   Manager manager() {
     return calls().manager();
   }

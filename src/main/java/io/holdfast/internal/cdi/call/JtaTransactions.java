@@ -5,30 +5,34 @@ import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
 
 /** The only class that needs JTA. A transaction's {@link Ties} are one of its resources. */
 final class JtaTransactions extends Transactions {
+  private final BeanManager beans;
   private final TransactionSynchronizationRegistry registry;
 
-  private JtaTransactions(TransactionSynchronizationRegistry registry) {
+  private JtaTransactions(BeanManager beans, TransactionSynchronizationRegistry registry) {
+    this.beans = beans;
     this.registry = registry;
   }
 
   @SuppressWarnings("BanJNDI") // The name is fixed.
   static Transactions lookUp(BeanManager beans) {
     if (Apis.present("io.quarkus.narayana.jta.QuarkusTransaction")) {
-      return new JtaTransactions(underQuarkus());
+      return new JtaTransactions(beans, underQuarkus());
     }
     try {
       return new JtaTransactions(
-          InitialContext.doLookup("java:comp/TransactionSynchronizationRegistry"));
+          beans, InitialContext.doLookup("java:comp/TransactionSynchronizationRegistry"));
     } catch (NamingException notAServer) {
       Instance<TransactionSynchronizationRegistry> bean =
           beans.createInstance().select(TransactionSynchronizationRegistry.class);
-      return bean.isUnsatisfied() ? new Transactions() : new JtaTransactions(bean.get());
+      return bean.isUnsatisfied() ? new Transactions() : new JtaTransactions(beans, bean.get());
     }
   }
 
@@ -86,7 +90,20 @@ final class JtaTransactions extends Transactions {
         return null; // It can only roll back, so it has nothing to protect.
       }
     }
-    return ties.add(call) ? ties : null;
+    return ties.add(call, servesTransaction(ties)) ? ties : null;
+  }
+
+  /**
+   * Tells whether a thread is in the present transaction, or will be again. An EJB container or the
+   * application may suspend it unseen, so it is enough to be in the present request.
+   */
+  private BooleanSupplier servesTransaction(Ties ties) {
+    Object key = key();
+    Object request = RequestScope.identity(beans);
+    return () ->
+        Objects.equals(key, key())
+            || Suspensions.includes(ties)
+            || (request != null && request.equals(RequestScope.identity(beans)));
   }
 
   private final class Completion implements Synchronization {

@@ -4,6 +4,8 @@ import jakarta.enterprise.context.ContextNotActiveException;
 import jakarta.enterprise.context.RequestScoped;
 import jakarta.enterprise.context.control.RequestContextController;
 import jakarta.enterprise.context.spi.Context;
+import jakarta.enterprise.context.spi.Contextual;
+import jakarta.enterprise.context.spi.CreationalContext;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.spi.BeanManager;
 import java.lang.invoke.MethodHandle;
@@ -17,7 +19,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Carries a request context to another thread, for which CDI itself has no means. */
+/** Tells requests apart and carries their context to another thread, which CDI itself cannot. */
 final class RequestScope {
   private static final String ARC = "io.quarkus.arc.ManagedContext";
   private static final @Nullable MethodHandle ARC_STATE = Apis.method(ARC, "getStateIfActive");
@@ -33,7 +35,31 @@ final class RequestScope {
   private static final @Nullable MethodHandle WELD_BEAN =
       Apis.method("org.jboss.weld.context.api.ContextualInstance", "getInstance");
 
+  /** A contextual whose instance does nothing but be different in each request. */
+  private static final Contextual<Object> MARKER =
+      new Contextual<>() {
+        @Override
+        public Object create(CreationalContext<Object> creation) {
+          return new Object();
+        }
+
+        @Override
+        public void destroy(Object marker, CreationalContext<Object> creation) {}
+      };
+
   private RequestScope() {}
+
+  /** An object that stands for the present request, or null outside any. */
+  static @Nullable Object identity(BeanManager beans) {
+    try {
+      Context context = beans.getContext(RequestScoped.class);
+      return applies(ARC_STATE, context)
+          ? Apis.call(ARC_STATE, context)
+          : context.get(MARKER, beans.createCreationalContext(MARKER));
+    } catch (ContextNotActiveException e) {
+      return null;
+    }
+  }
 
   /** Runs tasks, on whichever thread submits them, in the request context that is active now. */
   static Executor current(BeanManager beans) {

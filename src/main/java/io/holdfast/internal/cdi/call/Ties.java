@@ -2,6 +2,7 @@ package io.holdfast.internal.cdi.call;
 
 import io.holdfast.LockLostException;
 import io.holdfast.internal.cdi.plan.Plan;
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.Guard;
 import io.holdfast.internal.store.Request;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,15 +35,19 @@ final class Ties {
   private boolean passed;
   private @Nullable LockLostException veto;
 
-  /** Keeps the call's hold, and tells whether the check at commit is still to come. */
-  synchronized boolean add(Call call) {
+  /**
+   * Keeps the call's hold, and tells whether the check at commit is still to come.
+   *
+   * @param servesTransaction whether the thread that asks still works for this transaction
+   */
+  synchronized boolean add(Call call, BooleanSupplier servesTransaction) {
     if (ended) {
       return false;
     }
     int limit = call.plan.shape().limit();
     for (Guard guard : call.guards) {
       if (guard.names().stream().anyMatch(name -> !keeps(name, limit))) {
-        Kept kept = new Kept(guard.share(), limit);
+        Kept kept = new Kept(guard.share(servesTransaction), limit);
         guards.add(kept.guard());
         guard.names().stream().filter(n -> !keeps(n, limit)).forEach(n -> byName.put(n, kept));
       }
@@ -73,7 +79,9 @@ final class Ties {
     }
     covering.forEach(Guard::ensureValid);
     List<Guard> entries = new ArrayList<>();
-    covering.forEach(guard -> entries.add(guard.share()));
+    Thread caller = plan.returns().asynchronous() ? null : Thread.currentThread();
+    covering.forEach(
+        guard -> entries.add(guard.share(() -> Thread.currentThread().equals(caller))));
     return entries;
   }
 
@@ -113,7 +121,7 @@ final class Ties {
       JoinedHold.closeAllAsync(kept);
     } else if (kept.size() > 1) {
       // Side by side, so that an outage costs one timeout and not one each.
-      JoinedHold.closeAllAsync(kept).exceptionally(lost -> null).join();
+      Futures.await(JoinedHold.closeAllAsync(kept).exceptionally(lost -> null));
     } else {
       JoinedHold.closeAll(kept);
     }

@@ -1,0 +1,33 @@
+package io.holdfast.internal.cdi.call;
+
+import jakarta.interceptor.InvocationContext;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The transactions that a thread has suspended for a call, and will resume when it returns. */
+public final class Suspensions {
+  private static final ThreadLocal<List<Ties>> SUSPENDED = ThreadLocal.withInitial(ArrayList::new);
+
+  private Suspensions() {}
+
+  /** Proceeds into a method that suspends the present transaction. */
+  public static @Nullable Object proceed(Calls calls, InvocationContext invocation)
+      throws Exception {
+    Ties ties = calls.transactions.ties();
+    if (ties == null) {
+      return invocation.proceed();
+    }
+    List<Ties> suspended = SUSPENDED.get();
+    suspended.add(ties);
+    try {
+      return invocation.proceed();
+    } finally {
+      suspended.remove(suspended.size() - 1);
+    }
+  }
+
+  static boolean includes(Ties ties) {
+    return SUSPENDED.get().contains(ties);
+  }
+}
