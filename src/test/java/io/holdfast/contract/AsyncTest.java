@@ -1,7 +1,8 @@
 package io.holdfast.contract;
 
-import static io.holdfast.testing.Outcomes.failureOf;
-import static io.holdfast.testing.Outcomes.resultOf;
+import static io.holdfast.testing.Futures.failureOf;
+import static io.holdfast.testing.Futures.join;
+import static io.holdfast.testing.Futures.resultOf;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.SHORT_LEASE;
 import static io.holdfast.testing.Timing.eventually;
@@ -85,7 +86,7 @@ class AsyncTest {
                 handle -> {
                   Stopwatch watch = Stopwatch.start();
                   eventually().until(() -> watch.elapsed().compareTo(SHORT_LEASE) > 0);
-                  other.acquireAsync(LONG).join().closeAsync().toCompletableFuture().join();
+                  join(join(other.acquireAsync(LONG)).closeAsync().toCompletableFuture());
                   handle.close();
                 });
 

@@ -3,6 +3,7 @@ package io.holdfast.contract;
 import static io.holdfast.testing.Backend.MEMORY;
 import static io.holdfast.testing.Backend.REDLOCK_3;
 import static io.holdfast.testing.Backend.STANDALONE;
+import static io.holdfast.testing.Futures.resultOf;
 import static io.holdfast.testing.Kind.FAIR;
 import static io.holdfast.testing.Kind.FENCED;
 import static io.holdfast.testing.Kind.PLAIN;
@@ -127,7 +128,8 @@ class ExclusionTest {
       work.accept(lock.currentHold());
       lock.unlock();
     } else {
-      try (LockHandle handle = way % 4 == 2 ? lock.acquire(LONG) : lock.acquireAsync(LONG).get()) {
+      try (LockHandle handle =
+          way % 4 == 2 ? lock.acquire(LONG) : resultOf(lock.acquireAsync(LONG))) {
         work.accept(handle);
       }
     }

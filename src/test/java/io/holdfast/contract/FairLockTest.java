@@ -5,11 +5,11 @@ import static io.holdfast.testing.Backend.POLLING;
 import static io.holdfast.testing.Backend.REDLOCK_3;
 import static io.holdfast.testing.Backend.REDLOCK_5;
 import static io.holdfast.testing.Backend.STANDALONE;
+import static io.holdfast.testing.Futures.resultOf;
 import static io.holdfast.testing.Kind.FAIR;
 import static io.holdfast.testing.Kind.PLAIN;
 import static io.holdfast.testing.Kind.SEMAPHORE;
 import static io.holdfast.testing.Outcomes.assertLost;
-import static io.holdfast.testing.Outcomes.resultOf;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.throughout;
 import static java.time.Duration.ofMillis;
@@ -145,7 +145,7 @@ class FairLockTest {
 
   private Task<?> join(Rig rig, DistributedLock lock, int place) {
     Task<?> waiter =
-        rig.start(
+        rig.startNow(
             () -> {
               lock.lockInterruptibly();
               served.add(place);

@@ -1,8 +1,8 @@
 package io.holdfast.contract;
 
+import static io.holdfast.testing.Futures.resultOf;
 import static io.holdfast.testing.Kind.PLAIN;
 import static io.holdfast.testing.Kind.READ;
-import static io.holdfast.testing.Outcomes.resultOf;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.eventually;
 import static java.time.Duration.ofSeconds;

@@ -2,10 +2,10 @@ package io.holdfast.contract;
 
 import static io.holdfast.testing.Backend.MEMORY;
 import static io.holdfast.testing.Backend.STANDALONE;
+import static io.holdfast.testing.Futures.resultOf;
 import static io.holdfast.testing.Kind.MULTI;
 import static io.holdfast.testing.Kind.PLAIN;
 import static io.holdfast.testing.Outcomes.assertLost;
-import static io.holdfast.testing.Outcomes.resultOf;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.SHORT_LEASE;
 import static io.holdfast.testing.Timing.eventually;
@@ -135,7 +135,7 @@ class LeaseTest {
   void aHandleIsRenewedAfterTheThreadThatTookItHasEnded(Rig rig) throws Exception {
     rig.useShortLease();
     DistributedLock lock = rig.lock();
-    try (LockHandle handle = rig.call(() -> lock.acquire(LONG)).get()) {
+    try (LockHandle handle = rig.callDedicated(() -> lock.acquire(LONG)).get()) {
       throughout(PAST_THE_LEASE, handle::ensureValid);
     }
   }

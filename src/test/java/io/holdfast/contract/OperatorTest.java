@@ -1,9 +1,9 @@
 package io.holdfast.contract;
 
 import static io.holdfast.testing.Backend.MEMORY;
+import static io.holdfast.testing.Futures.resultOf;
 import static io.holdfast.testing.Kind.PLAIN;
 import static io.holdfast.testing.Outcomes.assertLost;
-import static io.holdfast.testing.Outcomes.resultOf;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.eventually;
 import static java.time.Duration.ofSeconds;
@@ -65,17 +65,19 @@ class OperatorTest {
   @Across(kinds = PLAIN)
   void infoFollowsAHoldFromThreadToThread(Rig rig) throws Exception {
     DistributedLock lock = rig.lock();
+    CountDownLatch held = new CountDownLatch(1);
     CountDownLatch seen = new CountDownLatch(1);
     Task<?> heir =
         rig.start(
             () -> {
-              LockSupport.park();
+              Thread.currentThread().setName("heir");
+              held.await();
               lock.lock();
               seen.await();
               lock.unlock();
             });
     lock.lock();
-    LockSupport.unpark(heir.thread());
+    held.countDown();
     LockSupport.parkNanos(1_000_000);
     lock.unlock();
 
@@ -86,7 +88,7 @@ class OperatorTest {
             () ->
                 assertThat(rig.rival().info().holders())
                     .extracting(Holder::thread)
-                    .containsExactly(heir.thread().getName()));
+                    .containsExactly("heir"));
     seen.countDown();
     heir.get();
   }

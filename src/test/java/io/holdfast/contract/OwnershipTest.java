@@ -1,7 +1,7 @@
 package io.holdfast.contract;
 
 import static io.holdfast.testing.Backend.MEMORY;
-import static io.holdfast.testing.Outcomes.resultOf;
+import static io.holdfast.testing.Futures.resultOf;
 import static io.holdfast.testing.Timing.LONG;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofSeconds;

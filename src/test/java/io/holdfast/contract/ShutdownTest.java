@@ -1,11 +1,12 @@
 package io.holdfast.contract;
 
 import static io.holdfast.testing.Backend.MEMORY;
+import static io.holdfast.testing.Futures.failureOf;
+import static io.holdfast.testing.Futures.resultOf;
 import static io.holdfast.testing.Kind.FAIR;
 import static io.holdfast.testing.Kind.MULTI;
 import static io.holdfast.testing.Kind.PLAIN;
 import static io.holdfast.testing.Outcomes.assertLost;
-import static io.holdfast.testing.Outcomes.failureOf;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.SHORT_LEASE;
 import static io.holdfast.testing.Timing.eventually;
@@ -98,7 +99,7 @@ class ShutdownTest {
   void aDeadThreadsHoldIsReleasedWithNoWait(Rig rig) throws Exception {
     rig.configure("shutdown.grace=1h");
     rig.allowWarnings(LOST);
-    rig.start(rig.lock()::lock).get();
+    rig.startDedicated(rig.lock()::lock).get();
 
     rig.here().close();
 
@@ -216,7 +217,7 @@ class ShutdownTest {
           assertThatThrownBy(
                   () -> {
                     while (true) {
-                      (worker % 2 == 0 ? lock.acquire(LONG) : lock.acquireAsync(LONG).join())
+                      (worker % 2 == 0 ? lock.acquire(LONG) : resultOf(lock.acquireAsync(LONG)))
                           .close();
                       running.countDown();
                     }

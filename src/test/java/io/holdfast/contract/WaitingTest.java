@@ -2,11 +2,12 @@ package io.holdfast.contract;
 
 import static io.holdfast.testing.Backend.MEMORY;
 import static io.holdfast.testing.Backend.STANDALONE;
+import static io.holdfast.testing.Futures.failureOf;
+import static io.holdfast.testing.Futures.resultOf;
 import static io.holdfast.testing.Kind.FAIR;
 import static io.holdfast.testing.Kind.MULTI;
 import static io.holdfast.testing.Kind.PLAIN;
 import static io.holdfast.testing.Kind.READ;
-import static io.holdfast.testing.Outcomes.failureOf;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.throughout;
 import static java.time.Duration.ZERO;
@@ -34,7 +35,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.function.Executable;
 
@@ -112,7 +115,7 @@ class WaitingTest {
     List<Executable> calls =
         List.of(
             () -> lock.acquire(forever).close(),
-            () -> lock.acquireAsync(forever).get().close(),
+            () -> resultOf(lock.acquireAsync(forever)).close(),
             () -> {
               assertThat(lock.tryLock(Long.MAX_VALUE, DAYS)).isTrue();
               lock.unlock();
@@ -188,6 +191,32 @@ class WaitingTest {
     assertThat(lock.isLocked()).isTrue();
     lock.unlock();
     assertThat(Thread.interrupted()).isTrue();
+  }
+
+  /** On a pool, most of these queue, and each then has a thread that others have held locks on. */
+  @Across(
+      kinds = PLAIN,
+      stores = {MEMORY, STANDALONE})
+  void hundredsOfCallersEachGetTheirTurn(Rig rig) throws Exception {
+    DistributedLock lock = rig.lock();
+    LockHandle holder = rig.rival().acquire(LONG);
+    AtomicInteger inside = new AtomicInteger();
+    Executable turn =
+        () -> {
+          resultOf(lock.acquireAsync(LONG)).close();
+          assertThat(lock.tryLock(LONG.toSeconds(), SECONDS)).isTrue();
+          assertThat(inside.incrementAndGet()).isOne();
+          assertThat(lock.getHoldCount()).isOne();
+          inside.decrementAndGet();
+          lock.unlock();
+        };
+    List<Task<Void>> callers = Stream.generate(() -> rig.start(turn)).limit(300).toList();
+
+    holder.close();
+
+    for (Task<?> caller : callers) {
+      caller.get();
+    }
   }
 
   @Across(sample = true)

@@ -22,6 +22,8 @@ public @interface Across {
   /**
    * Runs only enough pairs to meet each kind and each store, unless {@code -Dtests.everyPair=true}
    * is given. The pairs differ from test to test, but not from run to run.
+   *
+   * <p>With callers other than platform threads every test is sampled, and more thinly.
    */
   boolean sample() default false;
 }

@@ -56,8 +56,19 @@ final class Matrix implements TestTemplateInvocationContextProvider {
     List<Pair> pairs = new ArrayList<>();
     kinds.forEach(kind -> stores.forEach(store -> pairs.add(new Pair(kind, store))));
     pairs.removeIf(pair -> !pair.exists());
-    boolean sample = across.sample() && !Boolean.getBoolean("tests.everyPair");
-    return (sample ? sample(pairs, test.getName().hashCode()) : pairs).stream().map(pair -> pair);
+    return choose(pairs, across, test.getName()).map(pair -> pair);
+  }
+
+  private static Stream<Pair> choose(List<Pair> pairs, Across across, String test) {
+    CallerKind callers = CallerKind.CHOSEN;
+    boolean platform = callers == CallerKind.PLATFORM;
+    if (Boolean.getBoolean("tests.everyPair") || (platform && !across.sample())) {
+      return pairs.stream();
+    }
+    // Each kind of caller meets other pairs, and few of them if tests cannot overlap.
+    Stream<Pair> sample =
+        sample(pairs, test.hashCode() + (platform ? 0L : callers.name().hashCode())).stream();
+    return platform ? sample : sample.limit(callers.runsAlone() ? 1 : 4);
   }
 
   /** First the pairs that bring both a new kind and a new store, then those that bring either. */

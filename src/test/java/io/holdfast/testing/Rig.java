@@ -21,8 +21,8 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.function.ThrowingConsumer;
@@ -32,6 +32,9 @@ import redis.clients.jedis.HostAndPort;
  * What one test works with: managers that stand for separate JVMs, a prefix and a lock name of its
  * own, threads, and faults. Once the test has passed, the rig fails it after all if a lock, a key,
  * a manager's thread or an unexpected warning is left.
+ *
+ * <p>The test itself, and the callers that it starts, run on the {@link CallerKind} that {@code
+ * -Dtests.callers} chooses. That may be a pool with room for only two callers beside the test.
  *
  * <p>Settings are written as {@code "lease=2s"}.
  */
@@ -44,6 +47,7 @@ public final class Rig {
   private final List<LockManager> managers = new CopyOnWriteArrayList<>();
   private final Deque<AutoCloseable> fixtures = new ConcurrentLinkedDeque<>();
   private final List<String> allowedWarnings = new CopyOnWriteArrayList<>();
+  private volatile Callers callers;
   private volatile List<HostAndPort> servers;
   private volatile LockManager here;
   private volatile LockManager there;
@@ -166,12 +170,27 @@ public final class Rig {
     eventually().untilAsserted(() -> assertThat(lock.info().waiters()).isEqualTo(count));
   }
 
+  /** Starts a caller. On a pool, it queues until a thread is free. */
   public <T> Task<T> call(Callable<T> work) {
-    return Task.start(threads, work);
+    return callers.start(work);
   }
 
   public Task<Void> start(Executable work) {
     return call(asCallable(work));
+  }
+
+  /** Starts a caller that must not queue: if the pool is full, it gets a dedicated thread. */
+  public Task<Void> startNow(Executable work) {
+    return callers.startNow(asCallable(work));
+  }
+
+  /** Starts a caller on a thread that ends with it, for a test of what a thread's end does. */
+  public <T> Task<T> callDedicated(Callable<T> work) {
+    return Task.start(threads, work);
+  }
+
+  public Task<Void> startDedicated(Executable work) {
+    return callDedicated(asCallable(work));
   }
 
   /** Starts a virtual thread if this JDK has them, or else a platform thread. */
@@ -180,10 +199,24 @@ public final class Rig {
     return Task.start(task -> threads.newThread(task, virtual), asCallable(work));
   }
 
-  /** Runs this many workers at once, each with its number, and waits for all of them. */
+  /**
+   * Runs this many workers at once, each with its number, and waits for all of them. Those that a
+   * pool has no room for get dedicated threads.
+   */
   public void inParallel(int workers, ThrowingConsumer<Integer> work) throws Exception {
-    for (Task<?> task :
-        IntStream.range(0, workers).mapToObj(n -> start(() -> work.accept(n))).toList()) {
+    CountDownLatch started = new CountDownLatch(workers);
+    List<Task<?>> tasks = new ArrayList<>();
+    for (int n = 0; n < workers; n++) {
+      int worker = n;
+      tasks.add(
+          startNow(
+              () -> {
+                started.countDown();
+                started.await();
+                work.accept(worker);
+              }));
+    }
+    for (Task<?> task : tasks) {
       task.get();
     }
   }
@@ -240,14 +273,11 @@ public final class Rig {
     return threads.warnings();
   }
 
-  /** Runs the test on one of the rig's threads, checks what it left, and cleans up. */
+  /** Runs the test as a caller, checks what it left, and cleans up. */
   void run(Executable test) throws Exception {
     try {
-      start(
-              () -> {
-                test.execute();
-                assertNothingIsLeft();
-              })
+      // From a thread in the test's group, which the threads that it starts then inherit.
+      Task.start(task -> threads.newThread(task, false), asCallable(() -> runAndCheck(test)))
           .future()
           .get();
     } catch (ExecutionException e) {
@@ -262,7 +292,32 @@ public final class Rig {
     }
   }
 
-  private void assertNothingIsLeft() {
+  private void runAndCheck(Executable test) throws Throwable {
+    try (Callers opened = new Callers(threads, () -> here)) {
+      callers = opened;
+      Task<?> body =
+          start(
+              () -> {
+                test.execute();
+                assertNoLockIsLeft();
+                managers.forEach(LockManager::close);
+              });
+      try {
+        body.future().get();
+      } catch (ExecutionException e) {
+        // Wakes the callers that still wait for a lock, so that they give their threads back.
+        managers.forEach(LockManager::close);
+        throw e.getCause();
+      }
+    }
+    threads.assertNoneFailed();
+    threads.assertManagersLeftNone();
+    assertThat(warnings())
+        .as("unexpected warnings")
+        .allMatch(warning -> allowedWarnings.stream().anyMatch(warning::contains));
+  }
+
+  private void assertNoLockIsLeft() {
     if (sparePermit != null) {
       sparePermit.close();
     }
@@ -274,11 +329,6 @@ public final class Rig {
                 assertThat(witness != null ? witness.list("", 10) : keysLeft())
                     .as("locks left behind")
                     .isEmpty());
-    managers.forEach(LockManager::close);
-    threads.assertManagersLeftNone();
-    assertThat(warnings())
-        .as("unexpected warnings")
-        .allMatch(warning -> allowedWarnings.stream().anyMatch(warning::contains));
   }
 
   private List<String> keysLeft() {
@@ -296,7 +346,8 @@ public final class Rig {
 
   private void takeSparePermit() {
     if (kind == Kind.SEMAPHORE && sparePermit == null) {
-      sparePermit = kind.of(there(), name()).withLease(ofMinutes(5)).acquireAsync(LONG).join();
+      sparePermit =
+          Futures.join(kind.of(there(), name()).withLease(ofMinutes(5)).acquireAsync(LONG));
     }
   }
 

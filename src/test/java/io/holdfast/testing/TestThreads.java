@@ -23,12 +23,12 @@ import java.util.stream.Stream;
  * The threads of one test, and the warnings that they log. A manager's threads join the group of
  * the thread that starts them, which tells them apart from those of the tests running alongside.
  *
- * <p>With {@code -Dtests.virtual=true} the test's own threads are virtual. These have no group to
- * pass on, so managers' threads then go unchecked, and warnings count if they name the test's
- * locks.
+ * <p>Virtual threads and the common pool's workers cannot join the group. A test with such callers
+ * runs alone, and answers for every new thread, warning and uncaught exception in the JVM.
  */
 final class TestThreads extends ThreadGroup implements ThreadFactory {
-  private static final boolean VIRTUAL = Boolean.getBoolean("tests.virtual");
+  private static final boolean VIRTUAL = CallerKind.CHOSEN == CallerKind.VIRTUAL;
+  private static final boolean ALONE = CallerKind.CHOSEN.runsAlone();
   private static final Set<TestThreads> RUNNING = ConcurrentHashMap.newKeySet();
 
   static {
@@ -38,10 +38,15 @@ final class TestThreads extends ThreadGroup implements ThreadFactory {
         console.setFilter(entry -> RUNNING.stream().noneMatch(test -> test.collect(entry)));
       }
     }
+    if (ALONE) {
+      Thread.setDefaultUncaughtExceptionHandler(
+          (thread, failure) -> RUNNING.forEach(test -> test.fail(failure)));
+    }
   }
 
+  private final Set<Thread> earlier = ALONE ? Thread.getAllStackTraces().keySet() : Set.of();
   private final List<String> warnings = Collections.synchronizedList(new ArrayList<>());
-  private final Queue<Throwable> uncaught = new ConcurrentLinkedQueue<>();
+  private final Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
   private final AtomicInteger count = new AtomicInteger();
 
   TestThreads(String testId) {
@@ -63,7 +68,19 @@ final class TestThreads extends ThreadGroup implements ThreadFactory {
 
   @Override
   public void uncaughtException(Thread thread, Throwable failure) {
-    uncaught.add(failure);
+    fail(failure);
+  }
+
+  /** Fails the test once it has ended, from any thread. */
+  void fail(Throwable failure) {
+    failures.add(failure);
+  }
+
+  void assertNoneFailed() {
+    Throwable first = failures.peek();
+    if (first != null) {
+      throw new AssertionError("On one of the test's threads: " + first, first);
+    }
   }
 
   List<String> warnings() {
@@ -71,20 +88,27 @@ final class TestThreads extends ThreadGroup implements ThreadFactory {
   }
 
   void assertManagersLeftNone() {
-    Thread[] threads = new Thread[activeCount() + 16];
-    assertThat(Stream.of(threads).limit(enumerate(threads)).map(Thread::getName))
+    assertThat(alive().map(Thread::getName))
         .as("threads of closed managers")
         .noneMatch(name -> name.startsWith("holdfast"));
-    assertThat(uncaught).as("uncaught exceptions").isEmpty();
   }
 
   void end() {
     RUNNING.remove(this);
   }
 
+  private Stream<Thread> alive() {
+    if (ALONE) {
+      return Thread.getAllStackTraces().keySet().stream().filter(t -> !earlier.contains(t));
+    }
+    Thread[] threads = new Thread[activeCount() + 16];
+    return Stream.of(threads).limit(enumerate(threads));
+  }
+
   private boolean collect(LogRecord entry) {
     String text = entry.getMessage() + (entry.getThrown() == null ? "" : ": " + entry.getThrown());
-    boolean ours = equals(Thread.currentThread().getThreadGroup()) || text.contains(getName());
+    boolean ours =
+        ALONE || equals(Thread.currentThread().getThreadGroup()) || text.contains(getName());
     if (ours && entry.getLevel().intValue() >= Level.WARNING.intValue()) {
       warnings.add(text);
     }
