@@ -53,7 +53,8 @@ final class Interop {
   }
 
   /** The call that stands in for one of a script that this {@link #wraps}. */
-  <T> Call<T> call(Script script, String name, byte[][] arguments, Function<Object, T> decoder) {
+  <T> Call<T> call(
+      long deadline, Script script, String name, byte[][] arguments, Function<Object, T> decoder) {
     byte[] key = keys.lock(name);
     int slot = Keys.slot(key);
     String tag = tag(prefix + name);
@@ -77,23 +78,18 @@ final class Interop {
           return decoder.apply(reply);
         };
     Script wrapper = requireNonNull(WRAPPERS.get(script));
-    return Call.script(
-        router.deadline(), slot, wrapper, declared.toArray(byte[][]::new), all, listening);
+    return Call.script(deadline, slot, wrapper, declared.toArray(byte[][]::new), all, listening);
   }
 
   /** Adds the waiters in the lock's waiting room to what is being read at its own key. */
   CompletableFuture<Snapshot> withWaitingRoom(String name, CompletableFuture<Snapshot> lock) {
     byte[] key = keys.lock(name);
-    int slot = Keys.slot(key);
-    byte[][] room = {sideKey("room", key, slot)};
-    Function<Object, Integer> count = reply -> Replies.snapshot(name, reply).waiters();
-    Call<Integer> waiters =
-        Call.script(router.deadline(), slot, Script.INSPECT, room, new byte[0][], count);
     CompletableFuture<Snapshot> result = new CompletableFuture<>();
     // The hash may move between the two reads, and must not be counted twice.
     lock.thenCombine(
-            router.send(waiters, false),
-            (seen, inRoom) -> new Snapshot(name, seen.holdings(), Math.max(seen.waiters(), inRoom)))
+            Steps.read(router, name, sideKey("room", key, Keys.slot(key))),
+            (seen, room) ->
+                new Snapshot(name, seen.holdings(), Math.max(seen.waiters(), room.waiters())))
         .whenComplete(
             (both, failure) -> {
               if (failure == null) {

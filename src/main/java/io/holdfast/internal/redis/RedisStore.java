@@ -3,6 +3,7 @@ package io.holdfast.internal.redis;
 import static io.holdfast.internal.redis.Resp.bytes;
 
 import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.redis.Replies.Removal;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Owner;
@@ -15,12 +16,15 @@ import io.holdfast.internal.store.Term;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 
-/** Each operation of a store as one call of a script. */
+/**
+ * Each operation of a store as a call of a script, or on a crowded lock as several {@link Steps}.
+ */
 final class RedisStore implements Server {
   private static final byte[] PATIENCE = bytes(PATIENCE_MILLIS);
   private static final byte[] ZERO = bytes(0);
@@ -77,10 +81,20 @@ final class RedisStore implements Server {
       arguments = Arrays.copyOf(arguments, arguments.length + 1);
       arguments[arguments.length - 1] = bytes(request.beside());
     }
-    byte[] id = arguments[0];
-    Call<Answer> call =
-        call(Script.ACQUIRE, request.name(), arguments, reply -> Replies.answer(id, reply));
-    return send(call.confirming(Replies::isGrant), io);
+    return acquire(request.name(), arguments, io);
+  }
+
+  private CompletableFuture<Answer> acquire(String name, byte[][] arguments, Io first) {
+    long deadline = router.deadline();
+    Function<Object, Optional<Answer>> decoder = reply -> Replies.answer(arguments[0], reply);
+    return Steps.untilAnswered(
+        first,
+        deadline,
+        io ->
+            send(
+                call(deadline, Script.ACQUIRE, name, arguments, decoder)
+                    .confirming(Replies::isGrant),
+                io));
   }
 
   @Override
@@ -95,20 +109,25 @@ final class RedisStore implements Server {
       bytes(owner.node()),
       bytes(owner.thread())
     };
-    Call<Boolean> call = call(Script.RENEW, name, arguments, Replies::isYes);
+    Call<Boolean> call = call(router.deadline(), Script.RENEW, name, arguments, Replies::isYes);
     return send(call.confirming(Replies::isYes), Io.BACKGROUND);
   }
 
   @Override
   public CompletableFuture<Boolean> release(Release release, Io io) {
     byte[][] arguments = {bytes(release.id()), bytes(release.unused()), bytes(release.barMillis())};
-    return send(call(Script.RELEASE, release.name(), arguments, Replies::released), io);
+    String name = release.name();
+    long deadline = router.deadline();
+    return Steps.finishing(
+        send(call(deadline, Script.RELEASE, name, arguments, Replies::removal), io),
+        deadline,
+        () -> evictBatch(deadline, name, List.of()));
   }
 
   @Override
   public CompletableFuture<Boolean> adoptToken(String name, String id, long token, long agreed) {
     byte[][] arguments = {bytes(id), bytes(token), bytes(agreed)};
-    Call<Boolean> call = call(Script.ADOPT, name, arguments, Replies::isYes);
+    Call<Boolean> call = call(router.deadline(), Script.ADOPT, name, arguments, Replies::isYes);
     return send(call.confirming(Replies::isYes), Io.BACKGROUND);
   }
 
@@ -120,10 +139,15 @@ final class RedisStore implements Server {
 
   @Override
   public CompletableFuture<Boolean> evict(String name, List<String> ids) {
-    List<String> words = new ArrayList<>(ids);
-    words.add(0, keys.channel(""));
-    byte[][] arguments = Resp.words(words.toArray(String[]::new));
-    return send(call(Script.EVICT, name, arguments, Replies::isYes), Io.BACKGROUND);
+    return Steps.inBatches(
+        ids,
+        batch -> {
+          long deadline = router.deadline();
+          return Steps.finishing(
+              evictBatch(deadline, name, batch),
+              deadline,
+              () -> evictBatch(deadline, name, List.of()));
+        });
   }
 
   @Override
@@ -178,8 +202,14 @@ final class RedisStore implements Server {
   }
 
   private CompletableFuture<Snapshot> read(String name) {
-    Function<Object, Snapshot> decoder = reply -> Replies.snapshot(name, reply);
-    return send(call(Script.INSPECT, name, new byte[0][], decoder), Io.BACKGROUND);
+    return Steps.read(router, name, keys.lock(name));
+  }
+
+  private CompletableFuture<Removal> evictBatch(long deadline, String name, List<String> ids) {
+    List<String> words = new ArrayList<>(ids);
+    words.add(0, keys.channel(""));
+    byte[][] arguments = Resp.words(words.toArray(String[]::new));
+    return send(call(deadline, Script.EVICT, name, arguments, Replies::removal), Io.BACKGROUND);
   }
 
   private CompletableFuture<Void> pingPrimaries(long deadline) {
@@ -193,16 +223,16 @@ final class RedisStore implements Server {
   }
 
   private <T> Call<T> call(
-      Script script, String name, byte[][] arguments, Function<Object, T> decoder) {
+      long deadline, Script script, String name, byte[][] arguments, Function<Object, T> decoder) {
     if (interop != null && Interop.wraps(script)) {
-      return interop.call(script, name, arguments, decoder);
+      return interop.call(deadline, script, name, arguments, decoder);
     }
     byte[] key = keys.lock(name);
     int slot = Keys.slot(key);
     // A second key would be refused while the slot is half moved.
-    boolean alone = script == Script.RENEW || script == Script.INSPECT;
+    boolean alone = script == Script.RENEW;
     byte[][] declared = alone ? new byte[][] {key} : new byte[][] {key, keys.counter(slot)};
-    return Call.script(router.deadline(), slot, script, declared, arguments, decoder);
+    return Call.script(deadline, slot, script, declared, arguments, decoder);
   }
 
   private <T> Call<T> send(Call<T> call, Io io) {

@@ -6,7 +6,6 @@ import static io.holdfast.internal.redis.Resp.text;
 
 import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.store.Answer;
-import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Snapshot.Holding;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
@@ -14,6 +13,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the replies of the scripts, whose shapes are given at the top of each. */
 final class Replies {
@@ -22,8 +23,20 @@ final class Replies {
 
   private Replies() {}
 
-  static Answer answer(byte[] id, Object reply) {
+  /** What a release or an eviction found, and whether it left work undone. */
+  record Removal(boolean found, boolean unfinished) {}
+
+  /** A part of a lock. Only the last has no cursor, and only that one counts the waiters. */
+  @SuppressWarnings("ArrayRecordComponent") // It is only passed back to Redis.
+  record Page(List<Holding> holdings, int waiters, byte @Nullable [] cursor) {}
+
+  /** Empty if the request has to be sent again. */
+  static Optional<Answer> answer(byte[] id, Object reply) {
     List<?> parts = list(reply);
+    return text(parts.get(0)).equals("again") ? Optional.empty() : Optional.of(decision(id, parts));
+  }
+
+  private static Answer decision(byte[] id, List<?> parts) {
     long first = number(parts.get(1));
     return switch (text(parts.get(0))) {
       case "granted" -> grant(id, parts);
@@ -53,20 +66,22 @@ final class Replies {
     return reply instanceof Long number && number == 1;
   }
 
-  static boolean released(Object reply) {
+  static Removal removal(Object reply) {
     if (number(reply) < 0) {
       throw new StoreException(Kind.NOT_RUN, "The lock's key was not written by Holdfast", null);
     }
-    return isYes(reply);
+    return new Removal(number(reply) % 2 == 1, number(reply) >= 2);
   }
 
-  static Snapshot snapshot(String name, Object reply) {
+  static Page page(Object reply) {
     List<?> parts = list(reply);
     if (text(parts.get(0)).equals("foreign")) {
-      return new Snapshot(name, List.of(foreign(number(parts.get(1)))), 0);
+      return new Page(List.of(foreign(number(parts.get(1)))), 0, null);
     }
     List<Holding> holdings = parts.stream().skip(2).map(Replies::holding).toList();
-    return new Snapshot(name, holdings, (int) number(parts.get(1)));
+    return text(parts.get(0)).equals("more")
+        ? new Page(holdings, 0, (byte[]) parts.get(1))
+        : new Page(holdings, (int) number(parts.get(1)), null);
   }
 
   /** A proxy that swallows a request shifts the replies, and no call may take another's grant. */

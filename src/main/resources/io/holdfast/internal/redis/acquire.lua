@@ -1,9 +1,11 @@
 -- Takes a lock, or joins, stays in or leaves its queue. Replies with one of
 --   {'granted', token, lastToken, id}
---   {'queued', ticket, retryMillis, ids}     the first and last holder, if the id was queued already
+--   {'queued', ticket, retryMillis, ids}     the first and last holder, if the id was queued already;
+--                                            retryMillis is 0 if the script left work undone
 --   {'busy', retryMillis, waiters, holder}   holder as in inspect.lua; absent if none is known
 --   {'foreign', ttlMillis}                   the key is not ours; -1 if it never expires
 --   {'conflict', permits}                    0 if the name is in use as a lock
+--   {'again'}                                more has to be cleared first, so send the request again
 -- Publishes 'handed <id> <token> <lastToken> <stamp>' to waiters that it grants the lock to.
 local key = KEYS[1]
 local counterKey = KEYS[2] -- left out by interop.lua when no grant may be made
@@ -57,11 +59,19 @@ local function keepSession()
   return session
 end
 
+-- Whether the work that this script left undone could yet make room.
+local function isUnfinished()
+  return stoppedShort or mayHaveExpired()
+end
+
 local function retryMillis()
-  return state.soonest and state.soonest - now + 1 or 0
+  return not isUnfinished() and state.soonest and state.soonest - now + 1 or 0
 end
 
 local function busy()
+  if isUnfinished() then
+    return {'again'}
+  end
   local field = state.writer or state.holders.first
   return {'busy', retryMillis(), state.queue.size, field and describe(field)}
 end
@@ -77,25 +87,36 @@ local function granted()
 end
 
 local function isDowngrade()
-  return beside and limit == SHARED and state.writer == 'h:' .. beside and not get(state.writer).ended
+  local writer = beside and limit == SHARED and state.writer == 'h:' .. beside and get(state.writer)
+  return writer and not writer.ended and writer.deadline >= now
+end
+
+local function isOtherKind()
+  if state.holders.size > 0 then
+    return state.permits ~= permitsOf(limit)
+  end
+  return stoppedShort and permitsOf(get(state.queue.first).limit) ~= permitsOf(limit)
 end
 
 local function decide()
   if get(held) then
     return get(held).ended and busy() or granted()
   end
-  if state.bars.size > 0 and get('b:' .. id) then
+  if isBarred('b:' .. id) then
     return busy()
   end
   if get(waiting) then
     if join and isWaiting(waiting) then
       return {'queued', get(waiting).ticket, retryMillis(), firstAndLast()}
+    elseif not join and isUnfinished() then
+      -- Its turn may have come, so it must not lose its place yet.
+      return {'again'}
     end
     removeWaiter(waiting)
     handOff()
   end
-  if state.holders.size > 0 and state.permits ~= permitsOf(limit) then
-    return {'conflict', state.permits or 0}
+  if isOtherKind() then
+    return isUnfinished() and {'again'} or {'conflict', state.permits or 0}
   end
   if counterKey and ((state.queue.size == 0 and admits(limit)) or isDowngrade()) then
     addHolder(held, limit, node, thread)
@@ -117,6 +138,7 @@ if join and state.queue.size > 0 and get(mine) then
   keepSession()
 end
 dropExpired()
+dropIfExpired(held)
 handOff()
 local answer = decide()
 save(false)

@@ -62,11 +62,19 @@ local function promptFirstWaiter(unless)
   end
 end
 
--- Bars must not keep the key, and so Redisson, waiting long after the last holder has lapsed.
-local function expireWithHolders(state, get)
-  local last, field = now + PATIENCE, state.holders.first
-  while field do
-    last, field = math.max(last, get(field).deadline), get(field).next
+-- Bars must not keep the key, and so Redisson, waiting long after the last holder has lapsed. Many
+-- holders are not all read. The TTL from before the script covers those that it did not touch, and a
+-- hand-off lasts no longer than a session, which leaves the hold that the script was run for.
+local function expireWithHolders(state, get, ttlBefore)
+  local last = now + PATIENCE
+  if state.holders.size > 32 then
+    local own = get('h:' .. ARGV[1])
+    last = math.max(last, now + ttlBefore, own and own.deadline or 0)
+  else
+    local field = state.holders.first
+    while field do
+      last, field = math.max(last, get(field).deadline), get(field).next
+    end
   end
   redis.call('PEXPIRE', lockKey, string.format('%d', last - now))
 end
@@ -122,7 +130,7 @@ local function share(script, isDowngrade, lastAttemptId)
   local after, getAfter = look(lockKey)
   if key == lockKey and after.holders.size > 0 then
     if after.bars.size > 0 then
-      expireWithHolders(after, getAfter)
+      expireWithHolders(after, getAfter, wasOurs and ttlBefore or 0)
     end
     if redis.call('PTTL', lockKey) < ttlBefore - 20 then
       -- Redisson's waiters sleep for the TTL that they last saw.

@@ -1,12 +1,28 @@
 -- Included after tokens.lua and state.lua. The steps that change a lock. Nothing reaches Redis
 -- before save(), since a script that fails midway is not rolled back.
-local state = readState()
-local counter, messages, latest, rescanned = nil, {}, 0, false
+--
+-- Redis serves nobody else while a script runs, so each does only so much and says if work is left.
+local FEW = 32 -- holders; reading this many at an expiry is cheaper than keeping an index
+local BATCH = 100 -- holders or bars that one script clears, and waiters that it grants the lock to
+local DEAD_BATCH = 400 -- dead waiters that it clears
 
-local function setDeadline(holder, deadline)
-  holder.deadline = deadline
+local state, seal = readState()
+local counter, messages, latest, stateChanged = nil, {}, 0, false
+local grantsLeft, deadLeft, stoppedShort = BATCH, DEAD_BATCH, false
+
+if state and not seal and state.holders.size > FEW then
+  seal = {unchecked = state.holders.first}
+end
+
+--include deadlines.lua
+
+local function setDeadline(field, deadline)
+  edit(field).deadline = deadline
   state.soonest = math.min(state.soonest or deadline, deadline)
   latest = math.max(latest, deadline)
+  if seal then
+    index(field, deadline)
+  end
 end
 
 local function startTerm(field, lease, fixed, atLeast)
@@ -14,7 +30,7 @@ local function startTerm(field, lease, fixed, atLeast)
   if fixed or not holder.fixed then
     holder.fixed = fixed or nil
     holder.floor = atLeast > 0 and now + atLeast or holder.floor
-    setDeadline(holder, math.max(now + lease, holder.floor or 0))
+    setDeadline(field, math.max(now + lease, holder.floor or 0))
   end
 end
 
@@ -25,6 +41,14 @@ end
 
 -- The caller gives the new holder its deadline.
 local function addHolder(field, limit, node, thread)
+  if not seal and state.holders.size >= FEW then
+    seal = {}
+    local other = state.holders.first
+    while other do
+      index(other, get(other).deadline)
+      other = get(other).next
+    end
+  end
   local token
   token, counter = nextTokens(counter or readCounter())
   local holder = {token = token, lastToken = counter, since = now, limit = limit, node = node, thread = thread}
@@ -35,7 +59,14 @@ local function addHolder(field, limit, node, thread)
 end
 
 local function removeHolder(field)
+  if seal and seal.unchecked == field then
+    seal.unchecked = get(field).next
+  end
+  unindex(field)
   unlink(state.holders, field)
+  if state.holders.size <= FEW / 2 then
+    seal = nil
+  end
   if state.writer == field then
     state.writer = nil
   end
@@ -54,46 +85,47 @@ local function removeWaiter(field)
   end
 end
 
-local function dropExpired()
-  if state.soonest and state.soonest < now then
-    state.soonest, rescanned = nil, true
-    local field = state.holders.first
-    while field do
-      local holder = get(field)
-      if holder.deadline < now then
-        removeHolder(field)
-      else
-        setDeadline(holder, holder.deadline)
-      end
-      field = holder.next
-    end
-  end
-  while state.bars.first and get(state.bars.first).deadline < now do
-    unlink(state.bars, state.bars.first)
+--include expiry.lua
+
+-- Such a grant lasts no longer than the waiter's session, so a dead waiter costs seconds and not a
+-- lease.
+local function hand(field)
+  local id, waiter, session = string.sub(field, 3), get(field), get(sessionField(field))
+  local holder = addHolder('h:' .. id, waiter.limit, waiter.node, waiter.thread)
+  setDeadline('h:' .. id, waiter.lease and math.min(session.deadline, now + waiter.lease) or session.deadline)
+  if session.channel ~= '' then
+    local text = string.format('handed %s %d %d %s', id, holder.token, holder.lastToken, session.stamp)
+    messages[#messages + 1] = {session.channel, text}
   end
 end
 
--- Grants the lock to the front of the queue for as long as it fits. Such a grant lasts no longer
--- than the waiter's session, so a dead waiter costs seconds and not a lease. Without the counter
--- there can be no grant, and the waiters' next heartbeat does it.
+-- Grants the lock to the front of the queue for as long as it fits. Without the counter there can be
+-- no grant, and the waiters' next heartbeat does it.
 local function handOff()
+  stoppedShort = false
   while state.queue.first do
     local field = state.queue.first
-    local waiter = get(field)
-    if isWaiting(field) then
-      if not (counterKey and admits(waiter.limit)) then
-        return
-      end
-      local id, session = string.sub(field, 3), get(sessionField(field))
-      local holder = addHolder('h:' .. id, waiter.limit, waiter.node, waiter.thread)
-      setDeadline(holder, waiter.lease and math.min(session.deadline, now + waiter.lease) or session.deadline)
-      if session.channel ~= '' then
-        local text = string.format('handed %s %d %d %s', id, holder.token, holder.lastToken, session.stamp)
-        messages[#messages + 1] = {session.channel, text}
-      end
+    local waiter, isAlive = get(field), isWaiting(field)
+    if isAlive and not (counterKey and admits(waiter.limit)) then
+      return
+    elseif (isAlive and grantsLeft or deadLeft) == 0 then
+      stoppedShort = true
+      return
+    elseif isAlive then
+      grantsLeft = grantsLeft - 1
+      hand(field)
+    else
+      deadLeft = deadLeft - 1
     end
     removeWaiter(field)
   end
+end
+
+-- The reply of a script that has ended holds: 1 if it found any, else 0, plus 2 if the client should
+-- go on with evict.lua. Dead holders can be left to later calls while they keep nobody out.
+local function outcome(found)
+  local blocked = mayHaveExpired() and (state.queue.size > 0 or get(state.holders.last).deadline < now)
+  return (found and 1 or 0) + ((stoppedShort or blocked) and 2 or 0)
 end
 
 local function publish()
@@ -106,7 +138,7 @@ end
 -- A full Redis refuses a script only at its first write, and only if that one can add data. So an
 -- acquire is refused, while a script that must succeed begins with a write that cannot.
 local function save(mustSucceed)
-  if not (next(changed) or rescanned) then
+  if not (next(changed) or stateChanged) then
     return
   end
   local holders = state.holders
@@ -131,7 +163,7 @@ local function save(mustSucceed)
   if counter then
     redis.call('SET', counterKey, string.format('%d', counter))
   end
-  redis.call('HSET', key, 'mode', FORMAT, 'state', cmsgpack.pack(state))
+  redis.call('HSET', key, 'mode', FORMAT, 'state', seal and cmsgpack.pack(state, seal) or cmsgpack.pack(state))
   writeRecords()
   redis.call('PEXPIRE', key, ttl)
   publish()

@@ -1,5 +1,6 @@
 -- Ends an id's hold or wait, and hands the lock on as acquire.lua does. Replies 1 if the id held
--- the lock, 0 if not, and -1 if it should be barred but the key is not ours to write to.
+-- the lock and 0 if not, plus 2 if work is left, as in evict.lua; or -1 if the id should be barred
+-- but the key is not ours to write to.
 local key = KEYS[1]
 local counterKey = KEYS[2] -- left out while the slot is half moved
 local id = ARGV[1]
@@ -30,6 +31,7 @@ if not state then
 end
 
 dropExpired()
+dropIfExpired(held)
 local holder = get(held)
 local wasHeld = holder and not holder.ended
 if not holder then
@@ -38,14 +40,14 @@ if not holder then
   end
 elseif holder.floor and holder.floor > now and not unused then
   edit(held).ended = true
-  setDeadline(holder, holder.floor)
+  setDeadline(held, holder.floor)
 else
   removeHolder(held)
 end
-if bar ~= '0' and not get('b:' .. id) then
+if bar ~= '0' and not isBarred('b:' .. id) then
   append(state.bars, 'b:' .. id, {deadline = now + bar})
   state.kept = math.max(state.kept, now + bar)
 end
 handOff()
 save(true)
-return wasHeld and 1 or 0
+return outcome(wasHeld)

@@ -14,7 +14,8 @@ if not holder or holder.token ~= token then
   return 0
 end
 
-if not fixed and atLeast == 0 and not holder.fixed then
+local isExtension = not fixed and atLeast == 0 and not holder.fixed
+if isExtension and not isIndexed then
   holder.deadline = math.max(holder.deadline, now + lease)
   holder.node, holder.thread = node, thread
   -- First, because a full Redis lets a script go on once it has written.
@@ -28,7 +29,11 @@ local counterKey = nil
 --include state.lua
 --include lock.lua
 
-startTerm(held, lease, fixed, atLeast)
+if isExtension then
+  setDeadline(held, math.max(holder.deadline, now + lease))
+else
+  startTerm(held, lease, fixed, atLeast)
+end
 get(held).node, get(held).thread = node, thread
 save(true)
 return 1

@@ -8,7 +8,12 @@
 --              soonest  no holder's deadline is earlier
 --              kept     no session's or bar's deadline is later
 --              ticket   the last one given out
+--              due      no entry of the index is earlier; absent if the index is empty
 --              A lock that has had one holder and nothing else has no state field.
+--              A second map, the seal, may follow in the same value. It says that every holder is
+--              in the index, and due no later than its deadline; or if it has the entry unchecked,
+--              every holder before that one. A script that does not keep the index reads and writes
+--              back the first map alone, and so removes the seal.
 --   h:<id>     a holder: deadline, token, lastToken, since, limit, node, thread;
 --              fixed    its lease is not renewed
 --              floor    the lock stays taken until then, even if released
@@ -18,6 +23,7 @@
 --              waiters (their count), since (tickets below this belong to a session that lapsed);
 --              interop  the client shares locks with Redisson, as interop.lua describes
 --   b:<id>     an id that must not be granted any more: deadline
+--   t:..., e:<id>  the index of a lock that has many holders, as deadlines.lua describes
 local FORMAT, EXCLUSIVE, SHARED = 'holdfast/1', 1, 0
 
 local function permitsOf(limit)
@@ -33,7 +39,7 @@ local function isWaiting(field)
   return session.deadline >= now and get(field).ticket >= session.since
 end
 
--- The lock's state, or nil if the key is not ours.
+-- The lock's state and its seal if it has one, or nil if the key is not ours.
 local function readState()
   local found = redis.pcall('HMGET', key, 'mode', 'state')
   if found[1] == FORMAT and found[2] then

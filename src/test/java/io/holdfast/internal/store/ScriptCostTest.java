@@ -72,8 +72,15 @@ class ScriptCostTest {
       assertThat(join("dead", "alive:1")).isInstanceOf(Answer.Queued.class);
       clock.skipMicros(1_000_000);
     }
-    assertThat(join("dead", "alive:1")).isInstanceOf(Answer.Granted.class);
-    assertThat(scripts.calls()).isLessThan(3 * 10_000);
+    long calls = 0;
+    Answer answer;
+    do {
+      answer = join("dead", "alive:1");
+      calls += scripts.calls();
+      assertThat(scripts.calls()).isLessThan(1_000);
+    } while (answer instanceof Answer.Queued place && place.retryMillis() == 0);
+    assertThat(answer).isInstanceOf(Answer.Granted.class);
+    assertThat(calls).isLessThan(3 * 10_000);
     assertThat(redis.hkeys("dead")).containsExactlyInAnyOrder("mode", "state", "h:alive:1");
   }
 

@@ -1,7 +1,9 @@
 package io.holdfast.internal.store;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,23 +13,34 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
 
-/** Calls the Lua scripts on a real Redis through {@code harness.lua}, which replaces the clock. */
+/**
+ * Calls the Lua scripts on a real Redis through {@code harness.lua}, which replaces the clock. An
+ * operation runs as many scripts as it does in {@code RedisStore}.
+ */
 public final class Scripts {
   private static final String INCLUDE = "--include ";
   private static final String COUNTER = "counter";
+  private static final String PRESENT = "/io/holdfast/internal/redis/";
+  private static final int UNFINISHED = 2;
 
   private final Jedis redis;
   private final LongSupplier micros;
-  private final Map<String, String> digests = new HashMap<>();
+  private final Map<String, byte[]> digests = new HashMap<>();
   private final List<String> messages = new ArrayList<>();
+  private Map<String, Integer> limits = Map.of();
+  private BooleanSupplier released = () -> false;
   private long calls;
+  private long mostCalls;
+  private int runs;
   private boolean tookShortcut;
   private long ttl = -2;
 
@@ -38,13 +51,27 @@ public final class Scripts {
     redis.flushAll();
   }
 
+  /** Replaces constants of the scripts, so that a few holders reach the limits meant for many. */
+  public void useLimits(Map<String, Integer> limits) {
+    this.limits = limits;
+    digests.clear();
+  }
+
+  /** Before each script, asks whether to run it as it was released. */
+  public void useReleased(BooleanSupplier released) {
+    this.released = released;
+  }
+
   /** The channel of a client is its name. */
   public static String clientOf(String id) {
     return id.substring(0, id.lastIndexOf(':'));
   }
 
   public Answer acquire(Request request, boolean push) {
-    List<?> reply = (List<?>) run("acquire", request.name(), arguments(request, push));
+    List<?> reply = (List<?>) start("acquire", request.name(), arguments(request, push));
+    while (reply.get(0).equals("again")) {
+      reply = (List<?>) run("acquire", request.name(), arguments(request, push));
+    }
     return switch ((String) reply.get(0)) {
       case "granted" -> new Answer.Granted(number(reply, 1), number(reply, 2));
       case "queued" ->
@@ -66,10 +93,10 @@ public final class Scripts {
 
   /** Sends many requests in one exchange, and ignores the replies. */
   void acquireAll(Stream<Request> requests) {
-    String digest = digest("acquire");
+    byte[] digest = digest("acquire");
     try (Pipeline pipeline = redis.pipelined()) {
       requests.forEach(
-          r -> pipeline.evalsha(digest, List.of(r.name(), COUNTER), timed(arguments(r, true))));
+          r -> pipeline.evalsha(digest, encode(r.name(), COUNTER), timed(arguments(r, true))));
     }
   }
 
@@ -93,7 +120,7 @@ public final class Scripts {
 
   public boolean renew(String name, String id, long token, Term term, Owner owner) {
     int fixed = term.fixed() ? 1 : 0;
-    return run(
+    return start(
             "renew",
             name,
             id,
@@ -107,22 +134,38 @@ public final class Scripts {
   }
 
   public boolean release(Release release) {
+    return finish(release.name(), startRelease(release));
+  }
+
+  /** Runs the first script of a release alone, as a client does that then dies. */
+  Object startRelease(Release release) {
     int unused = release.unused() ? 1 : 0;
-    return run("release", release.name(), release.id(), unused, release.barMillis()).equals(1L);
+    return start("release", release.name(), release.id(), unused, release.barMillis());
   }
 
   public boolean adoptToken(String name, String id, long token, long agreed) {
-    return run("adopt", name, id, token, agreed).equals(1L);
+    return start("adopt", name, id, token, agreed).equals(1L);
   }
 
   public boolean evict(String name, List<String> ids) {
-    return run("evict", name, Stream.concat(Stream.of(""), ids.stream()).toArray()).equals(1L);
+    return finish(name, start("evict", name, Stream.concat(Stream.of(""), ids.stream()).toArray()));
   }
 
   public Snapshot inspect(String name) {
-    List<?> reply = (List<?>) run("inspect", name);
-    return new Snapshot(
-        name, reply.stream().skip(2).map(Scripts::holding).toList(), (int) number(reply, 1));
+    return inspect(name, () -> {});
+  }
+
+  Snapshot inspect(String name, Runnable betweenPages) {
+    Map<String, Snapshot.Holding> holdings = new LinkedHashMap<>();
+    List<?> reply = (List<?>) start("inspect", name);
+    while (true) {
+      reply.stream().skip(2).map(Scripts::holding).forEach(hold -> holdings.put(hold.id(), hold));
+      if (!reply.get(0).equals("more")) {
+        return new Snapshot(name, List.copyOf(holdings.values()), (int) number(reply, 1));
+      }
+      betweenPages.run();
+      reply = (List<?>) run("inspect", name, reply.get(1));
+    }
   }
 
   /** What was published to a client since the last call. */
@@ -137,9 +180,19 @@ public final class Scripts {
     return taken;
   }
 
-  /** How many Redis commands the last script ran. */
+  /** How many Redis commands the last operation ran. */
   public long calls() {
     return calls;
+  }
+
+  /** The most Redis commands that any one script of the last operation ran. */
+  long mostCalls() {
+    return mostCalls;
+  }
+
+  /** How many scripts the last operation ran. */
+  public int runs() {
+    return runs;
   }
 
   /** Whether the last script did without the general steps. */
@@ -152,35 +205,71 @@ public final class Scripts {
     return ttl;
   }
 
+  /** Runs the first script of an operation. */
+  private Object start(String script, String name, Object... arguments) {
+    calls = 0;
+    mostCalls = 0;
+    runs = 0;
+    return run(script, name, arguments);
+  }
+
   private Object run(String script, String name, Object... arguments) {
+    assertThat(++runs).as("scripts in one operation").isLessThan(1_000);
     List<?> reply =
-        (List<?>) redis.evalsha(digest(script), List.of(name, COUNTER), timed(arguments));
+        (List<?>) decode(redis.evalsha(digest(script), encode(name, COUNTER), timed(arguments)));
     for (Object message : (List<?>) reply.get(1)) {
       messages.add(((List<?>) message).get(0) + " " + ((List<?>) message).get(1));
     }
-    calls = number(reply, 2);
+    calls += number(reply, 2);
+    mostCalls = Math.max(mostCalls, number(reply, 2));
     ttl = number(reply, 3);
     tookShortcut = number(reply, 4) == 0;
     return reply.get(0);
   }
 
-  private List<String> timed(Object[] arguments) {
-    return Stream.concat(Stream.of(micros.getAsLong()), Stream.of(arguments))
-        .map(String::valueOf)
-        .toList();
+  /** Follows up a release or an eviction for as long as it says that work is left. */
+  private boolean finish(String name, Object first) {
+    Object reply = first;
+    while ((Long) reply >= UNFINISHED) {
+      reply = run("evict", name, "");
+    }
+    return (Long) first % UNFINISHED == 1;
   }
 
-  private String digest(String script) {
+  private List<byte[]> timed(Object[] arguments) {
+    return encode(Stream.concat(Stream.of(micros.getAsLong()), Stream.of(arguments)).toArray());
+  }
+
+  /** One character for each byte, since a cursor is not text. */
+  private static List<byte[]> encode(Object... words) {
+    return Stream.of(words).map(word -> word.toString().getBytes(ISO_8859_1)).toList();
+  }
+
+  private static Object decode(Object reply) {
+    if (reply instanceof List<?> parts) {
+      return parts.stream().map(Scripts::decode).toList();
+    }
+    return reply instanceof byte[] text ? new String(text, ISO_8859_1) : reply;
+  }
+
+  private byte[] digest(String script) {
+    String folder = released.getAsBoolean() ? "released/" : PRESENT;
     return digests.computeIfAbsent(
-        script,
-        unused ->
-            redis.scriptLoad(read("harness.lua").replace("--script", source(script + ".lua"))));
+        folder + script,
+        unused -> {
+          String text = read("harness.lua").replace("--script", source(folder, script + ".lua"));
+          for (Map.Entry<String, Integer> limit : limits.entrySet()) {
+            String name = "local " + limit.getKey() + " = ";
+            text = text.replaceAll(name + "\\d+", name + limit.getValue());
+          }
+          return redis.scriptLoad(text.getBytes(UTF_8));
+        });
   }
 
-  private static String source(String file) {
-    return read("/io/holdfast/internal/redis/" + file)
+  private static String source(String folder, String file) {
+    return read(folder + file)
         .lines()
-        .map(line -> line.startsWith(INCLUDE) ? source(line.substring(INCLUDE.length())) : line)
+        .map(l -> l.startsWith(INCLUDE) ? source(folder, l.substring(INCLUDE.length())) : l)
         .collect(joining("\n", file.equals("record.lua") ? "general = 1\n" : "", ""));
   }
 

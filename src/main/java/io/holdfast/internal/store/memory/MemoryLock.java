@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One lock of a {@link MemoryTable}, whose monitor guards it. Each operation does what the Lua
- * script of its name does. A deadline is the last millisecond in which something is alive.
+ * script of its name does, all at once where Redis takes several scripts. A deadline is the last
+ * millisecond in which something is alive.
  */
 final class MemoryLock {
   private static final Comparator<Holder> BY_DEADLINE =
@@ -32,6 +33,7 @@ final class MemoryLock {
     final String client;
     final int limit;
     final long since;
+    final long arrival;
     Answer.Granted grant;
     Owner owner;
     long deadline;
@@ -43,24 +45,28 @@ final class MemoryLock {
     /** Released, and only waiting for its floor. */
     boolean ended;
 
-    Holder(Request request, String client, Answer.Granted grant, long since) {
+    Holder(Request request, String client, Answer.Granted grant, long since, long arrival) {
       this.id = request.id();
       this.limit = request.limit();
       this.owner = request.owner();
       this.client = client;
       this.grant = grant;
       this.since = since;
+      this.arrival = arrival;
     }
   }
 
   private final MemoryTable table;
   private final Map<String, Holder> holders = new LinkedHashMap<>();
   private final TreeSet<Holder> byDeadline = new TreeSet<>(BY_DEADLINE);
+  private final TreeSet<Holder> byArrival =
+      new TreeSet<>(Comparator.comparingLong(holder -> holder.arrival));
   private final MemoryQueue queue = new MemoryQueue();
 
   /** Ids that must not be granted any more, each with its deadline. */
   private final Map<String, Long> bars = new LinkedHashMap<>();
 
+  private long arrivals;
   private long barredUntil;
   private @Nullable Holder writer;
 
@@ -81,7 +87,7 @@ final class MemoryLock {
     if (holder != null) {
       return holder.ended ? busy() : startTerm(holder, request.term());
     }
-    if (bars.containsKey(request.id())) {
+    if (isBarred(request.id())) {
       return busy();
     }
     Waiter waiter = queue.get(request.id());
@@ -130,7 +136,9 @@ final class MemoryLock {
       removeHolder(holder);
     }
     long deadline = table.now() + release.barMillis();
-    if (release.barMillis() > 0 && bars.putIfAbsent(release.id(), deadline) == null) {
+    if (release.barMillis() > 0 && !isBarred(release.id())) {
+      bars.remove(release.id());
+      bars.put(release.id(), deadline);
       barredUntil = Math.max(barredUntil, deadline);
     }
     handOff();
@@ -188,6 +196,11 @@ final class MemoryLock {
     }
   }
 
+  private boolean isBarred(String id) {
+    Long deadline = bars.get(id);
+    return deadline != null && deadline >= table.now();
+  }
+
   /** Grants the lock to the front of the queue while it fits, for no longer than the session. */
   private void handOff() {
     for (Waiter waiter = queue.first(); waiter != null; waiter = queue.first()) {
@@ -232,7 +245,9 @@ final class MemoryLock {
 
   /** The caller gives the new holder its deadline. */
   private Holder addHolder(Request request, String client) {
-    Holder holder = new Holder(request, client, table.tokens().next(table.micros()), table.now());
+    Holder holder =
+        new Holder(request, client, table.tokens().next(table.micros()), table.now(), arrivals++);
+    byArrival.add(holder);
     holders.put(holder.id, holder);
     if (holder.limit == Request.EXCLUSIVE) {
       writer = holder;
@@ -243,6 +258,7 @@ final class MemoryLock {
 
   private void removeHolder(Holder holder) {
     holders.remove(holder.id);
+    byArrival.remove(holder);
     byDeadline.remove(holder);
     if (writer == holder) {
       writer = null;
@@ -284,8 +300,9 @@ final class MemoryLock {
   }
 
   private List<String> firstAndLast() {
-    List<String> ids = List.copyOf(holders.keySet());
-    return ids.size() <= 2 ? ids : List.of(ids.get(0), ids.get(ids.size() - 1));
+    return byArrival.size() <= 1
+        ? List.copyOf(holders.keySet())
+        : List.of(byArrival.first().id, byArrival.last().id);
   }
 
   private Answer busy() {

@@ -18,10 +18,12 @@ import io.holdfast.internal.store.Term;
 import io.holdfast.testing.RedisServer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -41,6 +43,10 @@ class ProtocolTest {
   private static final List<String> CLIENTS = List.of("a", "b:with:colons", "polling");
   private static final long[] LEASES = {1, 300, 2_000, 4_000, 30_000};
   private static final long[] PAUSES = {1, 299, 300, 1_000, 2_000, 3_999, 4_000, 4_001, 31_000};
+
+  /** Limits of the scripts that a handful of holders or waiters exceed. */
+  private static final Map<String, Integer> LOW_LIMITS =
+      Map.of("FEW", 2, "BATCH", 1, "DEAD_BATCH", 1, "PAGE", 2);
 
   private static RedisServer server;
   private static Jedis redis;
@@ -90,6 +96,27 @@ class ProtocolTest {
             Tuple.of(4, Op.REPLAY),
             Tuple.of(2, Op.PAUSE),
             Tuple.of(2, Op.TICK));
+    return listsOf(ops);
+  }
+
+  /** More arrive than leave. */
+  @Provide
+  Arbitrary<List<Step>> crowdedSteps() {
+    return listsOf(
+        Arbitraries.frequency(
+            Tuple.of(20, Op.ACQUIRE),
+            Tuple.of(1, Op.DOWNGRADE),
+            Tuple.of(3, Op.HEARTBEAT),
+            Tuple.of(1, Op.LEAVE),
+            Tuple.of(5, Op.RENEW),
+            Tuple.of(6, Op.RELEASE),
+            Tuple.of(1, Op.ADOPT),
+            Tuple.of(1, Op.EVICT),
+            Tuple.of(3, Op.REPLAY),
+            Tuple.of(4, Op.PAUSE)));
+  }
+
+  private static Arbitrary<List<Step>> listsOf(Arbitrary<Op> ops) {
     return Combinators.combine(ops, Arbitraries.integers())
         .as(Step::new)
         .list()
@@ -110,6 +137,36 @@ class ProtocolTest {
         .coverage(c -> c.check(true).percentage(p -> p > 25));
   }
 
+  @Property(tries = 80, seed = "2", edgeCases = EdgeCasesMode.NONE)
+  void theAnswersAreTheSameWhenTheWorkTakesSeveralScripts(
+      @ForAll("crowdedSteps") List<Step> steps) {
+    Run run = new Run();
+    run.crowd();
+    steps.forEach(run::perform);
+    run.releaseEverything();
+    run.reportCoverage();
+  }
+
+  /** The share of released scripts changes within a run, from none (upgraded) to all (undone). */
+  @Property(tries = 120, seed = "3", edgeCases = EdgeCasesMode.NONE)
+  void theAnswersAreTheSameWhenReleasedScriptsShareTheLock(
+      @ForAll("crowdedSteps") List<Step> steps, @ForAll long seed) {
+    Run run = new Run();
+    run.crowd();
+    // The released scripts keep an expired bar for as long as one before it lasts.
+    run.barLengths = new long[] {2_000};
+    Random versions = new Random(seed);
+    for (int i = 0; i < steps.size(); i++) {
+      if (i % 20 == 0) {
+        double share = new double[] {0, 0.1, 0.3, 0.5, 1}[versions.nextInt(5)];
+        run.scripts.useReleased(() -> versions.nextDouble() < share);
+      }
+      run.perform(steps.get(i));
+    }
+    run.releaseEverything();
+    run.reportCoverage();
+  }
+
   private static final class Run {
     final ManualClock clock = new ManualClock();
     final Scripts scripts = new Scripts(redis, clock::micros);
@@ -124,6 +181,12 @@ class ProtocolTest {
     int shortJoins;
     int shortPasses;
     Random random;
+    boolean crowded;
+    long[] barLengths = LEASES;
+    final Set<String> reached = new HashSet<>();
+
+    /** The id of a request that was told to ask again at once, during that step. */
+    String repeated;
 
     Run() {
       for (String client : CLIENTS) {
@@ -136,7 +199,28 @@ class ProtocolTest {
       return !client.equals("polling");
     }
 
+    void crowd() {
+      crowded = true;
+      scripts.useLimits(LOW_LIMITS);
+    }
+
+    void reportCoverage() {
+      for (String path : List.of("again", "ask at once", "unfinished release", "pages")) {
+        Statistics.label(path)
+            .collect(reached.contains(path))
+            .coverage(c -> c.check(true).percentage(p -> p > 10));
+      }
+    }
+
+    void noteIf(boolean happened, String path) {
+      if (happened) {
+        reached.add(path);
+      }
+    }
+
     void perform(Step step) {
+      // A request that waits for a moment uses up a ticket, which only a stopped clock would show.
+      clock.skipMicros(crowded ? 1 : 0);
       random = new Random(step.seed() * 0x9E3779B97F4A7C15L + sent.size());
       switch (requests.isEmpty() ? Op.ACQUIRE : step.op()) {
         case ACQUIRE -> send(acquire(newRequest(anyLimit(), null)));
@@ -145,7 +229,7 @@ class ProtocolTest {
         case LEAVE -> send(acquire(again(requests.get(anyId()), false)));
         case RENEW -> send(renew(anyId(), anyTerm()));
         case RELEASE ->
-            send(release(new Release(NAME, anyId(), oneIn(4), oneIn(10) ? any(LEASES) : 0)));
+            send(release(new Release(NAME, anyId(), oneIn(4), oneIn(10) ? any(barLengths) : 0)));
         case ADOPT -> send(adopt(anyId()));
         case EVICT -> send(evict(List.of(anyId(), anyId())));
         case REPLAY -> send(sent.get(sent.size() - 1 - random.nextInt(Math.min(sent.size(), 12))));
@@ -165,8 +249,20 @@ class ProtocolTest {
       return () -> {
         Answer answer = scripts.acquire(request, pushesTo(client));
         shortJoins += answer instanceof Answer.Queued && scripts.tookShortcut() ? 1 : 0;
+        noteIf(scripts.runs() > 1, "again");
+        for (int i = 0; answer instanceof Answer.Queued place && place.retryMillis() == 0; i++) {
+          assertThat(i).as("repetitions").isLessThan(1_000);
+          reached.add("ask at once");
+          repeated = request.id();
+          answer = scripts.acquire(request, pushesTo(client));
+        }
+        if (crowded && answer instanceof Answer.Granted && lock.waiters() > 0) {
+          // A grant does not wait for the hand-offs to others, whose own requests see to those.
+          scripts.evict(NAME, List.of());
+        }
         assertSame(answer, memory.get(client).acquire(request, Io.CALLER).join());
         deliverMessages();
+        repeated = null;
         if (answer instanceof Answer.Granted grant) {
           promises.granted(request, grant);
         } else if (answer instanceof Answer.Queued && !pushesTo(client)) {
@@ -192,6 +288,7 @@ class ProtocolTest {
       return () -> {
         assertThat(scripts.release(release))
             .isEqualTo(memory.get("a").release(release, Io.CALLER).join());
+        noteIf(scripts.runs() > 1, "unfinished release");
         shortPasses += scripts.tookShortcut() && scripts.ttl() > 0 ? 1 : 0;
         promises.ended(release.id(), !release.unused());
         barredUntil =
@@ -224,10 +321,12 @@ class ProtocolTest {
     }
 
     /** The scripts keep only a lower bound of the next expiry; memory knows it exactly. */
-    static void assertSame(Answer script, Answer memory) {
+    void assertSame(Answer script, Answer memory) {
       if (script instanceof Answer.Queued one && memory instanceof Answer.Queued other) {
         assertThat(one.ticket()).isEqualTo(other.ticket());
-        assertThat(one.holders()).isEqualTo(other.holders());
+        if (repeated == null || !other.holders().isEmpty()) {
+          assertThat(one.holders()).isEqualTo(other.holders());
+        }
         assertThat(one.retryMillis()).isBetween(1L, other.retryMillis());
       } else if (script instanceof Answer.Busy one && memory instanceof Answer.Busy other) {
         assertThat(one.holder()).isEqualTo(other.holder());
@@ -242,8 +341,11 @@ class ProtocolTest {
     void deliverMessages() {
       List<String[]> handOffs = new ArrayList<>();
       for (String client : CLIENTS) {
-        List<String> messages = scripts.takeMessages(client);
-        assertThat(messages).isEqualTo(inboxes.get(client).take());
+        List<String> expected = inboxes.get(client).take();
+        List<String> messages = new ArrayList<>(scripts.takeMessages(client));
+        // What memory grants outright, the scripts may hand over after a moment in the queue.
+        messages.removeIf(m -> m.startsWith("handed " + repeated + " ") && !expected.contains(m));
+        assertThat(messages).isEqualTo(expected);
         messages.stream()
             .filter(m -> m.startsWith("handed"))
             .forEach(m -> handOffs.add(m.split(" ", -1)));
@@ -264,6 +366,7 @@ class ProtocolTest {
 
     void compareAndCheck() {
       lock = scripts.inspect(NAME);
+      noteIf(scripts.runs() > 1, "pages");
       assertThat(lock).isEqualTo(memory.get("a").inspect(NAME).join());
       promises.check(lock, requests);
       assertThat(scripts.ttl()).as("the key's TTL").isNotEqualTo(-1);
@@ -300,6 +403,12 @@ class ProtocolTest {
     int anyLimit() {
       int present =
           lock.holdings().isEmpty() ? -1 : requests.get(lock.holdings().get(0).id()).limit();
+      if (crowded && (present < 0 || oneIn(20))) {
+        return new int[] {Request.SHARED, Request.EXCLUSIVE, 6}[random.nextInt(3)];
+      }
+      if (crowded) {
+        return present > Request.EXCLUSIVE ? present : oneIn(10) ? 1 : 0;
+      }
       if (present < 0 || oneIn(8)) {
         return random.nextBoolean() ? Request.EXCLUSIVE : random.nextInt(4);
       }

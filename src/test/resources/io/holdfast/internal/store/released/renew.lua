@@ -1,0 +1,34 @@
+-- Starts a new term for a hold. Replies 1 if the id holds the lock with this token, else 0. The
+-- token tells the hold from one that a late acquire made under the same id after it was removed.
+local key = KEYS[1]
+local id, token = ARGV[1], tonumber(ARGV[2])
+local lease = tonumber(ARGV[3]) -- ms
+local fixed = ARGV[4] == '1'
+local atLeast = tonumber(ARGV[5]) -- ms
+local node, thread = ARGV[6], ARGV[7]
+
+--include clock.lua
+--include holder.lua
+
+if not holder or holder.token ~= token then
+  return 0
+end
+
+if not fixed and atLeast == 0 and not holder.fixed then
+  holder.deadline = math.max(holder.deadline, now + lease)
+  holder.node, holder.thread = node, thread
+  -- First, because a full Redis lets a script go on once it has written.
+  redis.call('PEXPIRE', key, math.max(redis.call('PTTL', key), lease))
+  redis.call('HSET', key, held, cmsgpack.pack(holder))
+  return 1
+end
+
+local counterKey = nil
+--include record.lua
+--include state.lua
+--include lock.lua
+
+startTerm(held, lease, fixed, atLeast)
+get(held).node, get(held).thread = node, thread
+save(true)
+return 1
