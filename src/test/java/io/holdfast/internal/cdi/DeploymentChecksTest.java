@@ -17,6 +17,7 @@ import jakarta.enterprise.lang.model.declarations.ClassInfo;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
@@ -66,6 +67,21 @@ class DeploymentChecksTest {
   @Test
   void aBuildLeavesConfigurationToStartUp() {
     assertThat(build(NeedsConfig.class, String.class)).containsExactly(NeedsConfig.class.getName());
+  }
+
+  static class Doubtful {
+    @Locked("order:#id:#{day}")
+    void run(int id, Date day) {}
+  }
+
+  @Test
+  void aBuildLeavesWarningsToStartUpSoThatEachIsLoggedOnce() {
+    try (NameWarnings warnings = new NameWarnings()) {
+      assertThat(build(Doubtful.class)).containsExactly(Doubtful.class.getName());
+      assertThat(warnings.about(Doubtful.class)).isEmpty();
+      new App(Doubtful.class).start().close();
+      assertThat(warnings.about(Doubtful.class)).hasSize(2);
+    }
   }
 
   @Test

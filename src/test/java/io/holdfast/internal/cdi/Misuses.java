@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.logging.SimpleFormatter;
 import java.util.stream.Stream;
@@ -80,6 +81,26 @@ final class Misuses {
   static class IdentityInList {
     @Locked("#{keys}")
     void run(List<Optional<Misuses>> keys) {}
+  }
+
+  @Says({"'key'", "AtomicReference that prints a byte[]", "only print its identity"})
+  static class IdentityInReference {
+    @Locked("#{key}")
+    void run(AtomicReference<byte[]> key) {}
+  }
+
+  record Box<T>(T content) {}
+
+  @Says({"'key'", "Box that prints a", "only print its identity"})
+  static class IdentityInNestedRecords {
+    @Locked("#{key}")
+    void run(Box<Box<Misuses>> key) {}
+  }
+
+  @Says({"'ids' is a java.util.stream.Stream", "only print its identity"})
+  static class StreamValue {
+    @Locked("#{ids}")
+    void run(Stream<String> ids) {}
   }
 
   @Says({"andThen(Consumer)", "applies to all its methods"})

@@ -23,6 +23,7 @@ public final class Configuration {
   private final @Nullable Settings settings;
   private final ConfigText text;
   private final Set<String> askedFor = ConcurrentHashMap.newKeySet();
+  private final Warnings warnings;
 
   /**
    * @param config null in a build, where only the annotations themselves can be judged
@@ -31,6 +32,7 @@ public final class Configuration {
   public Configuration(@Nullable Config config, @Nullable Settings settings) {
     this.config = config;
     this.settings = settings;
+    this.warnings = new Warnings(config != null);
     this.text =
         config == null
             ? ConfigText.UNKNOWN
@@ -39,6 +41,10 @@ public final class Configuration {
 
   public ConfigText text() {
     return text;
+  }
+
+  Warnings warnings() {
+    return warnings;
   }
 
   boolean known() {
@@ -84,6 +90,12 @@ public final class Configuration {
 
   String value(String key) {
     return config == null ? "" : config.getOptionalValue(key, String.class).orElse("").strip();
+  }
+
+  /** The value as it was written, before Config expanded its references. */
+  String rawValue(String key) {
+    String raw = config == null ? null : config.getConfigValue(key).getRawValue();
+    return raw == null ? "" : raw.strip();
   }
 
   /** A comma-separated value, without its blank entries. */

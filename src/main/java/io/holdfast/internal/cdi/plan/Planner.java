@@ -5,6 +5,7 @@ import io.holdfast.Locked.Mode;
 import io.holdfast.Locked.OnBusy;
 import io.holdfast.internal.cdi.template.Template;
 import io.holdfast.internal.cdi.template.TypeRef;
+import io.holdfast.internal.cdi.template.Typos;
 import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.Shape;
@@ -73,15 +74,44 @@ final class Planner {
             : "";
     List<Template> templates = new ArrayList<>();
     for (String name : names) {
+      String member = describe("value", name, key);
       Template.compile(
               name,
               key.isPresent() ? null : config.text(),
               site.method(),
               TypeRef.of(site.beanClass()),
-              reason -> problem(describe("value", name, key), reason + hint))
+              reason -> problem(member, reason + hint),
+              reason -> warn(member, reason + "."))
           .ifPresent(templates::add);
     }
+    if (templates.size() == names.size()) {
+      checkTypos(names, key);
+    }
     return List.copyOf(templates);
+  }
+
+  private void checkTypos(List<String> names, Optional<String> key) {
+    Typos typos = new Typos(names, site.method(), TypeRef.of(site.beanClass()));
+    // Config has already replaced a ${id} in an override, so that is judged as it was written.
+    List<String> written =
+        key.map(config::rawValue)
+            .filter(raw -> raw.contains("${") && typos.likely(raw).isPresent())
+            .map(List::of)
+            .orElse(names);
+    for (String name : written) {
+      Optional<String> likely = typos.likely(name);
+      String why = "only #{...} reads an argument";
+      if (likely.isEmpty() && key.isEmpty()) {
+        likely = typos.likelyOnceExpanded(name, config.text());
+        why = "the value of a ${...} cannot read an argument";
+      }
+      if (likely.isPresent()) {
+        warn(
+            describe("value", name, key),
+            "%s, so calls with different arguments share this lock. Did you mean \"%s\"?"
+                .formatted(why, likely.get()));
+      }
+    }
   }
 
   private Shape shape(String label) {
@@ -198,6 +228,14 @@ final class Planner {
 
   private static String describe(String member, String text, Optional<String> key) {
     return member + " = \"" + text + "\"" + key.map(k -> " (set by " + k + ")").orElse("");
+  }
+
+  private void warn(String member, String reason) {
+    config
+        .warnings()
+        .log(
+            "%s, %s: %s Nodes that use different names do not exclude each other, so change all at once."
+                .formatted(site, member, reason));
   }
 
   private void problem(String member, @Nullable String reason) {

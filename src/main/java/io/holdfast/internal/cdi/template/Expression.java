@@ -5,16 +5,19 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
 /** One {@code #{…}}: a parameter, followed by any number of {@code .property} and {@code [*]}. */
 final class Expression {
   private static final Pattern ROOT = Pattern.compile("\\p{javaJavaIdentifierPart}+");
   private static final Pattern STEP = Pattern.compile("\\.(" + ROOT + ")|\\[\\*]");
+  private static final String TO_STRING = "toString";
 
   /**
    * @param from the path that leads here, for errors
@@ -29,42 +32,67 @@ final class Expression {
   /** How many of the steps lead to the elements of the last {@code [*]}; zero if there is none. */
   private final int toElements;
 
-  private Expression(String text, int parameter, List<Step> steps, int toElements) {
+  /** The name of the path's last property; empty if it has none. */
+  private final String ending;
+
+  private final Stability stability;
+
+  private Expression(
+      String text,
+      int parameter,
+      List<Step> steps,
+      int toElements,
+      String ending,
+      Stability stability) {
     this.text = text;
     this.parameter = parameter;
     this.steps = steps.toArray(Step[]::new);
     this.toElements = toElements;
+    this.ending = ending;
+    this.stability = stability;
   }
 
-  /** Compiles the text between the braces, or throws {@code IllegalArgumentException}. */
-  static Expression compile(String text, Method method, TypeRef bean) {
+  /**
+   * Compiles the text between the braces, or throws {@code IllegalArgumentException}.
+   *
+   * @param warnings is told at most once, now or during a call
+   */
+  static Expression compile(String text, Method method, TypeRef bean, Consumer<String> warnings) {
     Matcher matcher = ROOT.matcher(text);
     if (!matcher.lookingAt()) {
       throw malformed(text);
     }
     int parameter = position(matcher.group(), method);
-    TypeRef type = bean.resolve(method.getGenericParameterTypes()[parameter]);
+    TypePart value =
+        new TypePart(matcher.group(), bean.resolve(method.getGenericParameterTypes()[parameter]));
+    Stability stability = new Stability(text, warnings);
     List<Step> steps = new ArrayList<>();
     int toElements = 0;
+    String ending = "";
     for (int at = matcher.end(); at < text.length(); at = matcher.end()) {
       if (!matcher.usePattern(STEP).region(at, text.length()).lookingAt()) {
         throw malformed(text);
       }
-      String from = text.substring(0, at);
-      Property property = matcher.group(1) == null ? null : Property.of(type, matcher.group(1));
-      steps.add(new Step(from, property));
-      if (property == null) {
-        type = elementOf(type, from);
-        toElements = steps.size();
-      } else {
-        type = property.type();
+      String name = matcher.group(1);
+      ending = name == null ? "" : name;
+      if (ending.equals(TO_STRING) && matcher.end() == text.length()) {
+        break; // Every value ends so, and the checks need the value rather than its text.
       }
+      Property property = name == null ? null : Property.of(value.type(), name);
+      TypeRef next = property == null ? elementOf(value.type(), value.path()) : property.type();
+      stability.checkStep(value, name == null ? matcher.group() : name);
+      steps.add(new Step(value.path(), property));
+      if (property == null) {
+        toElements = steps.size();
+      }
+      value = new TypePart(text.substring(0, matcher.end()), next);
     }
-    Class<?> identity = Identities.within(type);
+    Class<?> identity = ending.equals(TO_STRING) ? null : Identities.within(value);
     if (identity != null) {
-      throw identityOnly(text, type.raw(), identity);
+      throw identityOnly(text, value.type().raw(), identity.getTypeName());
     }
-    return new Expression(text, parameter, steps, toElements);
+    stability.checkType(value);
+    return new Expression(text, parameter, steps, toElements, ending, stability);
   }
 
   /** The path of the collection whose elements this reads, as written; empty if there is none. */
@@ -84,18 +112,39 @@ final class Expression {
   /** The value's text, starting from {@code element} if this {@link #spreads()}. */
   String text(@Nullable Object[] arguments, @Nullable Object element) {
     Object value = spreads() ? element : arguments[parameter];
+    Object owner = null;
     for (int i = toElements; i < steps.length; i++) {
       Property property = steps[i].property();
-      value = property == null ? value : property.read(present(value, i));
+      owner = present(value, i);
+      value = property == null ? owner : property.read(owner);
     }
     Object last = present(value, steps.length);
     if (last instanceof String string) {
       return string;
     }
-    if (Identities.printedBy(last.getClass())) {
-      throw identityOnly(text, last.getClass(), last.getClass());
+    if (owner != null && ending.equals("hashCode") && last.equals(System.identityHashCode(owner))) {
+      throw new IllegalArgumentException(
+          "'%s' is the identity of a %s, so equal values would not share a lock; use another property"
+              .formatted(text, owner.getClass().getTypeName()));
     }
-    return (String) present(last.toString(), steps.length);
+    return print(last);
+  }
+
+  private String print(Object value) {
+    Class<?> type = value.getClass();
+    if (Identities.printedBy(type) && !ending.equals(TO_STRING)) {
+      throw identityOnly(text, type, type.getTypeName());
+    }
+    String printed = (String) present(value.toString(), steps.length);
+    PrintedIdentity identity = PrintedIdentity.in(value, printed);
+    if (identity == null) {
+      stability.checkValue(value, printed);
+    } else if (identity.certain()) {
+      throw identityOnly(text, type, identity.typeName());
+    } else {
+      stability.warnOfHash(identity.typeName());
+    }
+    return printed;
   }
 
   private void walk(@Nullable Object value, int step, Consumer<Object> action) {
@@ -124,14 +173,27 @@ final class Expression {
     return value;
   }
 
-  private static int position(String root, Method method) {
+  /** The position of the parameter that has this name or position; -1 if there is none. */
+  static int indexOf(String root, Method method) {
     Parameter[] parameters = method.getParameters();
-    List<String> choices = new ArrayList<>();
     for (int i = 0; i < parameters.length; i++) {
       boolean named = parameters[i].isNamePresent();
       if (root.equals(Integer.toString(i)) || (named && root.equals(parameters[i].getName()))) {
         return i;
       }
+    }
+    return -1;
+  }
+
+  private static int position(String root, Method method) {
+    int position = indexOf(root, method);
+    if (position >= 0) {
+      return position;
+    }
+    Parameter[] parameters = method.getParameters();
+    List<String> choices = new ArrayList<>();
+    for (int i = 0; i < parameters.length; i++) {
+      boolean named = parameters[i].isNamePresent();
       choices.add("#{" + i + "}" + (named ? " or #{" + parameters[i].getName() + "}" : ""));
     }
     if (choices.isEmpty()) {
@@ -165,14 +227,16 @@ final class Expression {
             .formatted(text));
   }
 
-  private static IllegalArgumentException identityOnly(
-      String text, Class<?> type, Class<?> culprit) {
+  private static IllegalArgumentException identityOnly(String text, Class<?> type, String culprit) {
     String what =
-        type.getTypeName() + (culprit == type ? "" : " that prints a " + culprit.getTypeName());
+        type.getTypeName()
+            + (culprit.equals(type.getTypeName()) ? "" : " that prints a " + culprit);
     String remedy =
         type.isArray() || Collection.class.isAssignableFrom(type)
             ? "write #{" + text + "[*]} to lock each element"
-            : "use one of its properties, or give it a toString()";
+            : BaseStream.class.isAssignableFrom(type) || Iterator.class.isAssignableFrom(type)
+                ? "pass a List, and write #{" + text + "[*]} to lock each element"
+                : "use one of its properties, or give it a toString()";
     return new IllegalArgumentException(
         "'%s' is a %s, which can only print its identity, so equal values would not share a lock; %s"
             .formatted(text, what, remedy));

@@ -34,18 +34,20 @@ public final class Template {
    * Compiles a template, or reports each thing wrong with it.
    *
    * @param config fills in placeholders; null for text that came from configuration itself
+   * @param warnings is told of values that may print differently, now or during a call
    */
   public static Optional<Template> compile(
       String text,
       @Nullable ConfigText config,
       Method method,
       TypeRef bean,
-      Consumer<String> problems) {
+      Consumer<String> problems,
+      Consumer<String> warnings) {
     try {
       List<ConfigText.Piece> pieces =
           config == null ? ConfigText.UNKNOWN.split(text, false) : config.split(text, true);
       if (pieces.stream().anyMatch(ConfigText.Piece::expression)) {
-        return compile(pieces, method, bean, problems);
+        return compile(pieces, method, bean, problems, warnings);
       }
       return Optional.of(fixed(String.join("", pieces.stream().map(p -> p.text()).toList())));
     } catch (IllegalArgumentException e) {
@@ -55,7 +57,11 @@ public final class Template {
   }
 
   private static Optional<Template> compile(
-      List<ConfigText.Piece> pieces, Method method, TypeRef bean, Consumer<String> problems) {
+      List<ConfigText.Piece> pieces,
+      Method method,
+      TypeRef bean,
+      Consumer<String> problems,
+      Consumer<String> warnings) {
     List<Part> parts = new ArrayList<>();
     Expression spread = null;
     for (ConfigText.Piece piece : pieces) {
@@ -65,7 +71,7 @@ public final class Template {
         continue;
       }
       try {
-        Expression expression = Expression.compile(text, method, bean);
+        Expression expression = Expression.compile(text, method, bean, warnings);
         if (expression.spreads()) {
           requireOneCollection(spread, expression);
           spread = expression;
