@@ -1,7 +1,7 @@
 package io.holdfast.internal.cdi;
 
 import io.holdfast.Locked;
-import io.holdfast.internal.cdi.call.Call;
+import io.holdfast.internal.cdi.call.Body;
 import jakarta.annotation.Priority;
 import jakarta.interceptor.AroundInvoke;
 import jakarta.interceptor.AroundTimeout;
@@ -11,8 +11,8 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes {@code currentHold()} work in the method's body after Fault Tolerance has moved the call to
- * another thread, as {@code @Asynchronous} and a delayed {@code @Retry} do.
+ * Sees each real run of the method, from inside Fault Tolerance and every other interceptor that
+ * may repeat it, move it to another thread or stop waiting for it.
  */
 @Locked
 @Interceptor
@@ -22,7 +22,7 @@ public class BodyInterceptor implements Serializable {
 
   @AroundInvoke
   public @Nullable Object invoke(InvocationContext invocation) throws Exception {
-    return Call.inBody(invocation);
+    return Body.run(invocation);
   }
 
   @AroundTimeout

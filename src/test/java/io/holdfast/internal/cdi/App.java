@@ -3,6 +3,8 @@ package io.holdfast.internal.cdi;
 import io.holdfast.LockManager;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
+import io.smallrye.faulttolerance.FaultToleranceExtension;
+import io.smallrye.faulttolerance.metrics.MetricsIntegration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -31,6 +33,12 @@ final class App implements AutoCloseable {
 
   App with(String key, String value) {
     settings.put(key, value);
+    return this;
+  }
+
+  /** Adds SmallRye Fault Tolerance. */
+  App faultTolerant() {
+    weld.addExtension(new FaultToleranceExtension(MetricsIntegration.NOOP));
     return this;
   }
 

@@ -73,27 +73,6 @@ class AsyncTest {
     public Uni<String> impatient(String name) {
       return Uni.createFrom().item(name);
     }
-
-    @Locked("moved")
-    @Elsewhere
-    public CompletionStage<List<String>> moved() {
-      return completedFuture(locks.currentHold().names());
-    }
-  }
-
-  @InterceptorBinding
-  @Retention(RUNTIME)
-  @interface Elsewhere {}
-
-  /** Does what Fault Tolerance's {@code @Asynchronous} does, at its priority. */
-  @Elsewhere
-  @Interceptor
-  @Priority(Interceptor.Priority.PLATFORM_AFTER + 10)
-  static class Mover {
-    @AroundInvoke
-    Object move(InvocationContext invocation) {
-      return onNewThread(invocation::proceed).thenCompose(stage -> (CompletionStage<?>) stage);
-    }
   }
 
   @RequestScoped
@@ -117,7 +96,7 @@ class AsyncTest {
 
   @BeforeAll
   static void start() {
-    app = new App(Tasks.class, Mover.class, Caller.class).start();
+    app = new App(Tasks.class, Caller.class).start();
     locks = app.locks();
     tasks = app.get(Tasks.class);
   }
@@ -287,10 +266,5 @@ class AsyncTest {
       request.deactivate();
     }
     assertThat(Caller.DESTROYED).hasValue(1);
-  }
-
-  @Test
-  void theHoldFollowsTheBodyToAnotherInterceptorsThread() throws Exception {
-    assertThat(result(tasks.moved().toCompletableFuture())).containsExactly("moved");
   }
 }

@@ -16,11 +16,12 @@ import jakarta.interceptor.InvocationContext;
 import java.lang.annotation.Retention;
 import java.util.ArrayList;
 import java.util.List;
+import org.eclipse.microprofile.faulttolerance.Retry;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** The lock's place between interceptors that stand in for security and Fault Tolerance. */
+/** The lock's place between an interceptor that stands in for security, and Fault Tolerance. */
 class InterceptorOrderTest {
   private static App app;
   private static Service service;
@@ -32,7 +33,7 @@ class InterceptorOrderTest {
     public void denied() {}
 
     @Locked("retried")
-    @Retried
+    @Retry(jitter = 0)
     public void retried(Runnable body) {
       body.run();
     }
@@ -52,27 +53,9 @@ class InterceptorOrderTest {
     }
   }
 
-  @InterceptorBinding
-  @Retention(RUNTIME)
-  @interface Retried {}
-
-  @Retried
-  @Interceptor
-  @Priority(Interceptor.Priority.PLATFORM_AFTER + 10)
-  static class Retrier {
-    @AroundInvoke
-    Object retry(InvocationContext invocation) throws Exception {
-      try {
-        return invocation.proceed();
-      } catch (IllegalStateException first) {
-        return invocation.proceed();
-      }
-    }
-  }
-
   @BeforeAll
   static void start() {
-    app = new App(Service.class, Guard.class, Retrier.class).start();
+    app = new App(Service.class, Guard.class).faultTolerant().start();
     service = app.get(Service.class);
   }
 

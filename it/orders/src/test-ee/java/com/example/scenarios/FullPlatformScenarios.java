@@ -25,6 +25,11 @@ public interface FullPlatformScenarios extends ServiceScenarios {
   }
 
   @Override
+  default List<String> timingOutForms() {
+    return List.of("tolerant/timeout", "tolerant-ejb");
+  }
+
+  @Override
   default List<String> lifecycleBeans() {
     return List.of("", "ejb-");
   }

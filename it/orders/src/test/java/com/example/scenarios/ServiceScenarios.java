@@ -8,6 +8,7 @@ public interface ServiceScenarios
     extends OrderScenarios,
         TransactionScenarios,
         AsyncScenarios,
+        FaultToleranceScenarios,
         WatchdogScenarios,
         OperationsScenarios,
         ShutdownScenarios {

@@ -38,6 +38,20 @@ class QuarkusIT implements ServiceScenarios {
     return List.of("event-loop/uni", "event-loop/stage");
   }
 
+  @Override
+  public List<String> timingOutForms() {
+    return List.of("tolerant/timeout", "tolerant-reactive/uni", "tolerant-reactive/offloaded-uni");
+  }
+
+  @Override
+  public List<String> retryingForms() {
+    return List.of(
+        "tolerant/retry",
+        "tolerant/locked-fallback",
+        "tolerant-reactive/uni-retry",
+        "tolerant-reactive/stage-retry");
+  }
+
   @Test
   void aBlockingMethodIsRefusedOnAnEventLoop() throws Exception {
     assertThat(fleet.a.post("probes/event-loop/blocking/any").get().body())

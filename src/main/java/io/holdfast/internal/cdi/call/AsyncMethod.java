@@ -3,12 +3,12 @@ package io.holdfast.internal.cdi.call;
 import io.holdfast.LockBusyException;
 import io.holdfast.internal.cdi.plan.Bindings;
 import io.holdfast.internal.cdi.plan.Plan;
+import io.holdfast.internal.cdi.plan.Returns;
 import io.holdfast.internal.engine.Guard;
 import jakarta.interceptor.InvocationContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -20,15 +20,20 @@ final class AsyncMethod {
   private final Calls calls;
   private final Plan plan;
   private final InvocationContext invocation;
-  private final Executor vertx = Vertx.currentContext();
-  private final Executor request;
-  private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
+  private final ThreadContext caller;
+
+  /** Null unless the method returns a {@code Uni}. */
+  private final @Nullable Subscriptions subscriptions;
 
   AsyncMethod(Calls calls, Plan plan, InvocationContext invocation) {
     this.calls = calls;
     this.plan = plan;
     this.invocation = invocation;
-    this.request = RequestScope.current(calls.beans);
+    this.caller = new ThreadContext(calls.beans);
+    this.subscriptions = plan.returns().kind() == Returns.Kind.UNI ? new Subscriptions(plan) : null;
+    if (subscriptions != null) {
+      invocation.getContextData().put(Call.KEY, subscriptions);
+    }
   }
 
   /**
@@ -50,6 +55,7 @@ final class AsyncMethod {
     Run run = new Run(subscribe);
     try {
       List<String> names = plan.names(invocation.getParameters());
+      calls.fallbacks.makeWayFor(plan, names, invocation);
       // A transaction belongs to its thread: a body that ran elsewhere would silently leave it.
       if (deferrable() && (Vertx.onEventLoop() || !calls.transactions.active())) {
         run.whenGranted(names);
@@ -65,6 +71,7 @@ final class AsyncMethod {
   private final class Run {
     final CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
     private final Function<Object, CompletionStage<?>> subscribe;
+    private Runnable forgetFallback = () -> {};
 
     Run(Function<Object, CompletionStage<?>> subscribe) {
       this.subscribe = subscribe;
@@ -79,40 +86,15 @@ final class AsyncMethod {
             if (failure == null) {
               resume(new Call(calls, plan, names, guard));
             } else {
-              deliver(() -> refused(Call.unwrap(failure)));
+              caller.deliver(() -> refused(Call.unwrap(failure)));
             }
           });
     }
 
-    /** Any step back into the caller's contexts can fail, and none may leave the lock held. */
+    /** A failure after the body has started leaves it the lock until its own result ends. */
     private void resume(Call call) {
-      try {
-        vertx.execute(() -> inRequest(call));
-      } catch (RuntimeException | Error e) {
-        end(call, null, e);
-      }
-    }
-
-    private void inRequest(Call call) {
-      Thread thread = Thread.currentThread();
-      ClassLoader own = thread.getContextClassLoader();
-      boolean[] started = {false};
-      try {
-        thread.setContextClassLoader(loader);
-        request.execute(
-            () -> {
-              started[0] = true;
-              body(call);
-            });
-      } catch (RuntimeException | Error e) {
-        if (started[0]) {
-          result.completeExceptionally(e); // The lock stays until the body's own result ends.
-        } else {
-          end(call, null, e);
-        }
-      } finally {
-        thread.setContextClassLoader(own);
-      }
+      caller.resume(
+          () -> body(call), failure -> end(call, null, failure), result::completeExceptionally);
     }
 
     void body(Call call) {
@@ -122,9 +104,15 @@ final class AsyncMethod {
       }
       try {
         call.hold.ensureValid();
+        if (subscriptions == null) {
+          invocation.getContextData().put(Call.KEY, call);
+        } else {
+          subscriptions.add(call);
+        }
+        forgetFallback = calls.fallbacks.expect(call, invocation);
         Object returned = call.proceed(invocation);
         if (returned == null) {
-          throw new NullPointerException(plan.site() + " returned null instead of a result");
+          throw Body.returnedNull(plan);
         }
         call.bound(() -> subscribe.apply(returned))
             .whenComplete((value, failure) -> end(call, value, failure));
@@ -142,7 +130,11 @@ final class AsyncMethod {
     }
 
     private void end(Call call, @Nullable Object value, @Nullable Throwable failure) {
-      call.endAsync(failure).thenAccept(outcome -> deliver(() -> complete(value, outcome)));
+      forgetFallback.run();
+      if (subscriptions != null) {
+        subscriptions.remove(call);
+      }
+      call.endAsync(failure).thenAccept(outcome -> caller.deliver(() -> complete(value, outcome)));
     }
 
     private void complete(@Nullable Object value, @Nullable Throwable failure) {
@@ -150,15 +142,6 @@ final class AsyncMethod {
         result.complete(value);
       } else {
         result.completeExceptionally(failure);
-      }
-    }
-
-    /** The caller's continuations belong in its Vert.x context, for as long as that is open. */
-    private void deliver(Runnable completion) {
-      try {
-        vertx.execute(completion);
-      } catch (RuntimeException closed) {
-        completion.run();
       }
     }
   }

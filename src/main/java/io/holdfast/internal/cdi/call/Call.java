@@ -5,11 +5,15 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
 import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.engine.Guard;
+import io.holdfast.internal.store.Request;
 import jakarta.interceptor.InvocationContext;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
@@ -17,13 +21,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One call that has its lock, from the grant to the release. The interceptors further in find it in
- * the invocation's context data.
+ * the invocation's context data. The lock is released when both the call and the last run of its
+ * body have ended, which an interceptor that times out can put in either order.
  *
  * <p>Its mutable fields are written by the thread that proceeds, and read at the call's end, which
  * follows that either on the same thread or through the method's future.
  */
 public final class Call {
-  private static final String KEY = "io.holdfast.call";
+  static final String KEY = "io.holdfast.call";
 
   final Plan plan;
   final List<String> names;
@@ -32,10 +37,29 @@ public final class Call {
   /** The engine's entries behind {@link #hold}. */
   final List<Guard> guards;
 
-  private final Calls calls;
+  final Calls calls;
+  final Turns turns;
+
+  /** The synchronous call that this thread was in when it made this one. */
+  @Nullable Call outer;
+
+  /** Whether the proceeding thread has this call's turn, for its body or for a nested call. */
+  boolean turnIsHere;
+
+  /** The enclosing calls whose turn this one has. */
+  List<Call> lenders = List.of();
+
+  /** The thread that made this call, if it is synchronous, and so owns the hold. */
+  private @Nullable Thread owner;
 
   /** The thread on which {@code currentHold()} gives this hold, while there is one. */
   private @Nullable Thread boundOn;
+
+  /** Whether the body has run on the thread that proceeds. */
+  private boolean ranInPlace;
+
+  /** An asynchronous call's release, once it has been asked for. Guarded by the monitor. */
+  private @Nullable CompletableFuture<@Nullable Void> release;
 
   /** Those of the transaction in which the method ran. */
   private @Nullable Ties ties;
@@ -59,11 +83,16 @@ public final class Call {
     this.names = names;
     this.hold = hold;
     this.guards = guards;
+    this.turns = new Turns(plan.shape().limit() == Request.SHARED);
   }
 
   /** Proceeds from just inside {@code @Transactional}, with the hold tied to the transaction. */
   public static @Nullable Object inTransaction(InvocationContext invocation) throws Exception {
-    if (!(invocation.getContextData().get(KEY) instanceof Call call)) {
+    Object found = invocation.getContextData().get(KEY);
+    if (found instanceof Subscriptions subscriptions) {
+      found = subscriptions.onThisThread();
+    }
+    if (!(found instanceof Call call)) {
       return invocation.proceed();
     }
     Transactions transactions = call.calls.transactions;
@@ -78,40 +107,88 @@ public final class Call {
     }
   }
 
-  /** Proceeds into the method, on whichever thread other interceptors have moved the call to. */
-  public static @Nullable Object inBody(InvocationContext invocation) throws Exception {
-    if (invocation.getContextData().get(KEY) instanceof Call call
-        && call.boundOn != Thread.currentThread()) {
-      return call.bound(invocation::proceed);
+  /** Proceeds with a synchronous method. */
+  @Nullable Object proceedAsOwner(InvocationContext invocation) throws Exception {
+    invocation.getContextData().put(KEY, this);
+    owner = Thread.currentThread();
+    outer = calls.reentry.bind(this);
+    for (Call lender : lenders) {
+      lender.turnIsHere = true;
     }
-    return invocation.proceed();
+    try {
+      return proceed(invocation);
+    } finally {
+      for (Call lender : lenders) {
+        lender.turnIsHere = false;
+      }
+      calls.reentry.bind(outer);
+    }
   }
 
   @Nullable Object proceed(InvocationContext invocation) throws Exception {
-    invocation.getContextData().put(KEY, this);
     callersTransaction = calls.transactions.key();
-    Hold outer = calls.manager.bind(hold);
+    Hold before = calls.manager.bind(hold);
     boundOn = Thread.currentThread();
     try {
       return invocation.proceed();
     } finally {
       boundOn = null;
-      calls.manager.bind(outer);
+      calls.manager.bind(before);
+      if (ties != null && !ranInPlace) {
+        calls.reentry.add(this); // The transaction goes on here, and the body elsewhere.
+      }
     }
+  }
+
+  /** Whether this thread is inside the call's interceptors, where the call cannot end under it. */
+  boolean isOnItsThread() {
+    return boundOn == Thread.currentThread();
+  }
+
+  /** Runs the method, for a caller that has a turn, unless the lock is lost. */
+  <T> T runBody(Callable<T> body) throws Exception {
+    hold.ensureValid();
+    if (!isOnItsThread()) {
+      return bound(body);
+    }
+    ranInPlace = true;
+    turnIsHere = true;
+    try {
+      return body.call();
+    } finally {
+      turnIsHere = false;
+    }
+  }
+
+  /** Whether this thread or this transaction could enter the hold again. */
+  boolean belongsTo(Thread thread, @Nullable Ties transaction) {
+    return thread.equals(owner) || (transaction != null && transaction.equals(ties));
+  }
+
+  /** Whether the body of a call with this plan and these names must not run beside this one's. */
+  boolean excludes(Plan other, List<String> otherNames) {
+    return (plan.shape().limit() != Request.SHARED || other.shape().limit() != Request.SHARED)
+        && !Collections.disjoint(new HashSet<>(names), otherNames);
   }
 
   /** Runs an action with this as the thread's current hold. */
   <T> T bound(Callable<T> action) throws Exception {
-    Hold outer = calls.manager.bind(hold);
+    Hold before = calls.manager.bind(hold);
     try {
       return action.call();
     } finally {
-      calls.manager.bind(outer);
+      calls.manager.bind(before);
     }
   }
 
   /** Lets go, and returns what the caller is to be thrown, if anything. */
   @Nullable Throwable end(@Nullable Throwable failure) {
+    CompletableFuture<@Nullable Void> bodyEnd = turns.close();
+    if (bodyEnd == null) {
+      letOthersIn();
+    } else {
+      keepUntil(bodyEnd);
+    }
     // An enclosed transaction is over, even if it never completed: Payara drops a suspended one
     // when a REQUIRES_NEW inside it fails to commit, and its locks would be renewed for good.
     if (encloses && ties != null) {
@@ -125,10 +202,64 @@ public final class Call {
     }
   }
 
+  /** Shared entries keep the hold renewed even if its thread dies. */
+  private void keepUntil(CompletableFuture<@Nullable Void> bodyEnd) {
+    List<Guard> kept = guards.stream().map(Guard::share).toList();
+    calls.reentry.add(this);
+    bodyEnd
+        .thenCompose(ended -> JoinedHold.closeAllAsync(kept))
+        .whenComplete((done, lost) -> letOthersIn());
+  }
+
+  private void letOthersIn() {
+    calls.reentry.remove(this);
+    Reentry.giveBack(lenders);
+  }
+
   /** As {@link #end}, without blocking. The stage itself never fails. */
   CompletionStage<@Nullable Throwable> endAsync(@Nullable Throwable failure) {
-    return hold.closeAsync()
-        .handle((done, lost) -> outcome(failure, lost == null ? null : unwrap(lost)));
+    if (turns.close() == null) {
+      return releaseAfterBody()
+          .handle(
+              (done, lost) -> {
+                calls.reentry.remove(this);
+                return outcome(failure, lost == null ? null : unwrap(lost));
+              });
+    }
+    // The body has been given up, and the caller does not wait for it.
+    LockLostException lost = null;
+    try {
+      hold.ensureValid();
+    } catch (LockLostException e) {
+      lost = e;
+    }
+    if (ties != null) {
+      calls.reentry.add(this);
+    }
+    releaseAfterBody().whenComplete((done, lostLater) -> calls.reentry.remove(this));
+    return CompletableFuture.completedFuture(outcome(failure, lost));
+  }
+
+  /** Admits no further run of an asynchronous body, and releases when the last has ended. */
+  CompletableFuture<@Nullable Void> releaseAfterBody() {
+    CompletableFuture<@Nullable Void> released = new CompletableFuture<>();
+    synchronized (this) {
+      if (release != null) {
+        return release;
+      }
+      release = released;
+    }
+    CompletableFuture<@Nullable Void> bodyEnd = turns.close();
+    (bodyEnd == null ? hold.closeAsync() : bodyEnd.thenCompose(ended -> hold.closeAsync()))
+        .whenComplete(
+            (done, lost) -> {
+              if (lost == null) {
+                released.complete(null);
+              } else {
+                released.completeExceptionally(lost);
+              }
+            });
+    return released;
   }
 
   private @Nullable Throwable outcome(@Nullable Throwable failure, @Nullable Throwable lost) {

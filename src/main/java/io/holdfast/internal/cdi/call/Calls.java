@@ -1,6 +1,7 @@
 package io.holdfast.internal.cdi.call;
 
 import io.holdfast.LockBusyException;
+import io.holdfast.internal.cdi.call.Reentry.Admission;
 import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.cdi.plan.Plans;
 import io.holdfast.internal.cdi.plan.Returns;
@@ -9,6 +10,7 @@ import io.holdfast.internal.engine.Manager;
 import io.holdfast.internal.text.Text;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.interceptor.InvocationContext;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -22,6 +24,8 @@ public final class Calls {
   final Manager manager;
   final Transactions transactions;
   final BeanManager beans;
+  final Reentry reentry = new Reentry();
+  final Fallbacks fallbacks = new Fallbacks();
   private final Plans plans;
 
   public Calls(Manager manager, Plans plans, BeanManager beans) {
@@ -64,7 +68,7 @@ public final class Calls {
     Object result = null;
     Throwable failure = null;
     try {
-      result = call.proceed(invocation);
+      result = call.proceedAsOwner(invocation);
     } catch (Throwable thrown) {
       failure = thrown;
     }
@@ -78,17 +82,37 @@ public final class Calls {
   /** Blocks until the lock is held, re-entering whatever the thread's transaction already holds. */
   Call enter(Plan plan, List<String> names) {
     Ties ties = transactions.ties();
+    Admission admission;
+    try {
+      admission = reentry.admit(plan, names, ties);
+    } catch (InterruptedException e) {
+      throw interrupted(plan, names, e);
+    }
+    if (admission == null) {
+      return enter(plan, names, ties, plan.waitTime());
+    }
+    try {
+      Call call = enter(plan, names, ties, admission.waitTime());
+      call.lenders = admission.lenders();
+      return call;
+    } catch (RuntimeException | Error e) {
+      Reentry.giveBack(admission.lenders());
+      throw e;
+    }
+  }
+
+  private Call enter(Plan plan, List<String> names, @Nullable Ties ties, Duration wait) {
     if (ties == null) {
-      return new Call(this, plan, names, acquire(plan, names, plan.multi()));
+      return new Call(this, plan, names, acquire(plan, names, plan.multi(), wait));
     }
     List<String> missing = new ArrayList<>();
     List<Guard> guards = ties.reenter(plan, names, missing);
     if (guards.isEmpty()) {
-      return new Call(this, plan, names, acquire(plan, names, plan.multi()));
+      return new Call(this, plan, names, acquire(plan, names, plan.multi(), wait));
     }
     try {
       if (!missing.isEmpty()) {
-        guards.add(acquire(plan, missing, true));
+        guards.add(acquire(plan, missing, true, wait));
       }
     } catch (RuntimeException | Error e) {
       JoinedHold.closeAll(guards);
@@ -97,20 +121,25 @@ public final class Calls {
     return new Call(this, plan, names, new JoinedHold(names, plan.multi(), guards), guards);
   }
 
-  private Guard acquire(Plan plan, List<String> names, boolean multi) {
+  private Guard acquire(Plan plan, List<String> names, boolean multi, Duration wait) {
     try {
       return plan.returns().asynchronous()
-          ? await(manager.enterAsync(plan.shape(), names, multi, plan.waitTime()))
-          : manager.enter(plan.shape(), names, multi, plan.waitTime());
+          ? await(manager.enterAsync(plan.shape(), names, multi, wait))
+          : manager.enter(plan.shape(), names, multi, wait);
     } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      CancellationException interrupted =
-          new CancellationException(
-              "%s did not run: the thread was interrupted while waiting for the lock '%s'"
-                  .formatted(plan.site(), Text.printable(names.get(0))));
-      interrupted.initCause(e);
-      throw interrupted;
+      throw interrupted(plan, names, e);
     }
+  }
+
+  private static CancellationException interrupted(
+      Plan plan, List<String> names, InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    CancellationException interrupted =
+        new CancellationException(
+            "%s did not run: the thread was interrupted while waiting for the lock '%s'"
+                .formatted(plan.site(), Text.printable(names.get(0))));
+    interrupted.initCause(cause);
+    return interrupted;
   }
 
   private static Guard await(CompletableFuture<Guard> grant) throws InterruptedException {
