@@ -224,6 +224,29 @@
         </executions>
       </plugin>
       <plugin>
+        <groupId>de.thetaphi</groupId>
+        <artifactId>forbiddenapis</artifactId>
+        <version>3.11</version>
+        <configuration>
+          <signatures>
+            @defaultMessage On a fork-join worker this runs other tasks, which then re-enter the thread's locks. Use io.holdfast.internal.concurrent.Futures
+            java.util.concurrent.CompletableFuture#join()
+            java.util.concurrent.Future#get(**)
+            java.util.concurrent.ForkJoinTask
+            java.util.Collection#parallelStream()
+            java.util.stream.BaseStream#parallel()
+          </signatures>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>check</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <!-- The server fixtures stand apart so that the projects under it/ can compile them too. -->
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>

@@ -25,7 +25,6 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.eclipse.microprofile.faulttolerance.Asynchronous;
 import org.eclipse.microprofile.faulttolerance.Bulkhead;
 import org.eclipse.microprofile.faulttolerance.Fallback;
@@ -38,7 +37,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -249,14 +247,14 @@ class FaultToleranceTest {
 
   static List<String> combinations() {
     return List.of(
-            "timeout",
-            "retry",
-            "bulkhead",
-            "fallback",
-            "retryBulkhead",
-            "retryFallback",
-            "bulkheadFallback",
-            "retryBulkheadFallback");
+        "timeout",
+        "retry",
+        "bulkhead",
+        "fallback",
+        "retryBulkhead",
+        "retryFallback",
+        "bulkheadFallback",
+        "retryBulkheadFallback");
   }
 
   @ParameterizedTest

@@ -5,6 +5,7 @@ import io.holdfast.internal.cdi.call.Reentry.Admission;
 import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.cdi.plan.Plans;
 import io.holdfast.internal.cdi.plan.Returns;
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.Guard;
 import io.holdfast.internal.engine.Manager;
 import io.holdfast.internal.text.Text;
@@ -15,8 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the lock for an intercepted call, and runs the call under it. */
@@ -144,12 +145,12 @@ public final class Calls {
 
   private static Guard await(CompletableFuture<Guard> grant) throws InterruptedException {
     try {
-      return grant.get();
+      return Futures.awaitInterruptibly(grant);
     } catch (InterruptedException e) {
       grant.cancel(false);
       grant.thenAccept(Guard::closeAsync);
       throw e;
-    } catch (ExecutionException e) {
+    } catch (CompletionException e) {
       throw Calls.<RuntimeException>unchanged(Call.unwrap(e));
     }
   }

@@ -75,7 +75,8 @@ final class Fallbacks {
     for (Annotation annotation : plan.site().method().getAnnotations()) {
       if (annotation.annotationType().getName().equals(FALLBACK)) {
         try {
-          return (String) annotation.annotationType().getMethod("fallbackMethod").invoke(annotation);
+          return (String)
+              annotation.annotationType().getMethod("fallbackMethod").invoke(annotation);
         } catch (ReflectiveOperationException e) {
           throw new IllegalStateException("Cannot read " + annotation, e);
         }

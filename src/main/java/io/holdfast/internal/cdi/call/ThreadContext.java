@@ -5,7 +5,9 @@ import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A thread's Vert.x context, request context and class loader, kept for work that resumes later. */
+/**
+ * A thread's Vert.x context, request context and class loader, kept for work that resumes later.
+ */
 final class ThreadContext {
   private final Executor vertx = Vertx.currentContext();
   private final Executor request;

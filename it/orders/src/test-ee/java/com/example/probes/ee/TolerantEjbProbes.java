@@ -1,18 +1,12 @@
 package com.example.probes.ee;
 
-import com.example.probes.FaultToleranceProbes;
 import com.example.probes.Stubborn;
-import io.holdfast.LockManager;
-import io.holdfast.Locked;
-import jakarta.ejb.Stateless;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import java.util.concurrent.CompletionStage;
-import org.eclipse.microprofile.faulttolerance.Asynchronous;
-import org.eclipse.microprofile.faulttolerance.Timeout;
 
 /** Calls {@link TolerantEjb}. */
 @ApplicationScoped
