@@ -62,7 +62,7 @@ class OutageLogTest {
 
     outage.begin();
     eventually().until(() -> log.lines.size() == 1);
-    throughout(ofMillis(1_000), () -> assertThat(log.lines).hasSize(1));
+    throughout(ofSeconds(1), () -> assertThat(log.lines).hasSize(1));
     outage.end();
 
     eventually().until(() -> log.lines.size() == 2);
@@ -89,7 +89,7 @@ class OutageLogTest {
     Lines log = rig.closeLater(new Lines(server.address().getPort()));
     try (Jedis admin = new Jedis(server.address())) {
       admin.configSet("maxmemory", "1");
-      assertThatThrownBy(() -> rig.lock().acquire(ofMillis(1_000))).hasMessageContaining("OOM");
+      assertThatThrownBy(() -> rig.lock().acquire(ofSeconds(1))).hasMessageContaining("OOM");
       admin.configSet("maxmemory", "0");
     }
     assertThat(log.lines).isEmpty();
