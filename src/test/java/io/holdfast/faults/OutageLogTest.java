@@ -4,6 +4,7 @@ import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.eventually;
 import static io.holdfast.testing.Timing.throughout;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -248,6 +248,7 @@ class IdentityNamesTest {
         .withMessageContainingAll("'tenants[*]'", "identity");
   }
 
+  @SuppressWarnings("UnnecessaryStringBuilder") // It is one of the values.
   static Stream<Object> keepsTheNameOf() {
     List<Object> cycle = new ArrayList<>();
     cycle.add(cycle);
