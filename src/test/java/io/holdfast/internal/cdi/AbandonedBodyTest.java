@@ -55,8 +55,8 @@ class AbandonedBodyTest {
         return null;
       };
 
-  /** What the interceptor does, given the way into the method. */
-  interface Around {
+  /** What the interceptor does, given the way in. Public, or Weld would skip nested calls. */
+  public interface Around {
     Object apply(Callable<Object> proceed) throws Exception;
   }
 
@@ -155,6 +155,7 @@ class AbandonedBodyTest {
     service.patient(abandon, body::block);
 
     assertEveryCallIsBusy();
+    assertThat(app.locks().getLock("a").tryLock()).isFalse();
   }
 
   @Test
@@ -286,7 +287,7 @@ class AbandonedBodyTest {
         };
 
     assertThatThrownBy(() -> result(service.stage(cancel, body::later).toCompletableFuture()))
-        .hasRootCauseInstanceOf(CancellationException.class);
+        .isInstanceOf(CancellationException.class);
 
     assertThat(app.isLocked("a")).isTrue();
   }

@@ -3,6 +3,7 @@ package io.holdfast.internal.cdi;
 import io.holdfast.LockManager;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
+import io.smallrye.config.inject.ConfigExtension;
 import io.smallrye.faulttolerance.FaultToleranceExtension;
 import io.smallrye.faulttolerance.metrics.MetricsIntegration;
 import java.util.HashMap;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.eclipse.microprofile.config.spi.ConfigProviderResolver;
 import org.jboss.weld.environment.se.Weld;
 import org.jboss.weld.environment.se.WeldContainer;
@@ -38,7 +40,9 @@ final class App implements AutoCloseable {
 
   /** Adds SmallRye Fault Tolerance. */
   App faultTolerant() {
-    weld.addExtension(new FaultToleranceExtension(MetricsIntegration.NOOP));
+    // It reads settings at the first call, from a configuration that must exist by then.
+    ConfigProvider.getConfig();
+    weld.addExtensions(new FaultToleranceExtension(MetricsIntegration.NOOP), new ConfigExtension());
     return this;
   }
 

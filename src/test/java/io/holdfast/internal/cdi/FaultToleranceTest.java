@@ -1,6 +1,6 @@
 package io.holdfast.internal.cdi;
 
-import static io.holdfast.Locked.Mode.READ;
+import static io.holdfast.internal.cdi.Combinations.TIMEOUT;
 import static io.holdfast.internal.cdi.Steps.lose;
 import static io.holdfast.internal.cdi.Steps.result;
 import static io.holdfast.internal.cdi.Steps.until;
@@ -12,8 +12,9 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.holdfast.LockLostException;
 import io.holdfast.Locked;
+import io.holdfast.internal.cdi.Combinations.Body;
+import io.holdfast.internal.cdi.Combinations.Retries;
 import io.smallrye.faulttolerance.api.AsynchronousNonBlocking;
-import io.smallrye.faulttolerance.api.BeforeRetry;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.io.IOException;
@@ -24,7 +25,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import org.eclipse.microprofile.faulttolerance.Asynchronous;
 import org.eclipse.microprofile.faulttolerance.Bulkhead;
 import org.eclipse.microprofile.faulttolerance.Fallback;
@@ -42,132 +42,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code @Locked} with SmallRye Fault Tolerance on the same method. */
 class FaultToleranceTest {
-  /** Long enough for a body to start on a busy machine before its first attempt is given up. */
-  private static final int TIMEOUT = 400;
-
   private static App app;
 
   private final String name = UUID.randomUUID().toString();
   private final SlowBody body = new SlowBody(app.locks());
-
-  interface Body extends Supplier<CompletionStage<String>> {}
-
-  /** A timeout with each choice of retry, bulkhead and fallback, and some special cases. */
-  abstract static class Combinations {
-    private final AtomicInteger retries = new AtomicInteger();
-
-    @Locked("#{name}")
-    @Timeout(TIMEOUT)
-    public CompletionStage<String> timeout(String name, Body body) {
-      return body.get();
-    }
-
-    @Locked("#{name}")
-    @Timeout(TIMEOUT)
-    @Retry(maxRetries = 2, jitter = 0)
-    public CompletionStage<String> retry(String name, Body body) {
-      return body.get();
-    }
-
-    @Locked("#{name}")
-    @Timeout(TIMEOUT)
-    @Bulkhead(3)
-    public CompletionStage<String> bulkhead(String name, Body body) {
-      return body.get();
-    }
-
-    @Locked("#{name}")
-    @Timeout(TIMEOUT)
-    @Fallback(fallbackMethod = "instead")
-    public CompletionStage<String> fallback(String name, Body body) {
-      return body.get();
-    }
-
-    @Locked("#{name}")
-    @Timeout(TIMEOUT)
-    @Retry(maxRetries = 2, jitter = 0)
-    @Bulkhead(3)
-    public CompletionStage<String> retryBulkhead(String name, Body body) {
-      return body.get();
-    }
-
-    @Locked(value = "#{name}", permits = 2)
-    @Timeout(TIMEOUT)
-    @Retry(maxRetries = 2, jitter = 0)
-    @Fallback(fallbackMethod = "instead")
-    public CompletionStage<String> retryFallback(String name, Body body) {
-      return body.get();
-    }
-
-    @Locked("#{name}")
-    @Timeout(TIMEOUT)
-    @Bulkhead(3)
-    @Fallback(fallbackMethod = "instead")
-    public CompletionStage<String> bulkheadFallback(String name, Body body) {
-      return body.get();
-    }
-
-    @Locked({"#{name}", "#{name}:too"})
-    @Timeout(TIMEOUT)
-    @Retry(maxRetries = 2, delay = 20, jitter = 0)
-    @Bulkhead(3)
-    @Fallback(fallbackMethod = "instead")
-    public CompletionStage<String> retryBulkheadFallback(String name, Body body) {
-      return body.get();
-    }
-
-    public CompletionStage<String> instead(String name, Body body) {
-      return completedFuture("fallback");
-    }
-
-    @Locked("#{name}")
-    @Timeout(TIMEOUT)
-    @Retry(maxRetries = 20, jitter = 0)
-    @BeforeRetry(methodName = "countRetry")
-    public CompletionStage<String> persistent(String name, Body body) {
-      return body.get();
-    }
-
-    void countRetry() {
-      retries.incrementAndGet();
-    }
-
-    public int retries() {
-      return retries.get();
-    }
-
-    @Locked(value = "#{name}", mode = READ)
-    @Timeout(TIMEOUT)
-    @Retry(maxRetries = 1, jitter = 0)
-    public CompletionStage<String> read(String name, Body body) {
-      return body.get();
-    }
-
-    @Locked("#{name}")
-    @Timeout(TIMEOUT)
-    @Bulkhead(1)
-    public CompletionStage<String> narrow(String name, Body body) {
-      return body.get();
-    }
-
-    @Locked("#{name}")
-    @Retry(maxRetries = 2, delay = 20, jitter = 0)
-    public CompletionStage<String> delayed(String name, Body body) {
-      return body.get();
-    }
-
-    @Locked("#{name}")
-    @Timeout(TIMEOUT)
-    @Fallback(fallbackMethod = "lockedInstead")
-    public CompletionStage<String> lockedFallback(String name, Body body) {
-      return body.get();
-    }
-
-    @Locked(value = "#{name}", waitTime = "forever")
-    public CompletionStage<String> lockedInstead(String name, Body body) {
-      return body.get().thenApply(value -> "fallback");
-    }
-  }
 
   @ApplicationScoped
   @Asynchronous
@@ -307,9 +185,9 @@ class FaultToleranceTest {
   @ParameterizedTest
   @EnumSource
   void ofTheRetriesThatWaitedOnlyTheLastRuns(Form form) throws Exception {
-    int before = form.bean().retries();
+    int before = Retries.COUNT.get();
     CompletionStage<String> call = form.bean().persistent(name, form.of(body));
-    until(() -> form.bean().retries() >= before + 3);
+    until(() -> Retries.COUNT.get() >= before + 3);
 
     body.end();
 

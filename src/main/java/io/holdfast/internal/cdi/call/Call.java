@@ -264,7 +264,6 @@ public final class Call {
 
   private @Nullable Throwable outcome(@Nullable Throwable failure, @Nullable Throwable lost) {
     if (ties != null) {
-
       ties.leave(this);
       if (ties.passed()) {
         return failure; // The work is committed, and must not be reported as lost.
