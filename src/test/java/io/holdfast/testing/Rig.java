@@ -247,7 +247,9 @@ public final class Rig {
     return relay;
   }
 
+  /** Adopts a server, relay or port. A test that has its own may cut it off, which is logged. */
   public <T extends AutoCloseable> T closeLater(T fixture) {
+    allowWarnings("has stopped answering");
     fixtures.push(fixture);
     return fixture;
   }
