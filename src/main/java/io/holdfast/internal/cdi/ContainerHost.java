@@ -5,6 +5,7 @@ import static java.lang.System.Logger.Level.WARNING;
 
 import io.holdfast.ForLocks;
 import io.holdfast.LockLost;
+import io.holdfast.internal.cdi.call.Jndi;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.Host;
 import io.holdfast.internal.observe.Observers;
@@ -18,8 +19,6 @@ import jakarta.enterprise.util.AnnotationLiteral;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
-import javax.naming.InitialContext;
-import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.JedisClientConfig;
 
@@ -33,8 +32,8 @@ final class ContainerHost {
 
   /** The second name is WildFly's, for threads on which it has no {@code java:comp}. */
   private final Optional<ThreadFactory> managedThreads =
-      jndi("java:comp/DefaultManagedThreadFactory", ThreadFactory.class)
-          .or(() -> jndi("java:jboss/ee/concurrency/factory/default", ThreadFactory.class));
+      Jndi.find("java:comp/DefaultManagedThreadFactory", ThreadFactory.class)
+          .or(() -> Jndi.find("java:jboss/ee/concurrency/factory/default", ThreadFactory.class));
 
   ContainerHost(BeanManager beanManager) {
     this.beans = beanManager.createInstance();
@@ -74,7 +73,7 @@ final class ContainerHost {
 
   private ScheduledExecutorService watchdog(String name) {
     return resolve(beans.select(ScheduledExecutorService.class, NamedLiteral.of(name)))
-        .or(() -> jndi(name, ScheduledExecutorService.class))
+        .or(() -> Jndi.find(name, ScheduledExecutorService.class))
         .orElseThrow(
             () ->
                 new DeploymentException(
@@ -111,17 +110,6 @@ final class ContainerHost {
 
   private static <T> Optional<T> resolve(Instance<T> bean) {
     return bean.isResolvable() ? Optional.ofNullable(bean.get()) : Optional.empty();
-  }
-
-  @SuppressWarnings("BanJNDI") // The names are fixed, or the operator's own setting.
-  private static <T> Optional<T> jndi(String name, Class<T> type) {
-    try {
-      return Optional.ofNullable(InitialContext.<Object>doLookup(name))
-          .filter(type::isInstance)
-          .map(type::cast);
-    } catch (NamingException absent) {
-      return Optional.empty();
-    }
   }
 
   private static final class ForLocksLiteral extends AnnotationLiteral<ForLocks>

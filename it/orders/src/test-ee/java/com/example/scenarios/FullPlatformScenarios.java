@@ -25,11 +25,6 @@ public interface FullPlatformScenarios extends ServiceScenarios {
   }
 
   @Override
-  default List<String> timingOutForms() {
-    return List.of("tolerant/timeout", "tolerant-ejb");
-  }
-
-  @Override
   default List<String> lifecycleBeans() {
     return List.of("", "ejb-");
   }
@@ -57,6 +52,18 @@ public interface FullPlatformScenarios extends ServiceScenarios {
 
     Fleet.await("the release").until(() -> !fleet().lock(name).isLocked());
     assertThat(fleet().counter(name)).isEqualTo(1);
+  }
+
+  @Test
+  default void anAsyncMethodThatHadToWaitKeepsItsNamingContext() throws Exception {
+    String name = fleet().newCounter();
+    LockHandle held = fleet().hold(name);
+    CompletableFuture<Reply> reply = fleet().a.post("probes/naming/" + name);
+    fleet().awaitWaiter(name);
+
+    held.close();
+
+    assertThat(reply.get()).isEqualTo(new Reply(200, "orders"));
   }
 
   @Test

@@ -29,7 +29,7 @@ final class AsyncMethod {
     this.calls = calls;
     this.plan = plan;
     this.invocation = invocation;
-    this.caller = new ThreadContext(calls.beans);
+    this.caller = new ThreadContext(calls);
     this.subscriptions = plan.returns().kind() == Returns.Kind.UNI ? new Subscriptions(plan) : null;
     if (subscriptions != null) {
       invocation.getContextData().put(Call.KEY, subscriptions);

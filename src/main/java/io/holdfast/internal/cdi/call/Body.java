@@ -105,7 +105,7 @@ public final class Body {
 
   private static void startLater(
       Call call, Callable<CompletionStage<?>> body, CompletableFuture<@Nullable Object> copy) {
-    ThreadContext context = new ThreadContext(call.calls.beans);
+    ThreadContext context = new ThreadContext(call.calls);
     Runnable run =
         () -> {
           try {

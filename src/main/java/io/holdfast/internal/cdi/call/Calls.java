@@ -27,6 +27,7 @@ public final class Calls {
   final BeanManager beans;
   final Reentry reentry = new Reentry();
   final Fallbacks fallbacks = new Fallbacks();
+  final ServerContext serverContext = new ServerContext();
   private final Plans plans;
 
   public Calls(Manager manager, Plans plans, BeanManager beans) {

@@ -1,20 +1,21 @@
 package io.holdfast.internal.cdi.call;
 
-import jakarta.enterprise.inject.spi.BeanManager;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A thread's Vert.x context, request context and class loader, kept for work that resumes later.
+ * A thread's Vert.x, server and request contexts and its class loader, for work that resumes later.
  */
 final class ThreadContext {
   private final Executor vertx = Vertx.currentContext();
+  private final Executor server;
   private final Executor request;
   private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
 
-  ThreadContext(BeanManager beans) {
-    this.request = RequestScope.current(beans);
+  ThreadContext(Calls calls) {
+    this.server = calls.serverContext.current();
+    this.request = RequestScope.current(calls.beans);
   }
 
   /**
@@ -38,11 +39,12 @@ final class ThreadContext {
     boolean[] started = {false};
     try {
       thread.setContextClassLoader(loader);
-      request.execute(
+      Runnable noted =
           () -> {
             started[0] = true;
             task.run();
-          });
+          };
+      server.execute(() -> request.execute(noted));
     } catch (RuntimeException | Error e) {
       (started[0] ? afterStart : notStarted).accept(e);
     } finally {
