@@ -13,4 +13,5 @@ if reply[1] == 'queued' then
   markSession(key, id)
   return {'queued', reply[2], pause or reply[3], reply[4] or {}, redissonsTtl and 1 or nil}
 end
-return redissonsTtl and {'foreign', redissonsTtl} or reply
+-- After 'again' the id may still be queued, whereas a refusal tells the client that it is not.
+return redissonsTtl and reply[1] ~= 'again' and {'foreign', redissonsTtl} or reply

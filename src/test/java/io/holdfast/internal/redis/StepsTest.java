@@ -139,6 +139,29 @@ class StepsTest {
     }
   }
 
+  @Test
+  void withInteropAWaiterThatGivesUpBehindDeadOnesLeavesTheQueue(Rig rig) throws Exception {
+    RedisServer server = rig.ownServer();
+    server.call(redis -> redis.hset(PREFIX + NAME, "redisson:1", "1"));
+    try (Server store = open(rig, INTEROP)) {
+      takeAll(store, 1_000, MINUTE, true);
+      resultOf(take(store, "w:1", EXCLUSIVE, MINUTE, true));
+      String endTheReadersSession =
+          """
+          local room = redis.call('KEYS', '*room:*')[1]
+          local session = cmsgpack.unpack(redis.call('HGET', room, 's:r'))
+          session.deadline = 0
+          return redis.call('HSET', room, 's:r', cmsgpack.pack(session))
+          """;
+      server.call(redis -> redis.eval(endTheReadersSession));
+
+      assertThat(resultOf(take(store, "w:1", EXCLUSIVE, MINUTE, false)))
+          .isInstanceOf(Answer.Busy.class);
+
+      assertThat(resultOf(store.inspect(NAME)).waiters()).isZero();
+    }
+  }
+
   private static long ttl(RedisServer server) {
     return server.call(redis -> redis.pttl(PREFIX + NAME));
   }
