@@ -51,7 +51,7 @@ final class Batch {
       for (int i = 0; i < replies.length; i++) {
         Object reply = replies[i];
         if (reply != null && !calls.get(i).needsReplicas(reply)) {
-          deliver(i);
+          deliver(wire, i);
         }
       }
       unconfirmed = shortfall(wire.read());
@@ -67,9 +67,9 @@ final class Batch {
   }
 
   /** Returns a failure if a reply did not fit its call, so that none after it can be trusted. */
-  @Nullable StoreException deliver() {
+  @Nullable StoreException deliver(Wire wire) {
     for (int i = 0; i < replies.length; i++) {
-      deliver(i);
+      deliver(wire, i);
     }
     return garbled;
   }
@@ -78,7 +78,7 @@ final class Batch {
     calls.forEach(call -> call.completeExceptionally(failure));
   }
 
-  private void deliver(int index) {
+  private void deliver(Wire wire, int index) {
     Call<?> call = calls.get(index);
     Object reply = replies[index];
     replies[index] = null;
@@ -89,7 +89,7 @@ final class Batch {
     if (failure != null) {
       call.completeExceptionally(failure);
     } else if (reply instanceof JedisDataException error) {
-      node.rejected(lane, call, error);
+      node.rejected(lane, wire, call, error);
     } else {
       try {
         call.answer(reply);

@@ -324,7 +324,7 @@ final class Lane {
   }
 
   private void deliver(Wire open, Batch answered) {
-    StoreException garbled = answered.deliver();
+    StoreException garbled = answered.deliver(open);
     if (garbled != null) {
       discard(open, garbled);
     }

@@ -1,5 +1,7 @@
 package io.holdfast.internal.redis;
 
+import static java.util.Objects.requireNonNull;
+
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.util.ArrayList;
@@ -75,13 +77,6 @@ final class Node {
     return next;
   }
 
-  /** Gives up every connection, because the server behind them is no longer the right one. */
-  void reconnect(String reason) {
-    StoreException failure = new StoreException(Kind.UNKNOWN, this + " " + reason, null);
-    location.avoid();
-    lanes.forEach(lane -> lane.drop(failure));
-  }
-
   /** Fails the calls in flight, and gives those that were never sent back to the router. */
   void close(StoreException failure) {
     List<Call<?>> unsent = new ArrayList<>();
@@ -117,11 +112,10 @@ final class Node {
     }
   }
 
-  void rejected(Lane lane, Call<?> call, JedisDataException error) {
-    if (Failures.code(error).equals("NOAUTH")) {
-      // A new connection gets fresh credentials. The others may have logged in with later ones.
-      failed();
-      lane.drop(new StoreException(Kind.UNKNOWN, this + " said: " + Failures.quote(error), null));
+  void rejected(Lane lane, Wire wire, Call<?> call, JedisDataException error) {
+    // What an address said that has been left since is no reason to give up the new one.
+    if (!wire.isObsolete()) {
+      reconnectIfNeeded(lane, wire, error);
     }
     router.rejected(this, call, error);
   }
@@ -150,6 +144,25 @@ final class Node {
   @Override
   public String toString() {
     return location.toString();
+  }
+
+  private void reconnectIfNeeded(Lane lane, Wire wire, JedisDataException error) {
+    String code = Failures.code(error);
+    if (code.equals("NOAUTH")) {
+      // A new connection gets fresh credentials. The others may have logged in with later ones.
+      failed();
+      lane.drop(givenUp(wire, error));
+    } else if (code.equals("READONLY") || code.equals("MASTERDOWN")) {
+      // A new connection looks the name up again, and checks the role.
+      location.avoid(requireNonNull(wire.target()));
+      StoreException failure = givenUp(wire, error);
+      lanes.forEach(each -> each.drop(failure));
+      router.suspect(this);
+    }
+  }
+
+  private static StoreException givenUp(Wire wire, JedisDataException error) {
+    return new StoreException(Kind.UNKNOWN, wire + " said: " + Failures.quote(error), null);
   }
 
   /** The commands' lane comes first, since there the connection serves releases too. */

@@ -136,11 +136,6 @@ abstract class Router {
       String message = node.address + " is part of a cluster; set holdfast.topology=cluster";
       call.completeExceptionally(new StoreException(Kind.REFUSED, message, null));
     } else {
-      if (code.equals("READONLY") || code.equals("MASTERDOWN")) {
-        // A new connection looks the name up again, and checks the role.
-        node.reconnect("said: " + Failures.quote(error));
-        suspect(node);
-      }
       call.completeExceptionally(Failures.ofReply(node, error));
     }
   }

@@ -160,13 +160,6 @@ final class ServerAddress {
     failed.add(target);
   }
 
-  /** The same for the address in use. */
-  synchronized void avoid() {
-    if (pin != null) {
-      avoid(pin.target);
-    }
-  }
-
   /** The name for a message, with these addresses beside it unless it is that address. */
   String describe(List<Target> targets) {
     String addresses = targets.stream().map(Target::toString).collect(joining(", "));

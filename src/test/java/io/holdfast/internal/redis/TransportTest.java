@@ -265,6 +265,45 @@ class TransportTest {
     }
   }
 
+  @Test
+  void aRefusalFromTheAddressThatWasLeftDoesNotCountAgainstTheNewOne(Rig rig) throws Exception {
+    RedisServer server = rig.ownServer();
+    RedisServer replica = rig.closeLater(server.startReplica());
+    Relay primary = rig.closeLater(Relay.to(server));
+    CompletableFuture<Void> bothQueued = new CompletableFuture<>();
+    AtomicInteger port = new AtomicInteger(replica.port());
+    JedisClientConfig config =
+        DefaultJedisClientConfig.builder()
+            .hostAndPortMapper(
+                name -> {
+                  bothQueued.join();
+                  return new HostAndPort(Port.HOST, port.get());
+                })
+            .build();
+    Settings settings = Settings.from(rig.settings("wakeups=poll", "prefix=transport:"));
+    try (Server store =
+        RedisStores.open(settings, settings.endpoints(), config, "c", new Inbox())) {
+      // Between the two refusals of one batch, the renewals' connection finds the primary.
+      take(store, "n", "c:1")
+          .whenComplete(
+              (answer, refusal) -> {
+                port.set(primary.port());
+                eventually()
+                    .until(
+                        () ->
+                            !resultOf(store.renew("n", "c:1", 1, LEASE, OWNER))
+                                && primary.connections() == 1);
+              });
+      CompletableFuture<Answer> second = take(store, "n", "c:2");
+      bothQueued.complete(null);
+
+      assertThat(failureOf(second)).hasMessageContaining("READONLY");
+
+      resultOf(store.renew("n", "c:1", 1, LEASE, OWNER));
+      assertThat(primary.connectionsAccepted()).isOne();
+    }
+  }
+
   private static Server open(Rig rig, String... changes) {
     // A prefix of its own, since these tests leave holds behind.
     rig.configure("wakeups=poll", "prefix=transport:");
