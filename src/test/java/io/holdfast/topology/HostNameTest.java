@@ -134,6 +134,21 @@ class HostNameTest {
   }
 
   @Test
+  void anAddressThatIsNotReadyToServeIsPassedOver(Rig rig) {
+    RedisServer stale = rig.closeLater(RedisServer.start("--replica-serve-stale-data", "no"));
+    Port nobody = rig.closeLater(Port.reserve());
+    stale.call(redis -> redis.replicaof(Port.HOST, nobody.number()));
+    Port port = rig.closeLater(Port.reserve());
+    Relay first = rig.closeLater(Relay.at(2, port, stale));
+    Relay second = rig.closeLater(Relay.at(3, port, rig.ownServer()));
+    NamedClient client = client(rig, List.of(first, second));
+
+    assertThat(client.ask("hold")).isEqualTo("held");
+
+    assertThat(client.ask("release")).isEqualTo("released");
+  }
+
+  @Test
   void whileLookUpsFailTheLastAddressIsKept(Rig rig) throws Exception {
     Relay relay = twoServers(rig).get(0);
     NamedClient client = client(rig, List.of(relay));

@@ -88,8 +88,10 @@ final class Dialer {
     boolean aborted = wire.isAborted();
     wire.abort();
     Target tried = wire.target();
-    boolean unreachable = aborted ? wire.isExpired() : !(failure instanceof StoreException);
-    if (tried != null && unreachable && wire.waitingFor() == null) {
+    // A wrong password or certificate would be as wrong at the name's other addresses.
+    boolean refused = failure instanceof StoreException known && !known.worthRetrying();
+    boolean unfit = aborted ? wire.isExpired() : !refused;
+    if (tried != null && unfit && wire.waitingFor() == null) {
       address.avoid(tried);
     }
     if (failure instanceof StoreException known) {
@@ -128,10 +130,7 @@ final class Dialer {
         socket = new TlsLayer(settings.tls(), config).secure(wire, socket, target);
       }
       wire.attach(socket.getInputStream(), socket.getOutputStream());
-      if (!greet(wire)) {
-        address.avoid(target);
-        return new StoreException(Kind.NOT_RUN, wire + " is not a primary now", null);
-      }
+      greet(wire);
       return null;
     } catch (IOException | RuntimeException | Error e) {
       return e;
@@ -163,10 +162,8 @@ final class Dialer {
   /**
    * Takes one round trip even if there is nothing to set up. No call is then sent to a server that
    * is frozen or about to hang up, where its outcome would be unknown.
-   *
-   * @return false if a sentinel named this server, and it is no primary
    */
-  private boolean greet(Wire wire) throws IOException {
+  private void greet(Wire wire) throws IOException {
     wire.waitFor("the @ForLocks credentials provider");
     byte[][] auth = auth();
     wire.waitForServer();
@@ -191,9 +188,9 @@ final class Dialer {
       if (!Failures.isDenial(error)) {
         throw Failures.ofGreeting(wire, error);
       }
-      return true;
+    } else if (checkRole && !Resp.text(Resp.list(reply).get(0)).equals("master")) {
+      throw new StoreException(Kind.NOT_RUN, wire + " is not a primary now", null);
     }
-    return !checkRole || Resp.text(Resp.list(reply).get(0)).equals("master");
   }
 
   private byte @Nullable [][] auth() {
