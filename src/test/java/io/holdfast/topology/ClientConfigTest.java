@@ -23,6 +23,7 @@ import io.holdfast.testing.Relay;
 import io.holdfast.testing.Rig;
 import io.holdfast.testing.SentinelSet;
 import io.holdfast.testing.Stopwatch;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -30,6 +31,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -139,6 +141,39 @@ class ClientConfigTest {
       down.set(true);
 
       assertKept(rig, rig.lock(manager).acquire(LONG));
+    }
+  }
+
+  /** Kotlin code throws checked exceptions without declaring them. */
+  @Test
+  void whateverTheProviderThrowsIsNamedButNotQuoted(Rig rig) {
+    rig.ownServer();
+    for (Throwable thrown :
+        List.of(new IOException("secret"), new TimeoutException("secret"), new Error("secret"))) {
+      try (LockManager manager = manager(rig, credentials(() -> sneak(thrown)))) {
+        assertThatExceptionOfType(LockUnavailableException.class)
+            .isThrownBy(rig.lock(manager)::isLocked)
+            .withMessageContaining("provider threw " + thrown.getClass().getName())
+            .withMessageNotContaining("secret");
+      }
+    }
+  }
+
+  @Test
+  void aCheckedExceptionOfTheMapperIsReported(Rig rig) {
+    rig.ownServer();
+    JedisClientConfig config =
+        DefaultJedisClientConfig.builder()
+            .hostAndPortMapper(
+                address -> {
+                  sneak(new TimeoutException("The registry is down"));
+                  return address;
+                })
+            .build();
+    try (LockManager manager = manager(rig, config)) {
+      assertThatExceptionOfType(LockUnavailableException.class)
+          .isThrownBy(rig.lock(manager)::isLocked)
+          .withMessageContaining("The registry is down");
     }
   }
 
@@ -305,6 +340,11 @@ class ClientConfigTest {
               return new DefaultRedisCredentials("default", "any");
             })
         .build();
+  }
+
+  @SuppressWarnings("unchecked")
+  private static <E extends Throwable> void sneak(Throwable thrown) throws E {
+    throw (E) thrown;
   }
 
   /** The hold outlasts its lease, and can be released. */

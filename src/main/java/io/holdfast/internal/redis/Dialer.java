@@ -132,7 +132,8 @@ final class Dialer {
       wire.attach(socket.getInputStream(), socket.getOutputStream());
       greet(wire);
       return null;
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (Exception | Error e) {
+      // Code in Kotlin, for one, throws checked exceptions that it does not declare.
       return e;
     }
   }
@@ -227,7 +228,7 @@ final class Dialer {
       } finally {
         provider.cleanUp();
       }
-    } catch (RuntimeException e) {
+    } catch (Exception | Error e) {
       // Its message is the application's, and could hold anything.
       String message = "The @ForLocks credentials provider threw " + e.getClass().getName();
       throw new StoreException(Kind.NOT_RUN, message, null);

@@ -5,7 +5,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -217,7 +216,7 @@ final class ServerAddress {
               .map(ip -> new Target(to.getHost(), new InetSocketAddress(ip, to.getPort())))
               .toList();
       answered(number, answer, mapper != null || !IP_ADDRESS.matcher(name.getHost()).matches());
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (Exception | Error e) {
       unanswered(number, e);
     }
   }
