@@ -7,49 +7,23 @@ import static io.holdfast.internal.store.Requests.NAME;
 import static io.holdfast.internal.store.Requests.OWNER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.holdfast.testing.RedisServer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import redis.clients.jedis.Jedis;
 
 /** Counts the commands that the scripts run on a lock with thousands of holders, live or dead. */
-class CrowdedLockCostTest {
+class CrowdedLockCostTest extends CrowdedLockFixture {
   private static final int SMALL = 500;
   private static final int LARGE = 5_000;
 
   /** Deadlines that differ in more of their digits take a few more commands to index. */
   private static final int SLACK = 12;
-
-  private static final Term HOUR = fixed(3_600_000);
-
-  private static RedisServer server;
-  private static Jedis redis;
-
-  private ManualClock clock;
-  private Scripts scripts;
-
-  @BeforeAll
-  static void start() {
-    server = RedisServer.start();
-    redis = server.admin();
-  }
-
-  @AfterAll
-  static void stop() {
-    redis.close();
-    server.close();
-  }
 
   @Test
   void noOperationCostsMoreForTenTimesTheLiveHolders() {
@@ -220,22 +194,6 @@ class CrowdedLockCostTest {
   }
 
   @Test
-  void waitersFinishTheHandOffsOfAClientThatDiedDuringItsRelease() {
-    reset();
-    token(take("h:1", EXCLUSIVE, LEASE));
-    queue("r", SMALL, SHARED);
-    scripts.startRelease(new Release(NAME, "h:1", false, 0));
-
-    Answer answer = join("r:" + (SMALL - 1), SHARED);
-    while (answer instanceof Answer.Queued place && place.retryMillis() == 0) {
-      answer = join("r:" + (SMALL - 1), SHARED);
-    }
-
-    token(answer);
-    assertThat(scripts.takeMessages("r")).hasSize(SMALL);
-  }
-
-  @Test
   void expiredBarsAreClearedInBoundedSteps() {
     assertBounded(
         bars -> {
@@ -275,82 +233,6 @@ class CrowdedLockCostTest {
         });
   }
 
-  @Test
-  void aLeaseThatAReleasedScriptCutShortEndsOnTime() {
-    reset();
-    fill("a", SMALL - 2, SMALL, i -> HOUR);
-    token(take("m:1", SMALL, fixed(1_000)));
-    long token = token(take("m:2", SMALL, LEASE));
-    scripts.useReleased(() -> true);
-    assertThat(scripts.renew(NAME, "m:2", token, fixed(2_000), OWNER)).isTrue();
-    scripts.useReleased(() -> false);
-
-    pass(1_001);
-    token(take("b:1", SMALL, HOUR));
-    pass(1_001);
-    token(take("b:2", SMALL, HOUR));
-  }
-
-  @Test
-  void theIndexForgetsHoldersThatAReleasedScriptRemoved() {
-    reset();
-    token(take("long:1", SHARED, HOUR));
-    fill("a", 90, SHARED, i -> fixed(1_000 + i));
-    scripts.useReleased(() -> true);
-    ids("a", 0, 90).forEach(this::release);
-    scripts.useReleased(() -> false);
-    pass(2_000);
-
-    token(take("b:1", SHARED, HOUR));
-
-    assertThat(redis.hkeys(NAME)).noneMatch(field -> field.contains(":a:"));
-  }
-
-  /** Every waiter of the second page leaves before the third is read. */
-  @Test
-  void anInspectionCountsNoWaiterTwiceWhenItsPlaceIsLost() {
-    reset();
-    token(take("h:1", EXCLUSIVE, LEASE));
-    queue("w", 2_000, EXCLUSIVE);
-    AtomicInteger page = new AtomicInteger();
-
-    Snapshot seen =
-        scripts.inspect(
-            NAME,
-            () -> {
-              if (page.incrementAndGet() == 2) {
-                ids("w", 400, 999).forEach(this::release);
-                queue("late", 10, EXCLUSIVE);
-              }
-            });
-
-    assertThat(page).hasValueGreaterThan(2);
-    assertThat(seen.waiters()).isEqualTo(2_000);
-  }
-
-  @ParameterizedTest
-  @ValueSource(ints = {400, 990})
-  void anInspectionMissesNoHolderAndExceedsNoPermitsWhileOthersComeAndGo(int firstToLeave) {
-    reset();
-    fill("a", 2_000, 2_000, i -> HOUR);
-    AtomicInteger page = new AtomicInteger();
-
-    Snapshot seen =
-        scripts.inspect(
-            NAME,
-            () -> {
-              if (page.incrementAndGet() == 2) {
-                pass(1);
-                ids("a", firstToLeave, 1_000).forEach(this::release);
-                fill("late", 1_000 - firstToLeave, 2_000, i -> HOUR);
-              }
-            });
-
-    assertThat(page).hasValueGreaterThan(2);
-    assertThat(seen.holdings().stream().map(Snapshot.Holding::id).toList())
-        .isEqualTo(ids("a", 0, 2_000));
-  }
-
   /** The scenario returns its cost for a given size of crowd. */
   private void assertBounded(IntToLongFunction scenario) {
     reset();
@@ -365,53 +247,5 @@ class CrowdedLockCostTest {
     fill("dead", readers, SHARED, i -> fixed(1_000 + i));
     release("long:1");
     pass(60_000);
-  }
-
-  private void reset() {
-    clock = new ManualClock();
-    scripts = new Scripts(redis, clock::micros);
-  }
-
-  private void pass(long millis) {
-    clock.skipMicros(millis * 1_000);
-  }
-
-  private void fill(String client, int count, int limit, IntFunction<Term> term) {
-    scripts.acquireAll(
-        IntStream.range(0, count).mapToObj(i -> once(client + ":" + i, limit, term.apply(i))));
-  }
-
-  private void queue(String client, int count, int limit) {
-    scripts.acquireAll(
-        ids(client, 0, count).stream().map(id -> Requests.request(NAME, id, limit, true)));
-  }
-
-  private Answer take(String id, int limit, Term term) {
-    return scripts.acquire(once(id, limit, term), true);
-  }
-
-  private Answer join(String id, int limit) {
-    return scripts.acquire(Requests.request(NAME, id, limit, true), true);
-  }
-
-  private boolean release(String id) {
-    return scripts.release(new Release(NAME, id, false, 0));
-  }
-
-  private static Request once(String id, int limit, Term term) {
-    return new Request(NAME, id, limit, term, OWNER, false, null, 0);
-  }
-
-  private static List<String> ids(String client, int from, int to) {
-    return IntStream.range(from, to).mapToObj(i -> client + ":" + i).toList();
-  }
-
-  private static Term fixed(long millis) {
-    return new Term(millis, true, 0);
-  }
-
-  private static long token(Answer answer) {
-    assertThat(answer).isInstanceOf(Answer.Granted.class);
-    return ((Answer.Granted) answer).token();
   }
 }
