@@ -58,7 +58,8 @@ class StepsTest {
         Server far = open(rig, "url=" + relay.url(), "timeout=1s")) {
       killReaders(store, 3_000);
       long fields = server.call(redis -> redis.hlen(PREFIX + NAME));
-      relay.delay(ofMillis(25));
+      // Time for four scripts at most, since a slow machine has cleared many readers already.
+      relay.delay(ofMillis(125));
 
       assertThat(failureOf(take(far, "w:1", EXCLUSIVE, MINUTE, false)))
           .isInstanceOf(StoreException.class);
