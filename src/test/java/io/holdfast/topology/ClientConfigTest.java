@@ -162,13 +162,10 @@ class ClientConfigTest {
   @Test
   void aCheckedExceptionOfTheMapperIsReported(Rig rig) {
     rig.ownServer();
+    Exception down = new TimeoutException("The registry is down");
     JedisClientConfig config =
         DefaultJedisClientConfig.builder()
-            .hostAndPortMapper(
-                address -> {
-                  sneak(new TimeoutException("The registry is down"));
-                  return address;
-                })
+            .hostAndPortMapper(address -> sneak(down) ? address : null)
             .build();
     try (LockManager manager = manager(rig, config)) {
       assertThatExceptionOfType(LockUnavailableException.class)
@@ -343,7 +340,7 @@ class ClientConfigTest {
   }
 
   @SuppressWarnings("unchecked")
-  private static <E extends Throwable> void sneak(Throwable thrown) throws E {
+  private static <E extends Throwable> boolean sneak(Throwable thrown) throws E {
     throw (E) thrown;
   }
 
