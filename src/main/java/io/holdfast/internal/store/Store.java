@@ -45,11 +45,12 @@ public interface Store extends AutoCloseable {
    */
   CompletableFuture<Boolean> release(Release release, Io io);
 
-  /** Reads a lock without changing it. */
+  /** Reads a lock without changing it. On a crowded lock the time limit applies to each page. */
   CompletableFuture<Snapshot> inspect(String name);
 
   /**
    * Removes these holds, tells their clients, and keeps the queue. Returns whether any was left.
+   * The time limit applies to each batch of ids.
    */
   CompletableFuture<Boolean> evict(String name, List<String> ids);
 
