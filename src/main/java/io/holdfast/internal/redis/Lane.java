@@ -254,6 +254,9 @@ final class Lane {
   }
 
   private void dial() {
+    // A caller may still be returning from its write on the connection that is now the spare.
+    writing.lock();
+    writing.unlock();
     try {
       Wire fresh = connector.connect();
       synchronized (this) {
