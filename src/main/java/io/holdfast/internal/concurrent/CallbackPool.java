@@ -43,9 +43,10 @@ final class CallbackPool implements Executor {
 
   @Override
   public void execute(Runnable task) {
-    long number = submitted.incrementAndGet();
+    submitted.incrementAndGet();
     workers.execute(() -> run(task));
-    if (number - ended.get() > 1 && needsSupervisor()) {
+    // Counted only now, because later tasks may have taken every thread in the meantime.
+    if (isNotAlone() && needsSupervisor()) {
       supervisor.execute(this::supervise);
     }
   }
@@ -59,6 +60,11 @@ final class CallbackPool implements Executor {
       progress.addAndGet(System.nanoTime() - start < QUICK_NANOS ? 1 : -SLOW_TASK_PENALTY);
       ended.incrementAndGet();
     }
+  }
+
+  private boolean isNotAlone() {
+    long endedBefore = ended.get();
+    return submitted.get() - endedBefore > 1;
   }
 
   private boolean needsSupervisor() {
