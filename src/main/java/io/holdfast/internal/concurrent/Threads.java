@@ -1,13 +1,11 @@
 package io.holdfast.internal.concurrent;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
@@ -123,17 +121,8 @@ public final class Threads {
         });
   }
 
-  @SuppressWarnings("ErroneousThreadPoolConstructorChecker") // A pool grows by its core size.
   private ThreadPoolExecutor newPool(int size) {
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            size,
-            Integer.MAX_VALUE,
-            30,
-            SECONDS,
-            new LinkedBlockingQueue<>(),
-            named("holdfast-callback"));
-    pool.allowCoreThreadTimeOut(true);
+    ThreadPoolExecutor pool = new Pool(size, named("holdfast-callback"), this::timers);
     pools.add(pool);
     return pool;
   }
