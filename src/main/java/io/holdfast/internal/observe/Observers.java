@@ -65,9 +65,17 @@ public final class Observers implements Observer {
       try {
         news.accept(listener);
       } catch (RuntimeException | Error e) {
-        Level level = warned.getAndSet(true) ? Level.DEBUG : Level.WARNING;
-        LOG.log(level, "Could not record a lock metric or span; locking goes on", e);
+        report(e);
       }
+    }
+  }
+
+  private void report(Throwable failure) {
+    Level level = warned.getAndSet(true) ? Level.DEBUG : Level.WARNING;
+    try {
+      LOG.log(level, "Could not record a lock metric or span; locking goes on", failure);
+    } catch (RuntimeException | Error expected) {
+      // The log handler fails too. Throwing would leave a lock that its caller never received.
     }
   }
 

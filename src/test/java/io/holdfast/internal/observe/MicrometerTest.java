@@ -12,12 +12,20 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.core.instrument.distribution.DistributionStatisticConfig;
+import io.micrometer.core.instrument.distribution.pause.PauseDetector;
+import io.micrometer.core.instrument.noop.NoopTimer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
@@ -128,6 +136,39 @@ class MicrometerTest {
     try (LockManager locks = Observed.manager(Observed.by(registry));
         LockHandle handle = locks.getLock("a").acquire(Duration.ZERO)) {
       assertThat(handle.isValid()).isTrue();
+    }
+  }
+
+  @Test
+  void norDoesALogHandlerThatThrowsWhenItIsToldOfThat() throws Exception {
+    MeterRegistry broken =
+        new SimpleMeterRegistry() {
+          @Override
+          protected Timer newTimer(
+              Meter.Id id, DistributionStatisticConfig config, PauseDetector detector) {
+            return new NoopTimer(id) {
+              @Override
+              public void record(long amount, TimeUnit unit) {
+                throw new IllegalStateException("This timer records nothing");
+              }
+            };
+          }
+        };
+    Logger logger = Logger.getLogger(Observers.class.getName());
+    Handler handler =
+        new StreamHandler() {
+          @Override
+          public synchronized void publish(LogRecord line) {
+            throw new IllegalStateException("This handler logs nothing");
+          }
+        };
+    logger.addHandler(handler);
+    try (LockManager locks = Observed.manager(Observed.by(broken))) {
+      locks.getLock("a").acquire(Duration.ZERO).close();
+
+      assertThat(locks.getLock("a").isLocked()).isFalse();
+    } finally {
+      logger.removeHandler(handler);
     }
   }
 
