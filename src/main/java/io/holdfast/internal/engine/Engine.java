@@ -76,7 +76,7 @@ final class Engine {
     store = opener.open(client, inbox, timers);
     Log log = threads.log(Reports.LOGGER);
     outages = new Outages(store, timers, log, pace.timeout, shedding::outageBegan);
-    observations = new Observations(host.observer(), threads);
+    observations = new Observations(host.observer(), threads, () -> closed);
     reports = new Reports(store.address(), host, threads, outages, pace.timeout);
     releases =
         new Releases(store, () -> opener.open(client, inbox, timers), threads, outages, pace);

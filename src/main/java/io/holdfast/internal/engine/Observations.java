@@ -4,6 +4,7 @@ import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.concurrent.Timers.Timer;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 
 /**
  * Tells the {@link Observer} of what happens away from a caller's thread. Meters and span exporters
@@ -15,9 +16,11 @@ final class Observations {
   private final boolean observed;
   private final Threads threads;
   private final Executor teller;
+  private final BooleanSupplier closed;
 
-  Observations(Observer observer, Threads threads) {
+  Observations(Observer observer, Threads threads, BooleanSupplier closed) {
     this.threads = threads;
+    this.closed = closed;
     observed = !observer.equals(Observer.NONE);
     teller = threads.newSerial(Threads.MOST_QUEUED);
   }
@@ -30,7 +33,9 @@ final class Observations {
 
   /** Then runs a callback, which thus finds the metrics up to date, unless the observer is slow. */
   void tell(Runnable news, Runnable callback) {
-    if (!observed) {
+    // A closed manager has no timer to limit the wait.
+    if (!observed || closed.getAsBoolean()) {
+      tell(news);
       threads.callBack(callback);
       return;
     }

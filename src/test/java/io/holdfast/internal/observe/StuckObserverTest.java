@@ -11,7 +11,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.LockBusyException;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLost;
+import io.holdfast.LockLostException;
 import io.holdfast.LockManager;
+import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.Managers;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.Host;
@@ -60,6 +62,21 @@ class StuckObserverTest {
       kept.close();
       unstick();
     }
+  }
+
+  @Test
+  void futuresCompleteAfterTheManagerHasClosedWhileAnObserverIsStuck(Rig rig) throws Exception {
+    rig.allowWarnings("was lost", "left to expire");
+    rig.configure("timeout=500ms");
+    LockManager locks = manager(rig, new Stuck(Thread.currentThread()), lost -> {});
+    LockHandle handle = rig.lock(locks).acquire(LONG);
+    locks.close();
+
+    assertThat(failureOf(rig.lock(locks).acquireAsync(LONG)))
+        .isInstanceOf(LockUnavailableException.class);
+    assertThat(failureOf(handle.closeAsync().toCompletableFuture()))
+        .isInstanceOf(LockLostException.class);
+    unstick();
   }
 
   @Test
