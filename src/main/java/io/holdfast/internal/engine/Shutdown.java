@@ -65,7 +65,7 @@ final class Shutdown {
 
   /** Waiting for these would be in vain: the owner is dead, or is the one who waits. */
   private boolean cannotFinish(SingleHold hold) {
-    return hold.isOrphaned() || hold.owner() == Thread.currentThread();
+    return hold.isOrphaned() || (hold.owner() == Thread.currentThread() && hold.isOwnersAlone());
   }
 
   private boolean noHolder(Predicate<SingleHold> test) {
@@ -75,10 +75,14 @@ final class Shutdown {
   }
 
   private static void end(Grant grant, Predicate<SingleHold> which, boolean release) {
+    SingleHold hold = grant.holder();
+    // Outside the step, because the test may ask the container.
+    if (hold == null || !which.test(hold)) {
+      return;
+    }
     grant.line.step(
         () -> {
-          SingleHold hold = grant.holder();
-          if (hold != null && grant.isLive() && which.test(hold)) {
+          if (hold.equals(grant.holder()) && grant.isLive()) {
             grant.lose(Reason.SHUTDOWN);
             if (release) {
               grant.release();

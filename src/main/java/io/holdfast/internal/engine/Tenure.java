@@ -111,6 +111,20 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
     return others.stream().anyMatch(BooleanSupplier::getAsBoolean);
   }
 
+  /** Whether no body or transaction has this hold away from the owning thread, which asks. */
+  boolean isOwnersAlone() {
+    List<BooleanSupplier> others = new ArrayList<>(0);
+    synchronized (this) {
+      if (sharers != null) {
+        others.addAll(sharers.values());
+      }
+      if (dependants != null) {
+        dependants.values().forEach(multi -> others.add(multi::isOwnersAlone));
+      }
+    }
+    return others.stream().allMatch(BooleanSupplier::getAsBoolean);
+  }
+
   /** Enters a hold that is still valid. */
   boolean reenter(Door door, Shape wanted) {
     return isValid() && !isLeftOverFor(wanted) && enter(door);

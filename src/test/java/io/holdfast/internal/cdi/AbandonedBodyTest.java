@@ -37,6 +37,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An application's own interceptor that gives up on the body, in ways that no library does. */
 class AbandonedBodyTest {
@@ -227,6 +229,34 @@ class AbandonedBodyTest {
     lose(app, body.holds.get(0));
 
     assertThat(service.patient(Callable::call, () -> "ran")).isEqualTo("ran");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theCallingThreadDoesNotFreeTheLockByStoppingTheContainer(boolean multi) {
+    try (App own =
+        new App(Service.class, Script.class).with("holdfast.shutdown.grace", "50ms").start()) {
+      SlowBody slow = new SlowBody(own.locks());
+      Around leave =
+          proceed -> {
+            onNewThread(proceed);
+            slow.awaitRuns(1);
+            return null;
+          };
+      try {
+        if (multi) {
+          own.get(Service.class).both(leave, slow::block);
+        } else {
+          own.get(Service.class).patient(leave, slow::block);
+        }
+        own.stopContainer();
+
+        assertThat(own.isLocked("a")).isTrue();
+      } finally {
+        slow.end();
+      }
+      until(() -> !own.isLocked("a"));
+    }
   }
 
   @Test

@@ -159,6 +159,28 @@ class TransactionReentryTest {
         });
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void stoppingTheContainerFreesOnlyWhatTheThreadsOwnTransactionKeeps(boolean elsewhere)
+      throws Exception {
+    App own = new App(Work.class).with("holdfast.shutdown.grace", "50ms");
+    own.weld.addExtension(new TransactionExtension());
+    try (own) {
+      Work ownWork = own.start().get(Work.class);
+      manager.begin();
+      ownWork.locked(() -> 1);
+      Transaction transaction = elsewhere ? manager.suspend() : manager.getTransaction();
+      try {
+        own.stopContainer();
+
+        assertThat(own.isLocked("stock")).isEqualTo(elsewhere);
+      } finally {
+        manager.suspend();
+        transaction.rollback();
+      }
+    }
+  }
+
   private static Object assertIsKeptOut() {
     DistributedLock lock = locks.getLock("stock");
     assertThatThrownBy(() -> work.locked(() -> 1)).isInstanceOf(LockBusyException.class);
