@@ -260,6 +260,14 @@ class AbandonedBodyTest {
   }
 
   @Test
+  void anInterceptorMayProceedFromInsideAnotherMethodWithTheSameLock() {
+    Around nested = proceed -> service.patient(Callable::call, () -> call(proceed));
+
+    assertThat(service.impatient(nested, () -> service.patient(Callable::call, () -> "ran")))
+        .isEqualTo("ran");
+  }
+
+  @Test
   void aSecondAttemptWaitsForTheFirst() {
     Around twice =
         proceed -> {
@@ -388,6 +396,14 @@ class AbandonedBodyTest {
     body.end();
     for (CompletableFuture<String> each : results) {
       assertThat(result(each)).isEqualTo("done");
+    }
+  }
+
+  private static Object call(Callable<Object> proceed) {
+    try {
+      return proceed.call();
+    } catch (Exception e) {
+      throw new IllegalStateException(e);
     }
   }
 

@@ -4,6 +4,7 @@ import io.holdfast.LockBusyException;
 import io.holdfast.internal.cdi.plan.Bindings;
 import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.cdi.plan.Returns;
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.Guard;
 import jakarta.interceptor.InvocationContext;
 import java.util.List;
@@ -69,7 +70,7 @@ final class AsyncMethod {
   }
 
   private final class Run {
-    final CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
+    final CompletableFuture<@Nullable Object> result = Futures.safeToJoin();
     private final Function<Object, CompletionStage<?>> subscribe;
     private Runnable forgetFallback = () -> {};
 

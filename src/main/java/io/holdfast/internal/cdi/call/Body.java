@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.holdfast.internal.cdi.plan.Plan;
+import io.holdfast.internal.concurrent.Futures;
 import jakarta.interceptor.InvocationContext;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
@@ -45,6 +46,9 @@ public final class Body {
 
   private static @Nullable Object plain(Call call, InvocationContext invocation) throws Exception {
     if (!call.turns.tryStart()) {
+      if (call.calls.reentry.hasLentTurnToThisBody(call)) {
+        return call.runBody(invocation::proceed);
+      }
       awaitTurn(call);
     }
     try {
@@ -60,7 +64,7 @@ public final class Body {
    */
   static CompletableFuture<@Nullable Object> stage(Call call, Callable<CompletionStage<?>> body)
       throws Exception {
-    CompletableFuture<@Nullable Object> copy = new CompletableFuture<>();
+    CompletableFuture<@Nullable Object> copy = Futures.safeToJoin();
     if (call.turns.tryStart()) {
       start(call, body, copy);
     } else if (mayBlock(call)) {

@@ -152,11 +152,12 @@ public final class Call {
       return bound(body);
     }
     ranInPlace = true;
+    boolean lent = turnIsHere;
     turnIsHere = true;
     try {
       return body.call();
     } finally {
-      turnIsHere = false;
+      turnIsHere = lent;
     }
   }
 

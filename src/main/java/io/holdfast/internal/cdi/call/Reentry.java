@@ -94,6 +94,19 @@ final class Reentry {
         : null;
   }
 
+  /**
+   * Whether an interceptor proceeds from inside the body of a nested call, which has this call's
+   * turn. Waiting for the turn there would be waiting for itself.
+   */
+  boolean hasLentTurnToThisBody(Call lender) {
+    for (Call call = innermost.get(); call != null && call.turnIsHere; call = call.outer) {
+      if (call.equals(lender)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   static void giveBack(List<Call> lenders) {
     for (Call lender : lenders) {
       lender.turns.finish();
