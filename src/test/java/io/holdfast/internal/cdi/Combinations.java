@@ -130,6 +130,13 @@ abstract class Combinations {
     return body.get();
   }
 
+  @Locked("#{name}")
+  @Retry(maxRetries = 1, jitter = 0)
+  @Fallback(fallbackMethod = "lockedInstead")
+  public CompletionStage<String> retryLockedFallback(String name, Body body) {
+    return body.get();
+  }
+
   @Locked(value = "#{name}", waitTime = "forever")
   public CompletionStage<String> lockedInstead(String name, Body body) {
     return body.get().thenApply(value -> "fallback");

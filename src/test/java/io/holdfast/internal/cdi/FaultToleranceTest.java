@@ -255,6 +255,23 @@ class FaultToleranceTest {
     body.assertExclusive();
   }
 
+  @ParameterizedTest
+  @EnumSource
+  @Execution(CONCURRENT)
+  void anotherCallerOfTheFallbackMethodCostsNoRetry(Form form) throws Exception {
+    CompletableFuture<String> first = new CompletableFuture<>();
+    AtomicInteger runs = new AtomicInteger();
+    Body flaky = () -> runs.incrementAndGet() == 1 ? first : completedFuture("done");
+    CompletionStage<String> call = form.bean().retryLockedFallback(name, flaky);
+    until(() -> runs.get() == 1);
+    CompletionStage<String> other = form.bean().lockedInstead(name, flaky);
+
+    first.completeExceptionally(new IOException());
+
+    assertThat(answer(call)).isEqualTo("done");
+    assertThat(answer(other)).isEqualTo("fallback");
+  }
+
   @Test
   void cancellingTheCallLeavesTheBodyItsLock() {
     CompletionStage<String> call = Form.OFFLOADED_PENDING.bean().delayed(name, body::later);

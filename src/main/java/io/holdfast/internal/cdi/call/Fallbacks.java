@@ -56,7 +56,9 @@ final class Fallbacks {
           .getOrDefault(List.of(plan.site().method().getName(), name), Map.of())
           .forEach(
               (call, failed) -> {
-                if (call.excludes(plan, names) && repeats(invocation, failed)) {
+                if (call.excludes(plan, names)
+                    && repeats(invocation, failed)
+                    && isInsideFaultTolerance()) {
                   call.releaseAfterBody();
                 }
               });
@@ -69,6 +71,13 @@ final class Fallbacks {
     Object[] arguments = failed.getParameters();
     return fallback.getTarget() == failed.getTarget()
         && Arrays.equals(arguments, Arrays.copyOf(fallback.getParameters(), arguments.length));
+  }
+
+  /** Applications call such a method too, and that must not end another call's retries. */
+  private static boolean isInsideFaultTolerance() {
+    return StackWalker.getInstance()
+        .walk(
+            frames -> frames.anyMatch(frame -> frame.getClassName().contains(".faulttolerance.")));
   }
 
   private static @Nullable String fallbackMethod(Plan plan) {
