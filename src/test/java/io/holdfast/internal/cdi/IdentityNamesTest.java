@@ -165,6 +165,11 @@ class IdentityNamesTest {
       return name();
     }
 
+    @Locked("t:#{key.hashCode}")
+    public String digest(Object key) {
+      return name();
+    }
+
     @Locked("t:#{key}")
     public String hashed(Object key) {
       return name();
@@ -301,6 +306,21 @@ class IdentityNamesTest {
           .singleElement()
           .asString()
           .contains("'key'", "hashCode()", "toString()");
+    }
+  }
+
+  @Test
+  void aHashCodeThatIsMadeOfAnIdentityWarns() {
+    try (NameWarnings warnings = new NameWarnings()) {
+      shop.digest(new Box<>(List.of("a", 1L, new Hashed())));
+      assertThat(warnings.about(Shop.class, "digest")).isEmpty();
+
+      Object key = new Box<>(List.of("a", TimeUnit.DAYS));
+      assertThat(shop.digest(key)).isEqualTo("t:" + key.hashCode());
+      assertThat(warnings.about(Shop.class, "digest"))
+          .singleElement()
+          .asString()
+          .contains("'key.hashCode'", "TimeUnit");
     }
   }
 

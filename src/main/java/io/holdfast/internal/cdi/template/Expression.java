@@ -122,10 +122,13 @@ final class Expression {
     if (last instanceof String string) {
       return string;
     }
-    if (owner != null && ending.equals("hashCode") && last.equals(System.identityHashCode(owner))) {
-      throw new IllegalArgumentException(
-          "'%s' is the identity of a %s, so equal values would not share a lock; use another property"
-              .formatted(text, owner.getClass().getTypeName()));
+    if (owner != null && ending.equals("hashCode")) {
+      if (last.equals(System.identityHashCode(owner))) {
+        throw new IllegalArgumentException(
+            "'%s' is the identity of a %s, so equal values would not share a lock; use another property"
+                .formatted(text, owner.getClass().getTypeName()));
+      }
+      stability.checkHashOf(owner);
     }
     return print(last);
   }

@@ -20,6 +20,14 @@ final class Identities {
         }
       };
 
+  private static final ClassValue<Boolean> HASHED =
+      new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return inheritsFromObject(type, "hashCode");
+        }
+      };
+
   private Identities() {}
 
   /** Whether the class has no {@code toString()} but that of {@code Object}. */
@@ -29,7 +37,7 @@ final class Identities {
 
   /** Whether the class has no {@code hashCode()} but that of {@code Object}. */
   static boolean hashedBy(Class<?> type) {
-    return inheritsFromObject(type, "hashCode");
+    return HASHED.get(type);
   }
 
   /** The declared type itself, or one that it prints, if that is sure to print its identity. */

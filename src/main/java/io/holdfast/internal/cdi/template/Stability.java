@@ -92,6 +92,23 @@ final class Stability {
     }
   }
 
+  /** A record or a container makes its hash of its contents', and an enum's is its identity. */
+  void checkHashOf(Object value) {
+    if (value instanceof String || warned.get()) {
+      return;
+    }
+    Contents contents =
+        new Contents(value, (field, content) -> field.getDeclaringClass().isRecord());
+    for (Object part = contents.next(); part != null; part = contents.next()) {
+      if (part instanceof Enum || Identities.hashedBy(part.getClass())) {
+        warn(
+            "a %s, whose hashCode() varies by JVM".formatted(part.getClass().getTypeName()),
+            "use the value itself, or its properties");
+        return;
+      }
+    }
+  }
+
   void warnOfHash(String typeName) {
     warn(
         "a %s without a toString(), whose text depends on a hashCode() that may vary by JVM"
