@@ -2,6 +2,8 @@ package io.holdfast.internal.concurrent;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -13,13 +15,16 @@ import java.util.concurrent.locks.LockSupport;
  *
  * <p>A burst of quick tasks runs on a few threads. While slow tasks hold up the queue, the pool
  * grows ever faster and with no limit: at any limit, the blocked tasks could all be waiting for one
- * that is still queued.
+ * that is still queued. Tasks that keep the processors busy are the exception. More threads would
+ * not speed them up, and would starve renewal, so they get another only when none of them ends.
  */
 final class CallbackPool implements Executor {
   static final int FEW = 2;
 
   private static final long CHECK_NANOS = MILLISECONDS.toNanos(10);
   private static final long QUICK_NANOS = MILLISECONDS.toNanos(1);
+
+  private static final long STALL_NANOS = MILLISECONDS.toNanos(500);
 
   /** The queue moves well if this many quick tasks end between two checks. */
   private static final int GOOD_PROGRESS = 20;
@@ -33,6 +38,7 @@ final class CallbackPool implements Executor {
   private final AtomicLong started = new AtomicLong();
   private final AtomicLong ended = new AtomicLong();
   private final AtomicLong progress = new AtomicLong();
+  private final Set<Thread> busy = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean supervised = new AtomicBoolean();
 
   /** Starting threads takes time, so the supervisor is a thread that nothing else needs. */
@@ -53,11 +59,13 @@ final class CallbackPool implements Executor {
 
   private void run(Runnable task) {
     started.incrementAndGet();
+    busy.add(Thread.currentThread());
     long start = System.nanoTime();
     try {
       task.run();
     } finally {
       progress.addAndGet(System.nanoTime() - start < QUICK_NANOS ? 1 : -SLOW_TASK_PENALTY);
+      busy.remove(Thread.currentThread());
       ended.incrementAndGet();
     }
   }
@@ -72,16 +80,31 @@ final class CallbackPool implements Executor {
   }
 
   private void supervise() {
+    Workload workload = new Workload();
     int step = 1;
+    long movedAt = System.nanoTime();
     do {
       long submittedBefore = submitted.get();
+      long endedBefore = ended.get();
       long progressBefore = progress.get();
       Thread.interrupted();
       LockSupport.parkNanos(this, CHECK_NANOS);
-      if (started.get() < submittedBefore && progress.get() - progressBefore < GOOD_PROGRESS) {
-        step = 2 * Math.max(1, addThreads(step));
-      } else {
+      boolean heldUp =
+          started.get() < submittedBefore && progress.get() - progressBefore < GOOD_PROGRESS;
+      if (!heldUp) {
         step -= (step + 2) / 4;
+      } else if (workload.crowdsProcessors(busy)) {
+        // The threads beyond this number end with their present tasks.
+        workers.setMaximumPoolSize(Workload.MOST_COMPUTING);
+        step = 1;
+      } else {
+        step = 2 * Math.max(1, addThreads(step));
+      }
+      if (ended.get() > endedBefore) {
+        movedAt = System.nanoTime();
+      } else if (heldUp && System.nanoTime() - movedAt >= STALL_NANOS) {
+        addThreads(1);
+        movedAt = System.nanoTime();
       }
       supervised.set(false);
     } while (needsSupervisor());
@@ -91,6 +114,7 @@ final class CallbackPool implements Executor {
   private int addThreads(int most) {
     int before = workers.getPoolSize();
     try {
+      workers.setMaximumPoolSize(Integer.MAX_VALUE);
       workers.setCorePoolSize(before + most);
       workers.prestartCoreThread();
     } catch (OutOfMemoryError expected) {
