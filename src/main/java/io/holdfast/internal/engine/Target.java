@@ -73,6 +73,12 @@ sealed interface Target permits Single, Multi {
   /** Completes the result with a handle; cancelling the result ends the wait. */
   default void enterAsync(long patience, CompletableFuture<? super Guard> result) {
     Probe probe = engine().host.observer().begin(shape().label(), kind());
+    if (engine().closed) {
+      // Here and now, because a closed manager is to start no thread.
+      probe.unavailable();
+      result.completeExceptionally(engine().reports.closed(members().get(0).name()));
+      return;
+    }
     CompletableFuture<? extends Tenure> taking =
         takeAsync(Attempt.of(false, engine().timers.now(), patience, false));
     result.whenComplete((handle, failure) -> taking.cancel(false));

@@ -4,6 +4,7 @@ import static io.holdfast.testing.Outcomes.failureOf;
 import static io.holdfast.testing.Outcomes.resultOf;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.SHORT_LEASE;
+import static io.holdfast.testing.Timing.eventually;
 import static io.holdfast.testing.Timing.throughout;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,7 +22,9 @@ import io.holdfast.internal.engine.Observer;
 import io.holdfast.testing.LockTests;
 import io.holdfast.testing.RedisServer;
 import io.holdfast.testing.Rig;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
@@ -34,6 +37,7 @@ import redis.clients.jedis.Jedis;
 @LockTests
 class StuckObserverTest {
   private final CompletableFuture<Void> unstuck = new CompletableFuture<>();
+  private final List<Thread> made = new CopyOnWriteArrayList<>();
   private final Logger logger = Logger.getLogger("io.holdfast");
 
   @AfterEach
@@ -77,6 +81,7 @@ class StuckObserverTest {
     assertThat(failureOf(handle.closeAsync().toCompletableFuture()))
         .isInstanceOf(LockLostException.class);
     unstick();
+    eventually().until(() -> made.stream().noneMatch(Thread::isAlive));
   }
 
   @Test
@@ -104,8 +109,14 @@ class StuckObserverTest {
     }
   }
 
-  private static LockManager manager(Rig rig, Observer observer, Consumer<LockLost> onLost) {
-    Host host = new Host(Host.plain().threads(), null, onLost, observer, null);
+  private Thread newThread(Runnable task) {
+    Thread thread = Host.plain().threads().newThread(task);
+    made.add(thread);
+    return thread;
+  }
+
+  private LockManager manager(Rig rig, Observer observer, Consumer<LockLost> onLost) {
+    Host host = new Host(this::newThread, null, onLost, observer, null);
     return Managers.create(Settings.from(rig.settings("lease=" + SHORT_LEASE)), host);
   }
 
