@@ -1,7 +1,9 @@
 package io.holdfast.testing;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.internal.concurrent.Waits;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -87,7 +89,11 @@ final class TestThreads extends ThreadGroup implements ThreadFactory {
     return List.copyOf(warnings);
   }
 
+  /** A future of a closed manager completes on a thread that ends a moment later. */
   void assertManagersLeftNone() {
+    Waits.until(
+        () -> alive().noneMatch(thread -> thread.getName().startsWith("holdfast")),
+        SECONDS.toNanos(1));
     assertThat(alive().map(Thread::getName))
         .as("threads of closed managers")
         .noneMatch(name -> name.startsWith("holdfast"));

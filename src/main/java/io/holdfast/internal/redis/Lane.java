@@ -253,10 +253,15 @@ final class Lane {
     }
   }
 
-  private void dial() {
-    // A caller may still be returning from its write on the connection that is now the spare.
+  /** A caller may still be returning from its write on the connection that is now the spare. */
+  @SuppressWarnings("LockNotBeforeTry") // The lock is only waited for.
+  private void awaitLastWrite() {
     writing.lock();
     writing.unlock();
+  }
+
+  private void dial() {
+    awaitLastWrite();
     try {
       Wire fresh = connector.connect();
       synchronized (this) {
