@@ -55,10 +55,6 @@ final class Wire {
     Socket attempt = newSocket();
     target = to;
     try {
-      attempt.setTcpNoDelay(true);
-      attempt.setKeepAlive(true);
-      // Closing then discards what is unsent, so that it cannot arrive much later.
-      attempt.setSoLinger(true, 0);
       attempt.connect(to.socket(), millis);
       return attempt;
     } catch (IOException e) {
@@ -172,11 +168,19 @@ final class Wire {
     return server;
   }
 
+  /**
+   * The first option opens the file descriptor. On Java 17 an {@link #abort} at that moment would
+   * leave it open, so options are set under the monitor.
+   */
   private synchronized Socket newSocket() throws SocketException {
     if (aborted) {
       throw new SocketException("Socket closed");
     }
     socket = new Socket();
+    socket.setTcpNoDelay(true);
+    socket.setKeepAlive(true);
+    // Closing then discards what is unsent, so that it cannot arrive much later.
+    socket.setSoLinger(true, 0);
     return socket;
   }
 
