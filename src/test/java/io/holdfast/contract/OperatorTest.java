@@ -22,6 +22,7 @@ import io.holdfast.testing.Relay;
 import io.holdfast.testing.Rig;
 import io.holdfast.testing.Task;
 import io.holdfast.testing.Trap;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -40,7 +41,9 @@ class OperatorTest {
     assertThat(seen.info().holders()).isEmpty();
     assertThat(seen.forceUnlock()).isFalse();
     Thread.currentThread().setName("worker 7 \u00e9");
-    Instant before = Instant.now().minusMillis(1);
+    // The in-memory store's clock is set once, and may since have drifted from the time of day.
+    Duration drift = Duration.ofMillis(250);
+    Instant before = Instant.now().minus(drift);
 
     LockHandle handle = rig.kind().of(rig.here(), rig.name()).acquire(LONG);
 
@@ -54,7 +57,7 @@ class OperatorTest {
             holder -> {
               assertThat(holder.node()).isEqualTo("here");
               assertThat(holder.thread()).isEqualTo("worker 7 \u00e9");
-              assertThat(holder.since()).isBetween(before, Instant.now());
+              assertThat(holder.since()).isBetween(before, Instant.now().plus(drift));
               assertThat(holder.remaining()).isBetween(ofSeconds(1), ofSeconds(30));
               assertThat(holder.exclusive()).isEqualTo(rig.kind().isExclusive());
             });

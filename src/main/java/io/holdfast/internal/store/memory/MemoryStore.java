@@ -24,9 +24,10 @@ import java.util.function.Supplier;
 public final class MemoryStore implements Server {
   /** The clock starts at the time of day and then only counts on, so it cannot jump. */
   @SuppressWarnings("TimeInStaticInitializer")
-  private static final long START_MICROS = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+  private static final Instant START = Instant.now();
 
   private static final long START_NANOS = System.nanoTime();
+  private static final long START_MICROS = ChronoUnit.MICROS.between(Instant.EPOCH, START);
 
   /** One counter for all tables, so that tokens go on rising after a table has been dropped. */
   private static final MemoryTokens TOKENS = new MemoryTokens();
