@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.LockManager;
+import io.holdfast.testing.BusyWorkers;
 import io.holdfast.testing.ChildJvm;
 import io.holdfast.testing.LockTests;
 import io.holdfast.testing.Relay;
@@ -14,7 +15,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -75,29 +75,13 @@ class ForkJoinTest {
     public static void main(String[] arguments) throws Exception {
       Map<String, String> settings =
           Map.of("holdfast.url", arguments[0], "holdfast.prefix", arguments[1]);
-      occupyAllWorkersButOne();
+      BusyWorkers.occupyAllButOne();
       try (LockManager locks = LockManager.create(settings)) {
         for (Call call : Call.values()) {
           System.out.println(
               call + (isEnteredTwice(locks, call) ? ": two holders" : ": one holder"));
         }
       }
-    }
-
-    /** Otherwise an idle worker would take the second task, as it is meant to. */
-    private static void occupyAllWorkersButOne() throws InterruptedException {
-      int others = ForkJoinPool.getCommonPoolParallelism() - 1;
-      CountDownLatch occupied = new CountDownLatch(others);
-      for (int i = 0; i < others; i++) {
-        ForkJoinPool.commonPool()
-            .submit(
-                () -> {
-                  occupied.countDown();
-                  Thread.sleep(Long.MAX_VALUE);
-                  return null;
-                });
-      }
-      occupied.await();
     }
 
     private static boolean isEnteredTwice(LockManager locks, Call call) throws Exception {

@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,33 +97,34 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
    * gone on to its next request, while the last one's transaction keeps the hold.
    */
   boolean isStillOwners() {
-    List<BooleanSupplier> others = new ArrayList<>(0);
+    List<BooleanSupplier> others;
     synchronized (this) {
       if (locks + guards > (dependants == null ? 0 : dependants.size())) {
         return true;
       }
-      if (sharers != null) {
-        others.addAll(sharers.values());
-      }
-      if (dependants != null) {
-        dependants.values().forEach(multi -> others.add(multi::isStillOwners));
-      }
+      others = ownerChecks(Tenure::isStillOwners);
     }
     return others.stream().anyMatch(BooleanSupplier::getAsBoolean);
   }
 
-  /** Whether no body or transaction has this hold away from the owning thread, which asks. */
+  /** Whether no body or transaction has this hold on another thread. Only the owner may ask. */
   boolean isOwnersAlone() {
-    List<BooleanSupplier> others = new ArrayList<>(0);
-    synchronized (this) {
-      if (sharers != null) {
-        others.addAll(sharers.values());
-      }
-      if (dependants != null) {
-        dependants.values().forEach(multi -> others.add(multi::isOwnersAlone));
-      }
+    return ownerChecks(Tenure::isOwnersAlone).stream().allMatch(BooleanSupplier::getAsBoolean);
+  }
+
+  /**
+   * One check for each body, transaction and multi-lock that shares this hold. They may call the
+   * container, so they are run outside the monitor.
+   */
+  private synchronized List<BooleanSupplier> ownerChecks(Predicate<Tenure> ofMultiLock) {
+    List<BooleanSupplier> checks = new ArrayList<>(0);
+    if (sharers != null) {
+      checks.addAll(sharers.values());
     }
-    return others.stream().allMatch(BooleanSupplier::getAsBoolean);
+    if (dependants != null) {
+      dependants.values().forEach(multi -> checks.add(() -> ofMultiLock.test(multi)));
+    }
+    return checks;
   }
 
   /** Enters a hold that is still valid. */

@@ -4,11 +4,11 @@ import static io.holdfast.internal.cdi.Steps.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.Locked;
+import io.holdfast.testing.BusyWorkers;
 import io.holdfast.testing.ChildJvm;
 import jakarta.enterprise.context.ApplicationScoped;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -39,22 +39,10 @@ class ForkJoinResultTest {
     private Node() {}
 
     public static void main(String[] arguments) throws Exception {
-      occupyOneOfTheTwoWorkers();
+      BusyWorkers.occupyAllButOne();
       try (App app = new App(Work.class).start()) {
         System.out.println(isEnteredTwice(app.get(Work.class)) ? "two holders" : "one holder");
       }
-    }
-
-    private static void occupyOneOfTheTwoWorkers() throws InterruptedException {
-      CountDownLatch occupied = new CountDownLatch(1);
-      ForkJoinPool.commonPool()
-          .submit(
-              () -> {
-                occupied.countDown();
-                Thread.sleep(Long.MAX_VALUE);
-                return null;
-              });
-      occupied.await();
     }
 
     private static boolean isEnteredTwice(Work work) {

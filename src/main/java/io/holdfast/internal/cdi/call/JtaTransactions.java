@@ -6,9 +6,8 @@ import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import javax.naming.InitialContext;
-import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
 
 /** The only class that needs JTA. A transaction's {@link Ties} are one of its resources. */
@@ -21,19 +20,18 @@ final class JtaTransactions extends Transactions {
     this.registry = registry;
   }
 
-  @SuppressWarnings("BanJNDI") // The name is fixed.
   static Transactions lookUp(BeanManager beans) {
     if (Apis.present("io.quarkus.narayana.jta.QuarkusTransaction")) {
       return new JtaTransactions(beans, underQuarkus());
     }
-    try {
-      return new JtaTransactions(
-          beans, InitialContext.doLookup("java:comp/TransactionSynchronizationRegistry"));
-    } catch (NamingException notAServer) {
-      Instance<TransactionSynchronizationRegistry> bean =
-          beans.createInstance().select(TransactionSynchronizationRegistry.class);
-      return bean.isUnsatisfied() ? new Transactions() : new JtaTransactions(beans, bean.get());
+    Class<TransactionSynchronizationRegistry> type = TransactionSynchronizationRegistry.class;
+    Optional<TransactionSynchronizationRegistry> ofServer =
+        Jndi.find("java:comp/TransactionSynchronizationRegistry", type);
+    if (ofServer.isPresent()) {
+      return new JtaTransactions(beans, ofServer.get());
     }
+    Instance<TransactionSynchronizationRegistry> bean = beans.createInstance().select(type);
+    return bean.isUnsatisfied() ? new Transactions() : new JtaTransactions(beans, bean.get());
   }
 
   /**

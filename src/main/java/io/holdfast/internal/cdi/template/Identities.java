@@ -12,23 +12,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the types that print an identity, and so would give each caller a lock of its own. */
 final class Identities {
-  private static final ClassValue<Boolean> PRINTED =
-      new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-          return inheritsFromObject(type, "toString");
-        }
-      };
-
-  private static final ClassValue<Boolean> HASHED =
-      new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-          return inheritsFromObject(type, "hashCode");
-        }
-      };
+  private static final ClassValue<Boolean> PRINTED = inheriting("toString");
+  private static final ClassValue<Boolean> HASHED = inheriting("hashCode");
 
   private Identities() {}
+
+  private static ClassValue<Boolean> inheriting(String method) {
+    return new ClassValue<>() {
+      @Override
+      protected Boolean computeValue(Class<?> type) {
+        return inheritsFromObject(type, method);
+      }
+    };
+  }
 
   /** Whether the class has no {@code toString()} but that of {@code Object}. */
   static boolean printedBy(Class<?> type) {
