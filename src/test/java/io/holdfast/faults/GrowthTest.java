@@ -73,6 +73,11 @@ class GrowthTest {
     CompletableFuture<Void> last = new CompletableFuture<>();
     rig.lock().withLease(ofMillis(100)).acquireAsync(LONG).join().onLost(() -> last.complete(null));
     last.join();
+    // The store forgets expired names only after as many operations as it has names.
+    for (int n = 0; n < names; n++) {
+      rig.lock().isLocked();
+      rig.lock().isLocked();
+    }
   }
 
   private static void lockEachOnce(Rig rig, String stem, int names, int threads) throws Exception {

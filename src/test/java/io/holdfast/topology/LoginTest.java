@@ -1,5 +1,6 @@
 package io.holdfast.topology;
 
+import static io.holdfast.testing.Timing.eventually;
 import static io.holdfast.topology.Checks.assertRefused;
 import static io.holdfast.topology.Checks.assertWorks;
 import static io.holdfast.topology.Checks.managerWith;
@@ -107,6 +108,14 @@ class LoginTest {
           .withMessageContainingAll("@ForLocks", "IllegalStateException")
           .havingRootCause()
           .withMessageNotContaining("sesame");
+
+      rig.allowWarnings("has stopped answering");
+      eventually().until(() -> !rig.warnings().isEmpty());
+      assertThat(rig.warnings())
+          .singleElement()
+          .asString()
+          .contains("@ForLocks", "IllegalStateException")
+          .doesNotContain("sesame");
     }
   }
 }

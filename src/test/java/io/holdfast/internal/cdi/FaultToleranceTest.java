@@ -70,6 +70,18 @@ class FaultToleranceTest {
     }
 
     public String instead(String name, Runnable body) {
+      return "fallback";
+    }
+
+    /** It has no timeout, after which SmallRye may run the fallback on another thread. */
+    @Locked("#{name}")
+    @Retry(maxRetries = 1, jitter = 0)
+    @Fallback(fallbackMethod = "lockAgain")
+    public String failing(String name) {
+      throw new IllegalStateException();
+    }
+
+    public String lockAgain(String name) {
       return self.locked(name);
     }
 
@@ -306,6 +318,13 @@ class FaultToleranceTest {
     assertThat(app.get(Synchronous.class).all(name, untilInterrupted)).isEqualTo("fallback");
 
     assertThat(tokens).hasSize(2).containsOnly(tokens.get(0));
+    assertThat(app.isLocked(name)).isFalse();
+  }
+
+  @Test
+  void theFallbackOfASynchronousMethodReentersItsHold() {
+    assertThat(app.get(Synchronous.class).failing(name)).isEqualTo("fallback");
+
     assertThat(app.isLocked(name)).isFalse();
   }
 
