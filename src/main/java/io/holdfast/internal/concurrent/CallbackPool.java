@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
  * <p>A burst of quick tasks runs on a few threads. While slow tasks hold up the queue, the pool
  * grows ever faster and with no limit: at any limit, the blocked tasks could all be waiting for one
  * that is still queued. Tasks that keep the processors busy are the exception. More threads would
- * not speed them up, and would starve renewal, so they get another only when none of them ends.
+ * not speed them up, and would starve renewal, so they get another thread only if none ends.
  */
 final class CallbackPool implements Executor {
   static final int FEW = 2;
@@ -51,8 +51,8 @@ final class CallbackPool implements Executor {
   public void execute(Runnable task) {
     submitted.incrementAndGet();
     workers.execute(() -> run(task));
-    // Counted only now, because later tasks may have taken every thread in the meantime.
-    if (isNotAlone() && needsSupervisor()) {
+    // Checked after queueing, because later tasks may have taken every thread in the meantime.
+    if (hasSeveralUnfinished() && needsSupervisor()) {
       supervisor.execute(this::supervise);
     }
   }
@@ -70,7 +70,7 @@ final class CallbackPool implements Executor {
     }
   }
 
-  private boolean isNotAlone() {
+  private boolean hasSeveralUnfinished() {
     long endedBefore = ended.get();
     return submitted.get() - endedBefore > 1;
   }

@@ -76,7 +76,7 @@ final class Shutdown {
 
   private static void end(Grant grant, Predicate<SingleHold> which, boolean release) {
     SingleHold hold = grant.holder();
-    // Outside the step, because the test may ask the container.
+    // Outside the line's monitor, because the predicate may call the container.
     if (hold == null || !which.test(hold)) {
       return;
     }

@@ -113,7 +113,7 @@ final class Node {
   }
 
   void rejected(Lane lane, Wire wire, Call<?> call, JedisDataException error) {
-    // What an address said that has been left since is no reason to give up the new one.
+    // A late error from the previous address is no reason to close connections to the new one.
     if (!wire.isObsolete()) {
       reconnectIfNeeded(lane, wire, error);
     }

@@ -73,7 +73,7 @@ final class Fallbacks {
         && Arrays.equals(arguments, Arrays.copyOf(fallback.getParameters(), arguments.length));
   }
 
-  /** Applications call such a method too, and that must not end another call's retries. */
+  /** Applications may call a fallback method directly, which must not end a call's retries. */
   private static boolean isInsideFaultTolerance() {
     return StackWalker.getInstance()
         .walk(

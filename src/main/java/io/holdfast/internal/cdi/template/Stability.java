@@ -92,7 +92,7 @@ final class Stability {
     }
   }
 
-  /** A record or a container makes its hash of its contents', and an enum's is its identity. */
+  /** Warns if the hash code is built from an identity, as that of a record with an enum is. */
   void checkHashOf(Object value) {
     if (value instanceof String || warned.get()) {
       return;
