@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -54,6 +58,22 @@ class RelayTest {
     relay.heal();
     try (Jedis again = new Jedis(Port.HOST, relay.port())) {
       assertThat(again.ping()).isEqualTo("PONG");
+    }
+  }
+
+  /** A process that is starting has a copy of every socket, the relay's listening one too. */
+  @Test
+  void refusesAndHealsWhileProcessesStart() throws Exception {
+    for (int round = 0; round < 50; round++) {
+      FutureTask<Process> start = new FutureTask<>(new ProcessBuilder("true")::start);
+      new Thread(start).start();
+
+      relay.refuse();
+
+      assertThatThrownBy(() -> new Socket(InetAddress.getLoopbackAddress(), relay.port()).close())
+          .isInstanceOf(ConnectException.class);
+      relay.heal();
+      start.get().waitFor();
     }
   }
 
