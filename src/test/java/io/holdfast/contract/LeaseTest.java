@@ -120,7 +120,8 @@ class LeaseTest {
 
   @Across(sample = true)
   void renewalStopsWithAWarningAtMaxHold(Rig rig) throws Exception {
-    DistributedLock lock = rig.lock(rig.newManager("lease=1s", "max-hold=500ms"));
+    rig.useShortLease();
+    DistributedLock lock = rig.lock(rig.newManager("max-hold=750ms"));
     rig.allowWarnings("was lost: EXPIRED");
     LockHandle handle = lock.acquire(LONG);
 

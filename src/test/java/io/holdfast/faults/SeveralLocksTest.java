@@ -8,10 +8,9 @@ import static io.holdfast.testing.Kind.MULTI;
 import static io.holdfast.testing.Outcomes.assertLost;
 import static io.holdfast.testing.Outcomes.resultOf;
 import static io.holdfast.testing.Timing.LONG;
+import static io.holdfast.testing.Timing.SHORT_LEASE;
 import static io.holdfast.testing.Timing.eventually;
 import static java.time.Duration.ZERO;
-import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -88,12 +87,12 @@ class SeveralLocksTest {
       stores = {MEMORY, STANDALONE, CLUSTER, REDLOCK_3})
   void aShortFixedLeaseStartsOnceTheLastMemberIsGranted(Rig rig) throws Exception {
     DistributedLock multi = rig.here().getMultiLock("x", "y", "z");
-    rig.there().getLock("z").withLease(ofSeconds(1)).acquire(LONG);
+    rig.there().getLock("z").withLease(SHORT_LEASE.plusSeconds(1)).acquire(LONG);
 
-    assertThat(multi.tryLock(LONG.toMillis(), 300, MILLISECONDS)).isTrue();
+    assertThat(multi.tryLock(LONG.toMillis(), SHORT_LEASE.toMillis(), MILLISECONDS)).isTrue();
 
     Hold hold = multi.currentHold();
-    assertThat(hold.remaining()).isPositive().isLessThanOrEqualTo(ofMillis(300));
+    assertThat(hold.remaining()).isPositive().isLessThanOrEqualTo(SHORT_LEASE);
     rig.there().getLock("x").acquire(LONG).close();
     assertLost(hold::ensureValid, Reason.EXPIRED);
   }

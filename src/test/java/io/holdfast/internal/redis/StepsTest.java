@@ -6,6 +6,7 @@ import static io.holdfast.internal.store.Requests.NAME;
 import static io.holdfast.internal.store.Requests.OWNER;
 import static io.holdfast.testing.Outcomes.failureOf;
 import static io.holdfast.testing.Outcomes.resultOf;
+import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.eventually;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -206,6 +207,8 @@ class StepsTest {
   private static Server open(Rig rig, String... changes) {
     // A prefix of its own, since these tests leave holds behind.
     rig.configure("wakeups=poll", "prefix=" + PREFIX);
+    // The last of a thousand requests sent at once waits for all the others.
+    rig.configure("timeout=" + LONG);
     Settings settings = Settings.from(rig.settings(changes));
     return RedisStores.open(settings, settings.endpoints(), null, "c", new Inbox());
   }
