@@ -3,7 +3,7 @@ package io.holdfast;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.holdfast.internal.engine.Observer;
+import io.holdfast.internal.engine.runtime.Observer;
 import io.holdfast.internal.observe.Observers;
 import io.holdfast.testing.RedisServer;
 import java.io.File;

@@ -4,9 +4,9 @@ import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.config.Endpoint;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.config.Topology;
-import io.holdfast.internal.engine.Host;
-import io.holdfast.internal.engine.Manager;
-import io.holdfast.internal.engine.Observer;
+import io.holdfast.internal.engine.DefaultLockManager;
+import io.holdfast.internal.engine.runtime.Host;
+import io.holdfast.internal.engine.runtime.Observer;
 import io.holdfast.internal.observe.Observers;
 import io.holdfast.internal.redis.RedisStores;
 import io.holdfast.internal.store.Listener;
@@ -24,15 +24,15 @@ import java.util.function.Function;
 public final class Managers {
   private Managers() {}
 
-  public static Manager create(Map<String, String> settings) {
+  public static DefaultLockManager create(Map<String, String> settings) {
     Host plain = Host.plain();
     Observer observer = Observers.create(type -> Optional.empty());
     Host host = new Host(plain.threads(), plain.watchdog(), plain.onLost(), observer, null);
     return create(Settings.from(settings), host);
   }
 
-  public static Manager create(Settings settings, Host host) {
-    return new Manager(
+  public static DefaultLockManager create(Settings settings, Host host) {
+    return new DefaultLockManager(
         settings,
         host,
         (client, listener, timers) -> open(settings, host, client, listener, timers));

@@ -13,7 +13,7 @@ import io.holdfast.LockManager;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.Managers;
 import io.holdfast.internal.config.Settings;
-import io.holdfast.internal.engine.Host;
+import io.holdfast.internal.engine.runtime.Host;
 import io.holdfast.testing.RedisServer;
 import io.holdfast.testing.Rig;
 import io.holdfast.testing.Stopwatch;

@@ -7,7 +7,7 @@ import io.holdfast.ForLocks;
 import io.holdfast.LockLost;
 import io.holdfast.internal.cdi.call.Jndi;
 import io.holdfast.internal.config.Settings;
-import io.holdfast.internal.engine.Host;
+import io.holdfast.internal.engine.runtime.Host;
 import io.holdfast.internal.observe.Observers;
 import io.holdfast.internal.text.Text;
 import jakarta.enterprise.event.Event;

@@ -3,7 +3,7 @@ package io.holdfast.internal.cdi;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.Managers;
 import io.holdfast.internal.cdi.call.Calls;
-import io.holdfast.internal.engine.Manager;
+import io.holdfast.internal.engine.DefaultLockManager;
 import jakarta.enterprise.inject.spi.BeanManager;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +47,7 @@ public final class LockRuntime {
     return calls;
   }
 
-  Manager manager() {
+  DefaultLockManager manager() {
     return calls().manager();
   }
 
@@ -81,7 +81,7 @@ public final class LockRuntime {
           "", "The lock manager is closed: its container has stopped");
     }
     Deployment checked = deployment();
-    Manager manager =
+    DefaultLockManager manager =
         Managers.create(checked.settings(), new ContainerHost(beans).host(checked.settings()));
     try {
       started = new Calls(manager, checked.plans(), beans);

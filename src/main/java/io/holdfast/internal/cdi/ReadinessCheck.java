@@ -1,6 +1,6 @@
 package io.holdfast.internal.cdi;
 
-import io.holdfast.internal.engine.Manager;
+import io.holdfast.internal.engine.DefaultLockManager;
 import io.holdfast.internal.observe.RedisReadiness;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
@@ -10,7 +10,7 @@ record ReadinessCheck(LockRuntime runtime) implements HealthCheck {
 
   @Override
   public HealthCheckResponse call() {
-    Manager manager = runtime.manager();
+    DefaultLockManager manager = runtime.manager();
     return new RedisReadiness(manager::ping, manager.address()).call();
   }
 }

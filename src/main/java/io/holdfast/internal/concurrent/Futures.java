@@ -1,9 +1,12 @@
 package io.holdfast.internal.concurrent;
 
+import java.lang.System.Logger.Level;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +41,24 @@ public final class Futures {
     return future.getNow(null);
   }
 
+  /**
+   * Runs the action when the future is done. What the action throws is logged, where a bare {@code
+   * whenComplete} would hide it in a future that nobody reads.
+   */
+  @SuppressWarnings("FutureReturnValueIgnored") // The action's failure is handled here.
+  public static <T extends @Nullable Object> void whenDone(
+      CompletionStage<T> future, BiConsumer<? super T, @Nullable Throwable> action) {
+    future.handle(
+        (result, failure) -> {
+          try {
+            action.accept(result, failure);
+          } catch (RuntimeException | Error e) {
+            System.getLogger(Futures.class.getName()).log(Level.ERROR, "Holdfast has a bug", e);
+          }
+          return null;
+        });
+  }
+
   /** A future to give to users, on which their own {@code join} runs no other task either. */
   public static <T extends @Nullable Object> CompletableFuture<T> safeToJoin() {
     return new SafeToJoin<>();
@@ -45,7 +66,7 @@ public final class Futures {
 
   private static Semaphore signalOf(CompletableFuture<?> future) {
     Semaphore done = new Semaphore(0);
-    future.whenComplete((result, failure) -> done.release());
+    whenDone(future, (result, failure) -> done.release());
     return done;
   }
 

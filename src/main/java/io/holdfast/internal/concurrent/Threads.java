@@ -3,14 +3,19 @@ package io.holdfast.internal.concurrent;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.lang.System.Logger.Level;
+import java.security.SecureRandom;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,10 +30,10 @@ public final class Threads {
   public static final int MOST_QUEUED = 100_000;
 
   private final ThreadFactory factory;
-  private final Crew crew = new Crew();
+  private final OwnedThreads owned = new OwnedThreads();
   private final List<ThreadPoolExecutor> pools = new CopyOnWriteArrayList<>();
   private final AtomicInteger unfinished = new AtomicInteger();
-  private final @Nullable Executor given;
+  private final @Nullable Scheduler given;
   private final ScheduledThreadPoolExecutor ownWatchdog;
   private final Timers timers;
   private final Executor callbacks;
@@ -37,19 +42,18 @@ public final class Threads {
 
   /** No thread starts until it is needed. With a {@code watchdog} given, our own only stands by. */
   public Threads(ThreadFactory factory, @Nullable ScheduledExecutorService watchdog) {
-    this(factory, watchdog, null, null);
+    this(factory, watchdog, null);
   }
 
-  /** For a caller that owns the clock, and decides where every other task runs. */
-  public Threads(ThreadFactory factory, Timers timers, Executor tasks) {
-    this(factory, null, timers, tasks);
+  /** Starts no thread at all, and leaves everything to the scheduler. */
+  public Threads(Scheduler scheduler) {
+    this(Thread::new, null, scheduler);
   }
 
   private Threads(
       ThreadFactory factory,
       @Nullable ScheduledExecutorService watchdog,
-      @Nullable Timers timers,
-      @Nullable Executor given) {
+      @Nullable Scheduler given) {
     this.factory = factory;
     this.given = given;
     ownWatchdog = new ScheduledThreadPoolExecutor(1, named("holdfast-watchdog"));
@@ -57,12 +61,36 @@ public final class Threads {
     logWriter = newSerial(MOST_QUEUED);
     log = log(Threads.class.getName());
     callbacks = given != null ? given : new CallbackPool(newPool(CallbackPool.FEW), newPool(1));
-    this.timers =
-        timers != null ? timers : new Timers(ownWatchdog, watchdog, System::nanoTime, logWriter);
+    timers =
+        given != null
+            ? given.timers()
+            : new Timers(ownWatchdog, watchdog, System::nanoTime, logWriter);
   }
 
   public Timers timers() {
     return timers;
+  }
+
+  public RandomGenerator random() {
+    return given != null ? given.random() : ThreadLocalRandom.current();
+  }
+
+  /** A name for this manager that no other has. */
+  public String newClientId() {
+    byte[] bytes = new byte[10];
+    (given != null ? given.random() : new SecureRandom()).nextBytes(bytes);
+    return HexFormat.of().formatHex(bytes);
+  }
+
+  /** Parks the calling thread, which may wake early. */
+  public void park(long nanos) {
+    if (given != null) {
+      given.park(nanos);
+    } else if (nanos >= Timers.NEVER) {
+      LockSupport.park(this);
+    } else {
+      LockSupport.parkNanos(this, nanos);
+    }
   }
 
   public Log log(String name) {
@@ -98,7 +126,7 @@ public final class Threads {
 
   /** Whether no task is left to run, apart from the one that may be asking. */
   public boolean idle() {
-    return unfinished.get() <= (crew.includesCaller() ? 1 : 0);
+    return unfinished.get() <= (owned.includesCaller() ? 1 : 0);
   }
 
   /** Interrupts tasks that still run, and waits a little for every thread to end. */
@@ -106,7 +134,7 @@ public final class Threads {
     timers.close();
     ownWatchdog.shutdownNow();
     pools.forEach(pool -> pool.setKeepAliveTime(1, NANOSECONDS));
-    crew.dismiss(nanos);
+    owned.stopAll(nanos);
   }
 
   private void submit(Executor executor, Runnable task) {
@@ -131,7 +159,7 @@ public final class Threads {
     return task -> {
       Thread thread = factory.newThread(task);
       thread.setName(name);
-      return crew.add(thread);
+      return owned.add(thread);
     };
   }
 }

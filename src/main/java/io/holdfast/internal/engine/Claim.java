@@ -58,7 +58,7 @@ final class Claim {
     line = waiter.line;
     engine = line.engine;
     id = engine.nextId();
-    term = engine.pace.term(waiter.shape);
+    term = engine.pace.term(waiter.options);
     beside = waiter.beside == null ? null : waiter.beside.grant.id;
     if (waiter.beside != null) {
       waiter.beside.grant.stopPassing();
@@ -82,7 +82,7 @@ final class Claim {
     last |= waiter.attempt.isOver(now);
     Owner owner = new Owner(engine.settings.node(), waiter.attempt.caller());
     Request request =
-        new Request(line.name, id, waiter.shape.limit(), term, owner, !last, beside, now);
+        new Request(line.name, id, waiter.options.limit(), term, owner, !last, beside, now);
     line.later(
         () ->
             engine
@@ -114,7 +114,7 @@ final class Claim {
     } else if (waiter != null) {
       long life = engine.pace.handed;
       long deadline = Pace.trustedUntil(stamp, life);
-      if (waiter.shape.openEnded() && deadline - engine.timers.now() > life / 2) {
+      if (waiter.options.openEnded() && deadline - engine.timers.now() > life / 2) {
         deliver(waiter, grant, deadline, false);
       } else {
         askAgain();
@@ -205,7 +205,7 @@ final class Claim {
         place.holders().forEach(this::releaseIfStray);
       }
     } else if (answer instanceof Answer.Conflict conflict) {
-      to.refuse(() -> Reports.conflict(line.name, to.shape.limit(), conflict.permits()));
+      to.refuse(() -> Reports.conflict(line.name, to.options.limit(), conflict.permits()));
     } else if (answer instanceof Answer.Busy busy) {
       if (last) {
         to.refuseAsBusy(busy.holder(), busy.waiters());
@@ -274,7 +274,7 @@ final class Claim {
   }
 
   private void deliver(Waiter to, Answer.Granted tokens, long deadline, boolean onAsking) {
-    Grant grant = new Grant(line, id, to.shape, term, tokens, deadline, unanswered);
+    Grant grant = new Grant(line, id, to.options, term, tokens, deadline, unanswered);
     line.waiters().storeAnswered();
     end(onAsking);
     engine.claims.remove(id);
@@ -296,7 +296,7 @@ final class Claim {
       forget();
       return;
     }
-    Release undo = new Release(line.name, id, true, unanswered ? engine.pace.barMillis : 0);
+    Release undo = new Release(line.name, id, true, unanswered ? engine.pace.tombstoneMillis : 0);
     line.later(engine.releases.prepare(undo, term, Io.BACKGROUND, removed -> forget()));
   }
 

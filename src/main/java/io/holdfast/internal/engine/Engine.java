@@ -7,13 +7,14 @@ import io.holdfast.internal.concurrent.Spin;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.engine.runtime.Host;
+import io.holdfast.internal.engine.runtime.StoreOpener;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
-import java.security.SecureRandom;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -68,9 +69,7 @@ final class Engine {
     this.threads = threads;
     timers = threads.timers();
     pace = new Pace(settings);
-    byte[] random = new byte[10];
-    new SecureRandom().nextBytes(random);
-    String client = HexFormat.of().formatHex(random);
+    String client = threads.newClientId();
     idPrefix = client + ":";
     Listener inbox = new Inbox();
     store = opener.open(client, inbox, timers);
@@ -98,13 +97,13 @@ final class Engine {
   /** Puts a new waiter into the name's line. It may already be done on return. */
   Waiter join(
       String name,
-      Shape shape,
+      LockOptions options,
       Attempt attempt,
       @Nullable SingleHold beside,
       @Nullable CompletableFuture<SingleHold> async) {
     while (true) {
       Line line = lines.computeIfAbsent(name, key -> new Line(this, key));
-      Waiter waiter = new Waiter(line, shape, attempt, beside, async);
+      Waiter waiter = new Waiter(line, options, attempt, beside, async);
       if (line.admit(waiter)) {
         return waiter;
       }

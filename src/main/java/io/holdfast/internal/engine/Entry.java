@@ -3,6 +3,7 @@ package io.holdfast.internal.engine;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.Tenure.Door;
 import io.holdfast.internal.engine.Tenure.Loss;
+import io.holdfast.internal.engine.hold.Guard;
 import io.holdfast.internal.store.Store.Io;
 import java.time.Duration;
 import java.util.List;

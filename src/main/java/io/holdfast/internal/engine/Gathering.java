@@ -3,8 +3,8 @@ package io.holdfast.internal.engine;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Waits;
 import io.holdfast.internal.engine.MultiHold.Part;
-import io.holdfast.internal.engine.Observer.Probe;
 import io.holdfast.internal.engine.Tenure.Door;
+import io.holdfast.internal.engine.runtime.Observer.Probe;
 import io.holdfast.internal.store.StoreException;
 import java.util.ArrayList;
 import java.util.List;
@@ -113,14 +113,14 @@ final class Gathering {
   }
 
   private static Single renewed(Single member) {
-    return member.with(member.shape().untimed());
+    return member.with(member.options().untimed());
   }
 
   private void add(Single member, SingleHold hold) {
     hold.open(Door.GUARD, Probe.NONE);
     parts.add(new Part(hold, new Entry(hold)));
-    if (!member.shape().openEnded()) {
-      termStarts.add(() -> hold.restart(member.shape()));
+    if (!member.options().openEnded()) {
+      termStarts.add(() -> hold.restart(member.options()));
     }
   }
 

@@ -3,6 +3,7 @@ package io.holdfast.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.holdfast.LockLost.Reason;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Snapshot.Holding;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class Grant {
   final Line line;
   final String id;
-  final Shape shape;
+  final LockOptions options;
 
   /** The token by which the store knows this grant. */
   final long firstToken;
@@ -50,14 +51,14 @@ final class Grant {
   Grant(
       Line line,
       String id,
-      Shape shape,
+      LockOptions options,
       Term term,
       Answer.Granted tokens,
       long deadline,
       boolean unanswered) {
     this.line = line;
     this.id = id;
-    this.shape = shape;
+    this.options = options;
     this.deadline = deadline;
     this.unanswered = unanswered;
     firstToken = tokens.token();
@@ -71,12 +72,12 @@ final class Grant {
   void start(boolean byMessage) {
     line.grants++;
     line.engine.grants.put(id, this);
-    Grant earlier = shape.plain() ? line.shared : null;
+    Grant earlier = options.plain() ? line.shared : null;
     if (earlier != null && earlier.isLive() && earlier.firstToken < firstToken) {
       // The store would not have granted this one otherwise.
       earlier.lose(Reason.REMOVED);
     }
-    if (shape.plain() && line.shared == null) {
+    if (options.plain() && line.shared == null) {
       line.shared = this;
       passable = true;
     }
@@ -196,7 +197,7 @@ final class Grant {
 
   /** The lease that we know of is over in the store too. */
   private void lapse() {
-    if (shape.lease() == null || unanswered) {
+    if (options.lease() == null || unanswered) {
       // A request whose answer we missed may have given it more time.
       release();
     }
@@ -217,7 +218,8 @@ final class Grant {
   private void release(boolean unused, Io io, Consumer<Boolean> gone) {
     released = true;
     Engine engine = line.engine;
-    Release release = new Release(line.name, id, unused, unanswered ? engine.pace.barMillis : 0);
+    Release release =
+        new Release(line.name, id, unused, unanswered ? engine.pace.tombstoneMillis : 0);
     line.later(engine.releases.prepare(release, renewal.term(), io, gone));
   }
 

@@ -50,7 +50,7 @@ final class Line {
       }
       if (engine.closed) {
         waiter.refuse(() -> engine.reports.closed(name));
-      } else if (waiter.shape.plain() && shared != null && shared.isOnOffer()) {
+      } else if (waiter.options.plain() && shared != null && shared.isOnOffer()) {
         // Going first saves waking a parked thread. The grant's stretch bounds how often it can.
         waiter.receive(shared);
       } else if (!engine.shedding.sheds(waiter)) {

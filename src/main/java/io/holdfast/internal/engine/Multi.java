@@ -1,5 +1,6 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Request;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,8 +38,8 @@ record Multi(List<Single> members) implements Target {
   }
 
   private static Single stronger(Single first, Single second) {
-    int one = first.shape().limit();
-    int other = second.shape().limit();
+    int one = first.options().limit();
+    int other = second.options().limit();
     if (one != other && Math.max(one, other) > Request.EXCLUSIVE) {
       throw Reports.conflict(first.name(), other, one);
     }
@@ -56,8 +57,8 @@ record Multi(List<Single> members) implements Target {
   }
 
   @Override
-  public Shape shape() {
-    return members.get(0).shape();
+  public LockOptions options() {
+    return members.get(0).options();
   }
 
   @Override
@@ -73,7 +74,7 @@ record Multi(List<Single> members) implements Target {
   @Override
   public ThreadHolds.Key keyFor(Thread thread) {
     List<Object> identity = new ArrayList<>();
-    members.forEach(m -> Collections.addAll(identity, m.engine(), m.name(), m.shape().limit()));
+    members.forEach(m -> Collections.addAll(identity, m.engine(), m.name(), m.options().limit()));
     return new ThreadHolds.Key(thread, identity, 0);
   }
 

@@ -2,6 +2,7 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.concurrent.Timers.Timer;
+import io.holdfast.internal.engine.runtime.Observer;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
@@ -33,7 +34,7 @@ final class Pace {
   final long handed;
 
   /** How long the store refuses an id whose acquire may still be on its way. */
-  final long barMillis;
+  final long tombstoneMillis;
 
   final Term renewed;
 
@@ -41,19 +42,19 @@ final class Pace {
     lease = nanos(settings.lease());
     timeout = nanos(settings.timeout());
     maxHold = settings.maxHold() == null ? Timers.NEVER : nanos(settings.maxHold());
-    handed = Math.min(lease, Store.PATIENCE_MILLIS * MILLI);
+    handed = Math.min(lease, Store.SESSION_MILLIS * MILLI);
     heartbeat = handed / 4;
-    barMillis = Math.max(lease, 2 * timeout) / MILLI;
+    tombstoneMillis = Math.max(lease, 2 * timeout) / MILLI;
     renewed = new Term(millis(settings.lease()), false, 0);
   }
 
-  Term term(Shape shape) {
-    if (shape.openEnded()) {
+  Term term(LockOptions options) {
+    if (options.openEnded()) {
       return renewed;
     }
-    Duration fixed = shape.lease();
+    Duration fixed = options.lease();
     long leaseMillis = fixed == null ? renewed.leaseMillis() : millis(fixed);
-    return new Term(leaseMillis, fixed != null, millis(shape.atLeast()));
+    return new Term(leaseMillis, fixed != null, millis(options.atLeast()));
   }
 
   /** When even a last attempt has taken too long: a little short of one timeout late. */

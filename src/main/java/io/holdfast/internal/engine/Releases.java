@@ -110,7 +110,7 @@ final class Releases {
       this.release = release;
       this.gone = gone;
       long held = Math.max(term.leaseMillis(), release.unused() ? term.atLeastMillis() : 0);
-      lasts = Math.max(held, Store.PATIENCE_MILLIS) * Pace.MILLI;
+      lasts = Math.max(held, Store.SESSION_MILLIS) * Pace.MILLI;
     }
 
     void start(Io io) {

@@ -2,6 +2,7 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.LockLost.Reason;
 import io.holdfast.internal.concurrent.Timers.Timer;
+import io.holdfast.internal.engine.runtime.Observer;
 import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
@@ -139,7 +140,7 @@ final class Renewal {
 
   private void reportFailure(long sent, StoreException failure) {
     Observer observer = engine().host.observer();
-    String label = grant.shape.label();
+    String label = grant.options.label();
     engine().observations.tell(() -> observer.renewalFailed(label));
     engine().reports.renewalFailed(grant.line.name, sent, failure);
   }

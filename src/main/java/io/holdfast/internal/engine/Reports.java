@@ -8,6 +8,7 @@ import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.concurrent.Log;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.config.Durations;
+import io.holdfast.internal.engine.runtime.Host;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Snapshot.Holding;
 import io.holdfast.internal.store.StoreException;

@@ -1,5 +1,6 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Snapshot.Holding;
@@ -13,11 +14,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param oneSide whether this is a side of a read-write lock, which sees only that side's holders
  */
-record Single(Engine engine, String name, Shape shape, boolean oneSide) implements Target {
+record Single(Engine engine, String name, LockOptions options, boolean oneSide) implements Target {
 
   @Override
   public String kind() {
-    return shape.kind();
+    return options.kind();
   }
 
   @Override
@@ -27,35 +28,35 @@ record Single(Engine engine, String name, Shape shape, boolean oneSide) implemen
 
   @Override
   public Single withLease(@Nullable Duration lease) {
-    return with(shape.withLease(lease));
+    return with(options.withLease(lease));
   }
 
-  Single with(Shape other) {
+  Single with(LockOptions other) {
     return new Single(engine, name, other, oneSide);
   }
 
   @Override
   public ThreadHolds.Key keyFor(Thread thread) {
-    return new ThreadHolds.Key(thread, name, shape.limit());
+    return new ThreadHolds.Key(thread, name, options.limit());
   }
 
   @Override
   public SingleHold take(Attempt attempt) throws InterruptedException {
     refuseUpgrade(attempt.owner());
     SingleHold beside =
-        shape.limit() == Request.SHARED ? heldBy(attempt.owner(), Request.EXCLUSIVE) : null;
-    return engine.join(name, shape, attempt, beside, null).await();
+        options.limit() == Request.SHARED ? heldBy(attempt.owner(), Request.EXCLUSIVE) : null;
+    return engine.join(name, options, attempt, beside, null).await();
   }
 
   @Override
   public CompletableFuture<SingleHold> takeAsync(Attempt attempt) {
     CompletableFuture<SingleHold> result = new CompletableFuture<>();
-    engine.join(name, shape, attempt, null, result).watch();
+    engine.join(name, options, attempt, null, result).watch();
     return result;
   }
 
   void refuseUpgrade(@Nullable Thread owner) {
-    if (shape.limit() == Request.EXCLUSIVE
+    if (options.limit() == Request.EXCLUSIVE
         && heldBy(owner, Request.SHARED) != null
         && heldBy(owner, Request.EXCLUSIVE) == null) {
       throw Reports.upgrade(name);
@@ -73,7 +74,7 @@ record Single(Engine engine, String name, Shape shape, boolean oneSide) implemen
   }
 
   List<Holding> holders() {
-    boolean exclusive = shape.limit() == Request.EXCLUSIVE;
+    boolean exclusive = options.limit() == Request.EXCLUSIVE;
     return inspect().holdings().stream()
         .filter(holding -> !oneSide || holding.exclusive() == exclusive)
         .toList();

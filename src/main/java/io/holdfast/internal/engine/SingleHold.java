@@ -1,6 +1,7 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.LockLost.Reason;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Store.Io;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -17,12 +18,13 @@ final class SingleHold extends Tenure {
   private final boolean annotated;
 
   SingleHold(Grant grant, Waiter waiter, long token) {
-    super(grant.line.engine, ThreadHolds.key(waiter.attempt.owner(), grant.line.name, grant.shape));
+    super(
+        grant.line.engine, ThreadHolds.key(waiter.attempt.owner(), grant.line.name, grant.options));
     this.grant = grant;
     this.token = token;
     caller = waiter.attempt.caller();
     since = engine.timers.now();
-    annotated = waiter.shape.annotated();
+    annotated = waiter.options.annotated();
   }
 
   /** Whether running code will let go by itself, as opposed to a handle that someone keeps. */
@@ -30,9 +32,9 @@ final class SingleHold extends Tenure {
     return annotated || key != null;
   }
 
-  CompletableFuture<Boolean> restart(Shape shape) {
+  CompletableFuture<Boolean> restart(LockOptions options) {
     CompletableFuture<Boolean> result = new CompletableFuture<>();
-    grant.line.step(() -> grant.renewal.restart(engine.pace.term(shape), result));
+    grant.line.step(() -> grant.renewal.restart(engine.pace.term(options), result));
     return result;
   }
 

@@ -2,8 +2,10 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.LockBusyException;
 import io.holdfast.LockUnavailableException;
-import io.holdfast.internal.engine.Observer.Probe;
 import io.holdfast.internal.engine.Tenure.Door;
+import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.runtime.Observer.Probe;
+import io.holdfast.internal.engine.state.LockOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -21,7 +23,7 @@ sealed interface Target permits Single, Multi {
 
   String name();
 
-  Shape shape();
+  LockOptions options();
 
   String kind();
 
@@ -40,7 +42,7 @@ sealed interface Target permits Single, Multi {
   /** Enters the thread's hold again, if it has one that is valid. */
   default @Nullable Tenure reenter(Thread thread, Door door) {
     Tenure held = engine().threadHolds.live(keyFor(thread));
-    return held != null && held.reenter(door, shape()) ? held : null;
+    return held != null && held.reenter(door, options()) ? held : null;
   }
 
   /**
@@ -58,7 +60,7 @@ sealed interface Target permits Single, Multi {
     if (hold != null) {
       return hold;
     }
-    Probe probe = engine().host.observer().begin(shape().label(), kind());
+    Probe probe = engine().host.observer().begin(options().label(), kind());
     try {
       hold = take(Attempt.of(threadOwned, engine().timers.now(), patience, interruptible));
     } catch (InterruptedException | RuntimeException e) {
@@ -72,7 +74,7 @@ sealed interface Target permits Single, Multi {
 
   /** Completes the result with a handle; cancelling the result ends the wait. */
   default void enterAsync(long patience, CompletableFuture<? super Guard> result) {
-    Probe probe = engine().host.observer().begin(shape().label(), kind());
+    Probe probe = engine().host.observer().begin(options().label(), kind());
     if (engine().closed) {
       // Here and now, because a closed manager is to start no thread.
       probe.unavailable();

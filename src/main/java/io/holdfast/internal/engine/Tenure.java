@@ -3,7 +3,8 @@ package io.holdfast.internal.engine;
 import io.holdfast.Hold;
 import io.holdfast.LockLost.Reason;
 import io.holdfast.LockLostException;
-import io.holdfast.internal.engine.Observer.Probe;
+import io.holdfast.internal.engine.runtime.Observer.Probe;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Store.Io;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -128,7 +129,7 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
   }
 
   /** Enters a hold that is still valid. */
-  boolean reenter(Door door, Shape wanted) {
+  boolean reenter(Door door, LockOptions wanted) {
     return isValid() && !isLeftOverFor(wanted) && enter(door);
   }
 
@@ -136,7 +137,7 @@ abstract sealed class Tenure implements Hold permits SingleHold, MultiHold {
    * Whether only lost multi-locks are in this hold, and it is of no use to the caller: another
    * thread is about to leave it, or the caller counts on a term of its own to end it.
    */
-  private boolean isLeftOverFor(Shape wanted) {
+  private boolean isLeftOverFor(LockOptions wanted) {
     List<Tenure> tied;
     synchronized (this) {
       if (dependants == null || dependants.size() < entries()) {

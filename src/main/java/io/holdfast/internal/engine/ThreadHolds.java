@@ -1,5 +1,6 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.internal.engine.state.LockOptions;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -47,8 +48,8 @@ final class ThreadHolds {
   private final Set<Tenure> allLost = new LinkedHashSet<>();
   private final Map<Key, Deque<Tenure>> lost = new HashMap<>();
 
-  static @Nullable Key key(@Nullable Thread owner, String name, Shape shape) {
-    return owner == null ? null : new Key(owner, name, shape.limit());
+  static @Nullable Key key(@Nullable Thread owner, String name, LockOptions options) {
+    return owner == null ? null : new Key(owner, name, options.limit());
   }
 
   /** The calling thread's hold that has not been declared lost, though it may be by now. */

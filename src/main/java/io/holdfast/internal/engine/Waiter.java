@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.holdfast.internal.concurrent.Timers.Timer;
 import io.holdfast.internal.concurrent.Waits;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Snapshot.Holding;
 import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Waiter {
   final Line line;
-  final Shape shape;
+  final LockOptions options;
   final Attempt attempt;
 
   /** For a downgrade, the thread's write hold. */
@@ -43,12 +44,12 @@ final class Waiter {
 
   Waiter(
       Line line,
-      Shape shape,
+      LockOptions options,
       Attempt attempt,
       @Nullable SingleHold beside,
       @Nullable CompletableFuture<SingleHold> async) {
     this.line = line;
-    this.shape = shape;
+    this.options = options;
     this.attempt = attempt;
     this.beside = beside;
     this.async = async;
@@ -140,7 +141,7 @@ final class Waiter {
   }
 
   boolean blocksAnnotatedCall() {
-    return thread != null && shape.annotated();
+    return thread != null && options.annotated();
   }
 
   boolean isDone() {

@@ -45,7 +45,7 @@ final class Waiters {
   void add(Waiter waiter) {
     if (waiter.attempt.isOver(engine.timers.now())) {
       lastAttempt(waiter);
-    } else if (waiter.shape.plain()) {
+    } else if (waiter.options.plain()) {
       plain.add(waiter);
     } else {
       direct.add(waiter);
@@ -55,7 +55,7 @@ final class Waiters {
 
   /** The wait is over. Only the store can tell busy from unavailable, so it has the last word. */
   void lastAttempt(Waiter waiter) {
-    Grant held = waiter.shape.plain() ? line.shared : null;
+    Grant held = waiter.options.plain() ? line.shared : null;
     if (held != null && held.isOnOffer()) {
       waiter.receive(held);
       return;

@@ -3,7 +3,7 @@ package io.holdfast.internal.observe;
 import static java.util.Objects.requireNonNull;
 
 import io.holdfast.LockLost;
-import io.holdfast.internal.engine.Observer;
+import io.holdfast.internal.engine.runtime.Observer;
 import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;

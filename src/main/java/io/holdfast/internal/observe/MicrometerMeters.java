@@ -1,6 +1,6 @@
 package io.holdfast.internal.observe;
 
-import io.holdfast.internal.engine.Observer;
+import io.holdfast.internal.engine.runtime.Observer;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -1,7 +1,7 @@
 package io.holdfast.internal.observe;
 
 import io.holdfast.LockLost;
-import io.holdfast.internal.engine.Observer;
+import io.holdfast.internal.engine.runtime.Observer;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;

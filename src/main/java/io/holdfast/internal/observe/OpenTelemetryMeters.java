@@ -1,6 +1,6 @@
 package io.holdfast.internal.observe;
 
-import io.holdfast.internal.engine.Observer;
+import io.holdfast.internal.engine.runtime.Observer;
 import io.opentelemetry.api.GlobalOpenTelemetry;
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.common.Attributes;

@@ -3,8 +3,8 @@ package io.holdfast.internal.redis;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.holdfast.internal.concurrent.Crew;
 import io.holdfast.internal.concurrent.Log;
+import io.holdfast.internal.concurrent.OwnedThreads;
 import io.holdfast.internal.concurrent.Threads;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class IoThreads {
   private static final @Nullable MethodHandle IS_VIRTUAL = findIsVirtual();
 
-  private final Crew crew = new Crew();
-  private final Crew blocking = new Crew();
+  private final OwnedThreads owned = new OwnedThreads();
+  private final OwnedThreads blocking = new OwnedThreads();
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, task -> create("timer", task));
   private final ThreadPoolExecutor logWriter =
@@ -47,7 +47,7 @@ final class IoThreads {
 
   /** A daemon thread that inherits neither thread-locals nor a class loader from its creator. */
   Thread create(String name, Runnable task) {
-    return crew.add(daemon(name, task));
+    return owned.add(daemon(name, task));
   }
 
   Log log(Class<?> source) {
@@ -83,9 +83,9 @@ final class IoThreads {
     synchronized (this) {
       timer.shutdownNow();
     }
-    crew.dismiss(SECONDS.toNanos(10));
+    owned.stopAll(SECONDS.toNanos(10));
     logWriter.shutdown();
-    blocking.dismiss(SECONDS.toNanos(1));
+    blocking.stopAll(SECONDS.toNanos(1));
   }
 
   private static Thread daemon(String name, Runnable task) {

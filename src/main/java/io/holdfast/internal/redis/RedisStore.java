@@ -26,7 +26,7 @@ import redis.clients.jedis.HostAndPort;
  * Each operation of a store as a call of a script, or on a crowded lock as several {@link Steps}.
  */
 final class RedisStore implements Server {
-  private static final byte[] PATIENCE = bytes(PATIENCE_MILLIS);
+  private static final byte[] PATIENCE = bytes(SESSION_MILLIS);
   private static final byte[] ZERO = bytes(0);
 
   private final Router router;
@@ -77,9 +77,9 @@ final class RedisStore implements Server {
       bytes(request.stamp()),
       channel
     };
-    if (request.beside() != null) {
+    if (request.downgradeOf() != null) {
       arguments = Arrays.copyOf(arguments, arguments.length + 1);
-      arguments[arguments.length - 1] = bytes(request.beside());
+      arguments[arguments.length - 1] = bytes(request.downgradeOf());
     }
     return acquire(request.name(), arguments, io);
   }
@@ -115,7 +115,9 @@ final class RedisStore implements Server {
 
   @Override
   public CompletableFuture<Boolean> release(Release release, Io io) {
-    byte[][] arguments = {bytes(release.id()), bytes(release.unused()), bytes(release.barMillis())};
+    byte[][] arguments = {
+      bytes(release.id()), bytes(release.unused()), bytes(release.tombstoneMillis())
+    };
     String name = release.name();
     long deadline = router.deadline();
     return Steps.finishing(

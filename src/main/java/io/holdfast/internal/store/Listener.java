@@ -9,7 +9,7 @@ public interface Listener {
    * The lock was handed to a waiter.
    *
    * @param stamp the {@link Request#stamp} of a request that the store saw before the hand-off. The
-   *     hold lasts at least the shorter of its lease and {@link Store#PATIENCE_MILLIS} from then.
+   *     hold lasts at least the shorter of its lease and {@link Store#SESSION_MILLIS} from then.
    */
   void handed(String id, Answer.Granted grant, long stamp);
 

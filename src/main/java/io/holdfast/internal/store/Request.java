@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * @param id {@code <client>:<number>}, never used again once released
  * @param limit {@link #EXCLUSIVE}, {@link #SHARED}, or a semaphore's count of permits
  * @param join whether to wait in the queue if the lock is taken; if not, the id leaves the queue
- * @param beside for a downgrade, the exclusive hold that lets this reader pass the queue
+ * @param downgradeOf for a downgrade, the exclusive hold that lets this reader pass the queue
  * @param stamp the client's own clock when it sent the request, which the store only echoes
  */
 public record Request(
@@ -18,7 +18,7 @@ public record Request(
     Term term,
     Owner owner,
     boolean join,
-    @Nullable String beside,
+    @Nullable String downgradeOf,
     long stamp) {
   /** The limit of a lock that has one holder. */
   public static final int EXCLUSIVE = 1;

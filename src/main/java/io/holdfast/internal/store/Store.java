@@ -13,7 +13,7 @@ import java.util.concurrent.CompletableFuture;
  */
 public interface Store extends AutoCloseable {
   /** How long a client's waiters keep their places after its last {@link #acquire} on that name. */
-  long PATIENCE_MILLIS = 4_000;
+  long SESSION_MILLIS = 4_000;
 
   /** Who may do the I/O of an operation. */
   enum Io {
@@ -29,6 +29,14 @@ public interface Store extends AutoCloseable {
    * holds the lock by now, it starts the term afresh and answers with the same token.
    */
   CompletableFuture<Answer> acquire(Request request, Io io);
+
+  /**
+   * Does what {@link #acquire} does, for each request. Most are the heartbeats of waiters that are
+   * queued already, which a store can check in bulk at less cost.
+   */
+  default List<CompletableFuture<Answer>> acquireAll(List<Request> requests) {
+    return requests.stream().map(request -> acquire(request, Io.BACKGROUND)).toList();
+  }
 
   /**
    * Starts a new term for a hold and records its present owner. Never creates a hold, and never

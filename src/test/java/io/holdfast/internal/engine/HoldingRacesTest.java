@@ -10,6 +10,8 @@ import static org.awaitility.Awaitility.await;
 import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
+import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.memory.SimulatedServer;
 import io.holdfast.internal.store.memory.SimulatedServer.Call;
@@ -24,8 +26,8 @@ import org.junit.jupiter.api.Test;
 class HoldingRacesTest {
   private final Rig rig = new Rig(1);
   private final SimulatedServer server = rig.server;
-  private final Manager a = rig.open("3s");
-  private final Manager b = rig.open("3s");
+  private final DefaultLockManager a = rig.open("3s");
+  private final DefaultLockManager b = rig.open("3s");
 
   @Test
   void aRenewalCountsFromWhenItWasSent() {
@@ -151,7 +153,7 @@ class HoldingRacesTest {
     granted(ask(a, PLAIN)).close();
     rig.clock.pass(5);
     Guard holder = granted(ask(a, PLAIN));
-    LockView lock = (LockView) a.getLock(Rig.NAME);
+    DefaultLock lock = (DefaultLock) a.getLock(Rig.NAME);
     FutureTask<LockHandle> wait = new FutureTask<>(() -> lock.acquire(Duration.ofHours(1)));
     Thread waiter = new Thread(wait);
     waiter.start();
@@ -208,7 +210,8 @@ class HoldingRacesTest {
   @Test
   void theUndoOfAnUnusedMinimumHoldOutlastsAnOutageLongerThanTheLease() {
     server.holdBack("acquire");
-    CompletableFuture<Guard> wait = ask(a, new Shape(1, false, null, Duration.ofHours(1), ""));
+    CompletableFuture<Guard> wait =
+        ask(a, new LockOptions(1, false, null, Duration.ofHours(1), ""));
     wait.cancel(false);
     server.fail(Kind.NOT_RUN);
     server.held("acquire").finish();

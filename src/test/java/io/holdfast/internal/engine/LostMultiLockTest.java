@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 /** A thread takes member b again while its multi-lock, which has lost a, is giving b up. */
 class LostMultiLockTest {
   private final Rig rig = new Rig(1);
-  private final Manager manager = rig.open();
+  private final DefaultLockManager manager = rig.open();
   private final DistributedLock a = manager.getLock("a");
   private final DistributedLock b = manager.getLock("b");
   private final List<Boolean> reentered = new ArrayList<>();
@@ -73,7 +73,7 @@ class LostMultiLockTest {
 
   @Test
   void aShutdownOfAnotherManagerLeavesAFixedMemberHeldToTheEndOfItsLease() {
-    Manager other = new Rig(1).open();
+    DefaultLockManager other = new Rig(1).open();
     manager.getMultiLock(other.getLock("a"), b).withLease(Duration.ofSeconds(100)).lock();
 
     other.close();
@@ -140,7 +140,7 @@ class LostMultiLockTest {
 
   @Test
   void aShutdownInANestedHoldLeavesTheMemberHeldUntilTheMultiLockIsUnlocked() {
-    Manager other = new Rig(1).open();
+    DefaultLockManager other = new Rig(1).open();
     DistributedLock both = manager.getMultiLock(other.getLock("a"), b);
     both.lock();
     b.lock();
@@ -154,7 +154,7 @@ class LostMultiLockTest {
   }
 
   private void loseAMultiLockToAShutdown() {
-    Manager other = new Rig(1).open();
+    DefaultLockManager other = new Rig(1).open();
     manager.getMultiLock(other.getLock("a"), b).lock();
     other.close();
   }
@@ -166,7 +166,7 @@ class LostMultiLockTest {
   }
 
   private static SingleHold reenter(DistributedLock lock) {
-    return (SingleHold) ((LockView) lock).target().reenter(Thread.currentThread(), Door.GUARD);
+    return (SingleHold) ((DefaultLock) lock).target().reenter(Thread.currentThread(), Door.GUARD);
   }
 
   private static MultiHold tie(List<Part> parts) {

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.runtime.Host;
+import io.holdfast.internal.engine.runtime.StoreOpener;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.ManualClock;
@@ -29,9 +33,9 @@ import java.util.stream.IntStream;
  */
 final class Rig {
   static final String NAME = "stock";
-  static final Shape PLAIN = Shape.of(Request.EXCLUSIVE, false);
-  static final Shape FAIR = Shape.of(Request.EXCLUSIVE, true);
-  static final Shape READ = Shape.of(Request.SHARED, false);
+  static final LockOptions PLAIN = LockOptions.of(Request.EXCLUSIVE, false);
+  static final LockOptions FAIR = LockOptions.of(Request.EXCLUSIVE, true);
+  static final LockOptions READ = LockOptions.of(Request.SHARED, false);
 
   final ManualClock clock = new ManualClock();
   final List<SimulatedServer> servers;
@@ -52,15 +56,15 @@ final class Rig {
   }
 
   /** Opens a manager with a lease of 30 s. */
-  Manager open() {
+  DefaultLockManager open() {
     return open("30s");
   }
 
-  Manager open(String lease) {
+  DefaultLockManager open(String lease) {
     return open(lease, (client, listener, timers) -> store(client, listener));
   }
 
-  Manager open(String lease, StoreOpener opener) {
+  DefaultLockManager open(String lease, StoreOpener opener) {
     Settings settings =
         Settings.from(
             Map.of(
@@ -72,10 +76,10 @@ final class Rig {
                 "node",
                 "holdfast.shutdown.grace",
                 "0"));
-    Threads threads = new Threads(Thread::new, clock.timers(), Runnable::run);
+    Threads threads = new Threads(clock);
     Engine engine = new Engine(settings, Host.plain(), threads, opener);
     engines.add(engine);
-    return new Manager(engine);
+    return new DefaultLockManager(engine);
   }
 
   private Store store(String client, Listener listener) {
@@ -124,12 +128,13 @@ final class Rig {
   }
 
   /** Starts an untimed wait. */
-  static CompletableFuture<Guard> ask(Manager manager, Shape shape) {
-    return manager.enterAsync(shape, List.of(NAME), false, Durations.FOREVER);
+  static CompletableFuture<Guard> ask(DefaultLockManager manager, LockOptions options) {
+    return manager.enterAsync(options, List.of(NAME), false, Durations.FOREVER);
   }
 
-  static CompletableFuture<Guard> ask(Manager manager, Shape shape, long waitMillis) {
-    return manager.enterAsync(shape, List.of(NAME), false, Duration.ofMillis(waitMillis));
+  static CompletableFuture<Guard> ask(
+      DefaultLockManager manager, LockOptions options, long waitMillis) {
+    return manager.enterAsync(options, List.of(NAME), false, Duration.ofMillis(waitMillis));
   }
 
   static Guard granted(CompletableFuture<Guard> wait) {

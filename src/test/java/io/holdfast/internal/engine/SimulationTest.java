@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.LockBusyException;
 import io.holdfast.LockUnavailableException;
+import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.memory.SimulatedServer;
@@ -26,7 +28,7 @@ class SimulationTest {
   private static final long[] WAITS = {0, 20, 500, 5_000, 20_000};
   private static final int CALLERS_PER_MANAGER = 3;
 
-  private record Held(Guard guard, Shape shape) {}
+  private record Held(Guard guard, LockOptions options) {}
 
   private final List<Held> held = new ArrayList<>();
   private final Map<String, Long> highestToken = new HashMap<>();
@@ -83,7 +85,7 @@ class SimulationTest {
           }
         };
     for (String lease : List.of("3s", "3s", "6s")) {
-      Manager manager = rig.open(lease);
+      DefaultLockManager manager = rig.open(lease);
       for (int i = 0; i < CALLERS_PER_MANAGER; i++) {
         later(i, () -> call(manager));
       }
@@ -101,17 +103,17 @@ class SimulationTest {
     rig.assertNothingIsLeft();
   }
 
-  private void call(Manager manager) {
+  private void call(DefaultLockManager manager) {
     if (!running) {
       return;
     }
-    Shape shape = anyShape();
+    LockOptions options = anyShape();
     List<String> names = NAMES.get(random.nextInt(NAMES.size()));
     long wait = WAITS[random.nextInt(WAITS.length)];
     long start = rig.clock.millis();
     waiting++;
     CompletableFuture<Guard> result =
-        manager.enterAsync(shape, names, names.size() > 1, Duration.ofMillis(wait));
+        manager.enterAsync(options, names, names.size() > 1, Duration.ofMillis(wait));
     if (random.nextInt(10) == 0) {
       later(random.nextInt(20), () -> result.cancel(false));
     }
@@ -122,7 +124,7 @@ class SimulationTest {
           expect(
               took <= wait + SimulatedServer.TIMEOUT.toMillis(), "overran " + wait + ": " + took);
           if (guard != null) {
-            hold(manager, new Held(guard, shape));
+            hold(manager, new Held(guard, options));
             return;
           }
           expect(
@@ -134,22 +136,22 @@ class SimulationTest {
         });
   }
 
-  private Shape anyShape() {
+  private LockOptions anyShape() {
     return switch (random.nextInt(8)) {
       case 0, 1 -> Rig.READ;
       case 2 -> rig.servers.size() == 1 ? Rig.FAIR : Rig.PLAIN;
       case 3 -> Rig.PLAIN.withLease(Duration.ofMillis(200));
-      case 4 -> new Shape(Request.EXCLUSIVE, false, null, Duration.ofMillis(100), "");
+      case 4 -> new LockOptions(Request.EXCLUSIVE, false, null, Duration.ofMillis(100), "");
       default -> Rig.PLAIN;
     };
   }
 
-  private void hold(Manager manager, Held hold) {
+  private void hold(DefaultLockManager manager, Held hold) {
     grants++;
     for (String name : hold.guard().names()) {
-      boolean exclusive = hold.shape().limit() == Request.EXCLUSIVE;
+      boolean exclusive = hold.options().limit() == Request.EXCLUSIVE;
       for (Held other : held) {
-        boolean rivals = exclusive || other.shape().limit() == Request.EXCLUSIVE;
+        boolean rivals = exclusive || other.options().limit() == Request.EXCLUSIVE;
         expect(
             !(rivals && other.guard().names().contains(name) && other.guard().isValid()),
             hold + " beside " + other);
@@ -168,7 +170,8 @@ class SimulationTest {
               .whenComplete(
                   (unused, lost) -> {
                     expect(
-                        lost == null || faulty || hold.shape().lease() != null, hold + ": " + lost);
+                        lost == null || faulty || hold.options().lease() != null,
+                        hold + ": " + lost);
                     later(random.nextInt(20), () -> call(manager));
                   });
         });

@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.LockLostException;
 import io.holdfast.LockUnavailableException;
+import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Store;
@@ -35,7 +37,7 @@ class StoreFailuresTest {
 
   @Test
   void anUntimedWaitEndsIfItsGrantIsNeverConfirmedThoughOthersAreAnswered() {
-    Manager manager = open(StoreFailuresTest::unconfirmed);
+    DefaultLockManager manager = open(StoreFailuresTest::unconfirmed);
     CompletableFuture<Guard> first = ask(manager, FAIR);
     CompletableFuture<Guard> second = ask(manager, FAIR);
 
@@ -58,10 +60,10 @@ class StoreFailuresTest {
   @Test
   void aStaleConnectionFailsNeitherAQueryNorAMultiLock() {
     Set<String> stale = new HashSet<>(Set.of("inspect", "list", "ping", "renew"));
-    Manager manager =
+    DefaultLockManager manager =
         open((operation, reply) -> stale.remove(operation) ? failure(Kind.UNKNOWN) : reply);
 
-    Shape fixed = PLAIN.withLease(Duration.ofSeconds(1));
+    LockOptions fixed = PLAIN.withLease(Duration.ofSeconds(1));
     granted(manager.enterAsync(fixed, List.of(NAME, "other"), true, Duration.ZERO));
     assertThat(manager.getLock(NAME).isLocked()).isTrue();
     assertThat(manager.list("", 10)).hasSize(2);
@@ -72,7 +74,7 @@ class StoreFailuresTest {
   @Test
   void lettingGoOfAMultiLockAfterTheCloseMeetsAnOutageOnlyOnce() {
     AtomicInteger releases = new AtomicInteger();
-    Manager manager =
+    DefaultLockManager manager =
         open(
             (operation, reply) ->
                 operation.equals("release") && releases.incrementAndGet() > 0
@@ -87,7 +89,7 @@ class StoreFailuresTest {
 
   @Test
   void aHolderAndWaitersThatAFailoverBringsBackAreClearedByTheNextHeartbeat() {
-    Manager manager = open((operation, reply) -> reply);
+    DefaultLockManager manager = open((operation, reply) -> reply);
     Guard holder = granted(ask(manager, FAIR));
     List<CompletableFuture<Guard>> gone =
         Stream.generate(() -> ask(manager, FAIR)).limit(20).toList();
@@ -105,8 +107,8 @@ class StoreFailuresTest {
 
   @Test
   void aHolderThatAFailoverBringsBackIsClearedBeforeAHolderThatStays() {
-    Shape semaphore = Shape.of(2, false);
-    Manager manager = open((operation, reply) -> reply);
+    LockOptions semaphore = LockOptions.of(2, false);
+    DefaultLockManager manager = open((operation, reply) -> reply);
     Guard leaves = granted(ask(manager, semaphore));
     Guard stays = granted(ask(manager, semaphore));
     CompletableFuture<Guard> live = ask(manager, semaphore);
@@ -122,8 +124,8 @@ class StoreFailuresTest {
 
   @Test
   void waitersThatAFailoverBringsBackAreClearedBesideAHolderThatStays() {
-    Shape semaphore = Shape.of(2, false);
-    Manager manager = open((operation, reply) -> reply);
+    LockOptions semaphore = LockOptions.of(2, false);
+    DefaultLockManager manager = open((operation, reply) -> reply);
     Guard stays = granted(ask(manager, semaphore));
     Guard leaves = granted(ask(manager, semaphore));
     List<CompletableFuture<Guard>> gone =
@@ -152,7 +154,8 @@ class StoreFailuresTest {
    * A manager with a lease of 3 s that hears no messages, and whose store's replies pass through
    * the filter.
    */
-  private Manager open(BiFunction<String, CompletableFuture<?>, CompletableFuture<?>> filter) {
+  private DefaultLockManager open(
+      BiFunction<String, CompletableFuture<?>, CompletableFuture<?>> filter) {
     return rig.open(
         "3s",
         (client, listener, timers) -> {

@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.LockBusyException;
 import io.holdfast.LockUnavailableException;
+import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException.Kind;
@@ -26,8 +28,8 @@ import org.junit.jupiter.api.Test;
 class WaitingRacesTest {
   private final Rig rig = new Rig(1);
   private final SimulatedServer server = rig.server;
-  private final Manager a = rig.open();
-  private final Manager b = rig.open();
+  private final DefaultLockManager a = rig.open();
+  private final DefaultLockManager b = rig.open();
 
   @Test
   void aHandOffThatOvertakesTheAnswerQueuedIsNotLost() {
@@ -47,7 +49,7 @@ class WaitingRacesTest {
     CompletableFuture<Guard> late = ask(b, PLAIN);
     List<Runnable> messages = rig.holdMessages();
     first.close();
-    rig.clock.skipMicros((Store.PATIENCE_MILLIS + 1) * 1_000);
+    rig.clock.skipMicros((Store.SESSION_MILLIS + 1) * 1_000);
     Guard third = granted(ask(a, PLAIN));
     messages.forEach(Runnable::run);
     assertThat(late).isNotDone();
@@ -80,7 +82,8 @@ class WaitingRacesTest {
   @Test
   void aGrantThatCrossesACancellationIsReleasedAtOnce() {
     server.holdBack("acquire");
-    CompletableFuture<Guard> wait = ask(a, new Shape(1, false, null, Duration.ofHours(1), ""));
+    CompletableFuture<Guard> wait =
+        ask(a, new LockOptions(1, false, null, Duration.ofHours(1), ""));
     Call acquire = server.held("acquire").arrive();
     wait.cancel(false);
     acquire.finish();
@@ -111,7 +114,7 @@ class WaitingRacesTest {
 
   @Test
   void aGrantThatTookLongerThanItsLeaseToArriveIsNotGivenOut() {
-    Shape brief = PLAIN.withLease(Duration.ofMillis(200));
+    LockOptions brief = PLAIN.withLease(Duration.ofMillis(200));
     server.holdBack("acquire");
     CompletableFuture<Guard> slow = ask(a, brief);
     Call acquire = server.held("acquire").arrive();
@@ -189,7 +192,7 @@ class WaitingRacesTest {
   void aForeignKeyThatExpiresInThousandsOfYearsIsStillWatched() {
     long[] retryMillis = {1_800_000_000_000_000L, 10_000_000_000_000L, Long.MAX_VALUE};
     int[] asked = {0};
-    Manager manager =
+    DefaultLockManager manager =
         rig.open(
             "30s",
             (client, listener, timers) -> {
@@ -213,8 +216,8 @@ class WaitingRacesTest {
   void onRedlockAWaiterThatTheServersPutFirstNeedsNoMessage() {
     Rig redlock = new Rig(3);
     Guard holder = granted(ask(redlock.open(), PLAIN));
-    Manager waiting = redlock.open();
-    Shape direct = PLAIN.withLease(Duration.ofSeconds(30));
+    DefaultLockManager waiting = redlock.open();
+    LockOptions direct = PLAIN.withLease(Duration.ofSeconds(30));
     redlock.servers.forEach(each -> each.holdBack("acquire"));
     CompletableFuture<Guard> sentFirst = ask(waiting, direct);
     List<Call> early = redlock.servers.stream().map(each -> each.held("acquire")).toList();

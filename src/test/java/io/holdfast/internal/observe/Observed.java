@@ -2,9 +2,9 @@ package io.holdfast.internal.observe;
 
 import io.holdfast.internal.Managers;
 import io.holdfast.internal.config.Settings;
-import io.holdfast.internal.engine.Host;
-import io.holdfast.internal.engine.Manager;
-import io.holdfast.internal.engine.Observer;
+import io.holdfast.internal.engine.DefaultLockManager;
+import io.holdfast.internal.engine.runtime.Host;
+import io.holdfast.internal.engine.runtime.Observer;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -16,7 +16,7 @@ final class Observed {
     return Observers.create(type -> Stream.of(beans).filter(type::isInstance).findFirst());
   }
 
-  static Manager manager(Observer observer) {
+  static DefaultLockManager manager(Observer observer) {
     Host host = new Host(Host.plain().threads(), null, lost -> {}, observer, null);
     return Managers.create(Settings.from(Map.of("holdfast.url", "memory:")), host);
   }

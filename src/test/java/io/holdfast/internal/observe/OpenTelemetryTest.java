@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.holdfast.DistributedLock;
 import io.holdfast.LockLost;
 import io.holdfast.LockManager;
-import io.holdfast.internal.engine.Observer;
+import io.holdfast.internal.engine.runtime.Observer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.StatusCode;

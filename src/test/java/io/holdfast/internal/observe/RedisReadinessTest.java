@@ -6,7 +6,7 @@ import static org.eclipse.microprofile.health.HealthCheckResponse.Status.DOWN;
 import static org.eclipse.microprofile.health.HealthCheckResponse.Status.UP;
 
 import io.holdfast.internal.Managers;
-import io.holdfast.internal.engine.Manager;
+import io.holdfast.internal.engine.DefaultLockManager;
 import io.holdfast.testing.RedisServer;
 import java.time.Duration;
 import java.util.Map;
@@ -22,7 +22,7 @@ class RedisReadinessTest {
   @Test
   void isDownWhileRedisIsFrozenAndShowsNoSecret() {
     try (RedisServer redis = RedisServer.start("--requirepass", "hunter2");
-        Manager locks =
+        DefaultLockManager locks =
             Managers.create(
                 Map.of(
                     "holdfast.url",

@@ -200,8 +200,8 @@ class StepsTest {
     return store.acquire(new Request(NAME, id, limit, term, OWNER, join, null, 0), Io.BACKGROUND);
   }
 
-  private static boolean release(Server store, String id, long barMillis) throws Exception {
-    return resultOf(store.release(new Release(NAME, id, false, barMillis), Io.CALLER));
+  private static boolean release(Server store, String id, long tombstoneMillis) throws Exception {
+    return resultOf(store.release(new Release(NAME, id, false, tombstoneMillis), Io.CALLER));
   }
 
   private static Server open(Rig rig, String... changes) {

@@ -2,17 +2,23 @@ package io.holdfast.internal.store;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.holdfast.internal.concurrent.Scheduler;
 import io.holdfast.internal.concurrent.Timers;
+import java.util.Random;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.random.RandomGenerator;
 
 /** Time that passes only when a test says so, and timers that run on the test's thread. */
-public final class ManualClock {
+public final class ManualClock implements Scheduler {
   private static final long EPOCH_MICROS = 1_800_000_000_000_000L;
 
   private final AtomicLong nanos = new AtomicLong();
+
+  private final Random random = new Random(1);
 
   private final Timers timers = new Timers(new Idle(), nanos::get);
 
@@ -28,8 +34,25 @@ public final class ManualClock {
     }
   }
 
+  @Override
   public Timers timers() {
     return timers;
+  }
+
+  @Override
+  public RandomGenerator random() {
+    return random;
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    task.run();
+  }
+
+  /** A blocked thread lets no time pass. */
+  @Override
+  public void park(long nanos) {
+    LockSupport.parkNanos(this, nanos);
   }
 
   /** Microseconds since the epoch. */

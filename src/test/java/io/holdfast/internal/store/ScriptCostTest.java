@@ -68,7 +68,7 @@ class ScriptCostTest {
     join("dead", "holder:1");
     queue("dead", "killed", 10_000);
     scripts.release(new Release("dead", "holder:1", false, 0));
-    for (long waited = 0; waited <= Store.PATIENCE_MILLIS; waited += 1_000) {
+    for (long waited = 0; waited <= Store.SESSION_MILLIS; waited += 1_000) {
       assertThat(join("dead", "alive:1")).isInstanceOf(Answer.Queued.class);
       clock.skipMicros(1_000_000);
     }

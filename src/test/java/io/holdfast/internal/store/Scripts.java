@@ -110,12 +110,12 @@ public final class Scripts {
       term.atLeastMillis(),
       request.owner().node(),
       request.owner().thread(),
-      request.join() ? Store.PATIENCE_MILLIS : 0,
+      request.join() ? Store.SESSION_MILLIS : 0,
       request.stamp(),
       push ? clientOf(request.id()) : "",
-      request.beside()
+      request.downgradeOf()
     };
-    return request.beside() == null ? Arrays.copyOf(all, all.length - 1) : all;
+    return request.downgradeOf() == null ? Arrays.copyOf(all, all.length - 1) : all;
   }
 
   public boolean renew(String name, String id, long token, Term term, Owner owner) {
@@ -140,7 +140,7 @@ public final class Scripts {
   /** Runs the first script of a release alone, as a client does that then dies. */
   Object startRelease(Release release) {
     int unused = release.unused() ? 1 : 0;
-    return start("release", release.name(), release.id(), unused, release.barMillis());
+    return start("release", release.name(), release.id(), unused, release.tombstoneMillis());
   }
 
   public boolean adoptToken(String name, String id, long token, long agreed) {

@@ -5,7 +5,7 @@ import io.holdfast.internal.cdi.plan.Bindings;
 import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.cdi.plan.Returns;
 import io.holdfast.internal.concurrent.Futures;
-import io.holdfast.internal.engine.Guard;
+import io.holdfast.internal.engine.hold.Guard;
 import jakarta.interceptor.InvocationContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -80,7 +80,7 @@ final class AsyncMethod {
 
     void whenGranted(List<String> names) {
       CompletableFuture<Guard> grant =
-          calls.manager.enterAsync(plan.shape(), names, plan.multi(), plan.waitTime());
+          calls.manager.enterAsync(plan.options(), names, plan.multi(), plan.waitTime());
       result.whenComplete((value, failure) -> grant.cancel(false));
       grant.whenComplete(
           (guard, failure) -> {

@@ -4,7 +4,7 @@ import io.holdfast.Hold;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
 import io.holdfast.internal.cdi.plan.Plan;
-import io.holdfast.internal.engine.Guard;
+import io.holdfast.internal.engine.hold.Guard;
 import io.holdfast.internal.store.Request;
 import jakarta.interceptor.InvocationContext;
 import java.util.Arrays;
@@ -62,7 +62,7 @@ public final class Call {
   private @Nullable CompletableFuture<@Nullable Void> release;
 
   /** Those of the transaction in which the method ran. */
-  private @Nullable Ties ties;
+  private @Nullable TransactionHolds transactionHolds;
 
   /** The key of the transaction, if any, in which the call began. */
   private @Nullable Object callersTransaction;
@@ -83,7 +83,7 @@ public final class Call {
     this.names = names;
     this.hold = hold;
     this.guards = guards;
-    this.turns = new Turns(plan.shape().limit() == Request.SHARED);
+    this.turns = new Turns(plan.options().limit() == Request.SHARED);
   }
 
   /** Proceeds from just inside {@code @Transactional}, with the hold tied to the transaction. */
@@ -96,9 +96,10 @@ public final class Call {
       return invocation.proceed();
     }
     Transactions transactions = call.calls.transactions;
-    call.ties = transactions.tie(call);
+    call.transactionHolds = transactions.tie(call);
     call.encloses =
-        call.ties != null && !Objects.equals(call.callersTransaction, transactions.key());
+        call.transactionHolds != null
+            && !Objects.equals(call.callersTransaction, transactions.key());
     try {
       return invocation.proceed();
     } catch (Throwable thrown) {
@@ -134,7 +135,7 @@ public final class Call {
     } finally {
       boundOn = null;
       calls.manager.bind(before);
-      if (ties != null && !ranInPlace) {
+      if (transactionHolds != null && !ranInPlace) {
         calls.reentry.add(this); // The transaction goes on here, and the body elsewhere.
       }
     }
@@ -162,13 +163,13 @@ public final class Call {
   }
 
   /** Whether this thread or this transaction could enter the hold again. */
-  boolean belongsTo(Thread thread, @Nullable Ties transaction) {
-    return thread.equals(owner) || (transaction != null && transaction.equals(ties));
+  boolean belongsTo(Thread thread, @Nullable TransactionHolds transaction) {
+    return thread.equals(owner) || (transaction != null && transaction.equals(transactionHolds));
   }
 
   /** Whether the body of a call with this plan and these names must not run beside this one's. */
   boolean excludes(Plan other, List<String> otherNames) {
-    return (plan.shape().limit() != Request.SHARED || other.shape().limit() != Request.SHARED)
+    return (plan.options().limit() != Request.SHARED || other.options().limit() != Request.SHARED)
         && !Collections.disjoint(new HashSet<>(names), otherNames);
   }
 
@@ -192,8 +193,8 @@ public final class Call {
     }
     // An enclosed transaction is over, even if it never completed: Payara drops a suspended one
     // when a REQUIRES_NEW inside it fails to commit, and its locks would be renewed for good.
-    if (encloses && ties != null) {
-      ties.release();
+    if (encloses && transactionHolds != null) {
+      transactionHolds.release();
     }
     try {
       hold.close();
@@ -234,7 +235,7 @@ public final class Call {
     } catch (LockLostException e) {
       lost = e;
     }
-    if (ties != null) {
+    if (transactionHolds != null) {
       calls.reentry.add(this);
     }
     releaseAfterBody().whenComplete((done, lostLater) -> calls.reentry.remove(this));
@@ -264,12 +265,12 @@ public final class Call {
   }
 
   private @Nullable Throwable outcome(@Nullable Throwable failure, @Nullable Throwable lost) {
-    if (ties != null) {
-      ties.leave(this);
-      if (ties.passed()) {
+    if (transactionHolds != null) {
+      transactionHolds.leave(this);
+      if (transactionHolds.passed()) {
         return failure; // The work is committed, and must not be reported as lost.
       }
-      LockLostException veto = ties.veto();
+      LockLostException veto = transactionHolds.veto();
       if (veto != null) {
         // Each container reports our rollback in its own way, and not all keep the cause.
         return withLoss(thrownInside, veto);

@@ -6,8 +6,8 @@ import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.cdi.plan.Plans;
 import io.holdfast.internal.cdi.plan.Returns;
 import io.holdfast.internal.concurrent.Futures;
-import io.holdfast.internal.engine.Guard;
-import io.holdfast.internal.engine.Manager;
+import io.holdfast.internal.engine.DefaultLockManager;
+import io.holdfast.internal.engine.hold.Guard;
 import io.holdfast.internal.text.Text;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.interceptor.InvocationContext;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the lock for an intercepted call, and runs the call under it. */
 public final class Calls {
-  final Manager manager;
+  final DefaultLockManager manager;
   final Transactions transactions;
   final BeanManager beans;
   final Reentry reentry = new Reentry();
@@ -30,14 +30,14 @@ public final class Calls {
   final ServerContext serverContext = new ServerContext();
   private final Plans plans;
 
-  public Calls(Manager manager, Plans plans, BeanManager beans) {
+  public Calls(DefaultLockManager manager, Plans plans, BeanManager beans) {
     this.manager = manager;
     this.plans = plans;
     this.beans = beans;
     this.transactions = Transactions.find(beans);
   }
 
-  public Manager manager() {
+  public DefaultLockManager manager() {
     return manager;
   }
 
@@ -83,18 +83,18 @@ public final class Calls {
 
   /** Blocks until the lock is held, re-entering whatever the thread's transaction already holds. */
   Call enter(Plan plan, List<String> names) {
-    Ties ties = transactions.ties();
+    TransactionHolds transactionHolds = transactions.transactionHolds();
     Admission admission;
     try {
-      admission = reentry.admit(plan, names, ties);
+      admission = reentry.admit(plan, names, transactionHolds);
     } catch (InterruptedException e) {
       throw interrupted(plan, names, e);
     }
     if (admission == null) {
-      return enter(plan, names, ties, plan.waitTime());
+      return enter(plan, names, transactionHolds, plan.waitTime());
     }
     try {
-      Call call = enter(plan, names, ties, admission.waitTime());
+      Call call = enter(plan, names, transactionHolds, admission.waitTime());
       call.lenders = admission.lenders();
       return call;
     } catch (RuntimeException | Error e) {
@@ -103,12 +103,13 @@ public final class Calls {
     }
   }
 
-  private Call enter(Plan plan, List<String> names, @Nullable Ties ties, Duration wait) {
-    if (ties == null) {
+  private Call enter(
+      Plan plan, List<String> names, @Nullable TransactionHolds transactionHolds, Duration wait) {
+    if (transactionHolds == null) {
       return new Call(this, plan, names, acquire(plan, names, plan.multi(), wait));
     }
     List<String> missing = new ArrayList<>();
-    List<Guard> guards = ties.reenter(plan, names, missing);
+    List<Guard> guards = transactionHolds.reenter(plan, names, missing);
     if (guards.isEmpty()) {
       return new Call(this, plan, names, acquire(plan, names, plan.multi(), wait));
     }
@@ -126,8 +127,8 @@ public final class Calls {
   private Guard acquire(Plan plan, List<String> names, boolean multi, Duration wait) {
     try {
       return plan.returns().asynchronous()
-          ? await(manager.enterAsync(plan.shape(), names, multi, wait))
-          : manager.enter(plan.shape(), names, multi, wait);
+          ? await(manager.enterAsync(plan.options(), names, multi, wait))
+          : manager.enter(plan.options(), names, multi, wait);
     } catch (InterruptedException e) {
       throw interrupted(plan, names, e);
     }

@@ -2,7 +2,7 @@ package io.holdfast.internal.cdi.call;
 
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
-import io.holdfast.internal.engine.Guard;
+import io.holdfast.internal.engine.hold.Guard;
 import io.holdfast.internal.text.Text;
 import java.time.Duration;
 import java.util.Collections;

@@ -10,7 +10,9 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The only class that needs JTA. A transaction's {@link Ties} are one of its resources. */
+/**
+ * The only class that needs JTA. A transaction's {@link TransactionHolds} are one of its resources.
+ */
 final class JtaTransactions extends Transactions {
   private final BeanManager beans;
   private final TransactionSynchronizationRegistry registry;
@@ -62,25 +64,25 @@ final class JtaTransactions extends Transactions {
   }
 
   @Override
-  @Nullable Ties ties() {
+  @Nullable TransactionHolds transactionHolds() {
     try {
-      return active() ? (Ties) registry.getResource(this) : null;
+      return active() ? (TransactionHolds) registry.getResource(this) : null;
     } catch (IllegalStateException timedOutJustNow) {
       return null;
     }
   }
 
   @Override
-  @Nullable Ties tie(Call call) {
+  @Nullable TransactionHolds tie(Call call) {
     if (!active()) {
       return null;
     }
-    Ties ties = ties();
-    if (ties == null) {
-      ties = new Ties();
+    TransactionHolds transactionHolds = transactionHolds();
+    if (transactionHolds == null) {
+      transactionHolds = new TransactionHolds();
       try {
-        registry.registerInterposedSynchronization(new Completion(ties));
-        registry.putResource(this, ties);
+        registry.registerInterposedSynchronization(new Completion(transactionHolds));
+        registry.putResource(this, transactionHolds);
       } catch (RuntimeException refused) {
         if (registry.getTransactionStatus() == Status.STATUS_ACTIVE) {
           throw refused;
@@ -88,49 +90,51 @@ final class JtaTransactions extends Transactions {
         return null; // It can only roll back, so it has nothing to protect.
       }
     }
-    return ties.add(call, servesTransaction(ties)) ? ties : null;
+    return transactionHolds.add(call, servesTransaction(transactionHolds))
+        ? transactionHolds
+        : null;
   }
 
   /**
    * Tells whether a thread is in the present transaction, or will be again. An EJB container or the
    * application may suspend it unseen, so it is enough to be in the present request.
    */
-  private BooleanSupplier servesTransaction(Ties ties) {
+  private BooleanSupplier servesTransaction(TransactionHolds transactionHolds) {
     Object key = key();
     Object request = RequestScope.identity(beans);
     return () ->
         Objects.equals(key, key())
-            || Suspensions.includes(ties)
+            || Suspensions.includes(transactionHolds)
             || (request != null && request.equals(RequestScope.identity(beans)));
   }
 
   private final class Completion implements Synchronization {
-    private final Ties ties;
+    private final TransactionHolds transactionHolds;
 
-    Completion(Ties ties) {
-      this.ties = ties;
+    Completion(TransactionHolds transactionHolds) {
+      this.transactionHolds = transactionHolds;
     }
 
     /** JPA flushes in a synchronization too, perhaps for long. So the check goes to the back. */
     @Override
     public void beforeCompletion() {
       try {
-        registry.registerInterposedSynchronization(new Check(ties));
+        registry.registerInterposedSynchronization(new Check(transactionHolds));
       } catch (RuntimeException tooLate) {
-        ties.check();
+        transactionHolds.check();
       }
     }
 
     @Override
     public void afterCompletion(int status) {
-      ties.release();
+      transactionHolds.release();
     }
   }
 
-  private record Check(Ties ties) implements Synchronization {
+  private record Check(TransactionHolds transactionHolds) implements Synchronization {
     @Override
     public void beforeCompletion() {
-      ties.check();
+      transactionHolds.check();
     }
 
     @Override

@@ -55,7 +55,8 @@ final class Reentry {
    * @return null if none could be, which is the usual case
    * @throws LockBusyException if the plan's wait ends first
    */
-  @Nullable Admission admit(Plan plan, List<String> names, @Nullable Ties ties)
+  @Nullable Admission admit(
+      Plan plan, List<String> names, @Nullable TransactionHolds transactionHolds)
       throws InterruptedException {
     Call enclosing = plan.returns().asynchronous() ? null : innermost.get();
     if (enclosing == null && unattended.isEmpty()) {
@@ -66,7 +67,7 @@ final class Reentry {
     boolean waited = false;
     for (Map.Entry<Call, CountDownLatch> entry : unattended.entrySet()) {
       Call call = entry.getKey();
-      if (call.belongsTo(Thread.currentThread(), ties) && call.excludes(plan, names)) {
+      if (call.belongsTo(Thread.currentThread(), transactionHolds) && call.excludes(plan, names)) {
         waited = true;
         if (!entry.getValue().await(patience - (System.nanoTime() - start), NANOSECONDS)) {
           throw busy(call, names, start);

@@ -7,19 +7,20 @@ import org.jspecify.annotations.Nullable;
 
 /** The transactions that a thread has suspended for a call, and will resume when it returns. */
 public final class Suspensions {
-  private static final ThreadLocal<List<Ties>> SUSPENDED = ThreadLocal.withInitial(ArrayList::new);
+  private static final ThreadLocal<List<TransactionHolds>> SUSPENDED =
+      ThreadLocal.withInitial(ArrayList::new);
 
   private Suspensions() {}
 
   /** Proceeds into a method that suspends the present transaction. */
   public static @Nullable Object proceed(Calls calls, InvocationContext invocation)
       throws Exception {
-    Ties ties = calls.transactions.ties();
-    if (ties == null) {
+    TransactionHolds transactionHolds = calls.transactions.transactionHolds();
+    if (transactionHolds == null) {
       return invocation.proceed();
     }
-    List<Ties> suspended = SUSPENDED.get();
-    suspended.add(ties);
+    List<TransactionHolds> suspended = SUSPENDED.get();
+    suspended.add(transactionHolds);
     try {
       return invocation.proceed();
     } finally {
@@ -27,7 +28,7 @@ public final class Suspensions {
     }
   }
 
-  static boolean includes(Ties ties) {
-    return SUSPENDED.get().contains(ties);
+  static boolean includes(TransactionHolds transactionHolds) {
+    return SUSPENDED.get().contains(transactionHolds);
   }
 }

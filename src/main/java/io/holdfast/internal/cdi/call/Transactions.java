@@ -22,12 +22,12 @@ class Transactions {
   }
 
   /** The holds that the transaction keeps, if there is one and it keeps any. */
-  @Nullable Ties ties() {
+  @Nullable TransactionHolds transactionHolds() {
     return null;
   }
 
   /** Has the transaction keep the call's hold; null if no commit is left that would check it. */
-  @Nullable Ties tie(Call call) {
+  @Nullable TransactionHolds tie(Call call) {
     return null;
   }
 }

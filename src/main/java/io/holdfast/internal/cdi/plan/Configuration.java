@@ -2,8 +2,8 @@ package io.holdfast.internal.cdi.plan;
 
 import io.holdfast.internal.cdi.template.ConfigText;
 import io.holdfast.internal.config.Settings;
-import io.holdfast.internal.engine.Manager;
-import io.holdfast.internal.engine.Shape;
+import io.holdfast.internal.engine.DefaultLockManager;
+import io.holdfast.internal.engine.state.LockOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -56,9 +56,9 @@ public final class Configuration {
   }
 
   /** Why the settings allow no such lock, and the remedy. */
-  Optional<String> refusal(Shape shape) {
+  Optional<String> refusal(LockOptions options) {
     return settings()
-        .map(known -> Manager.refusal(known, shape))
+        .map(known -> DefaultLockManager.refusal(known, options))
         .map(reason -> reason + "; use a plain lock");
   }
 

@@ -2,7 +2,7 @@ package io.holdfast.internal.cdi.plan;
 
 import io.holdfast.LockName;
 import io.holdfast.internal.engine.Names;
-import io.holdfast.internal.engine.Shape;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Request;
 import jakarta.enterprise.inject.Produces;
 import java.lang.reflect.AnnotatedElement;
@@ -16,7 +16,8 @@ import java.util.concurrent.locks.ReadWriteLock;
 
 /** The {@code @LockName} injection points of one bean class. */
 final class InjectedNames {
-  private static final Shape FAIR = new Shape(Request.EXCLUSIVE, true, null, Duration.ZERO, "");
+  private static final LockOptions FAIR =
+      new LockOptions(Request.EXCLUSIVE, true, null, Duration.ZERO, "");
 
   private record Point(String where, LockName name, Class<?> type) {}
 

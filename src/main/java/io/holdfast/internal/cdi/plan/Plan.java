@@ -1,7 +1,7 @@
 package io.holdfast.internal.cdi.plan;
 
 import io.holdfast.internal.cdi.template.Template;
-import io.holdfast.internal.engine.Shape;
+import io.holdfast.internal.engine.state.LockOptions;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,7 +18,7 @@ public record Plan(
     Site site,
     List<Template> templates,
     boolean multi,
-    Shape shape,
+    LockOptions options,
     Duration waitTime,
     boolean skip,
     Returns returns) {
@@ -31,7 +31,7 @@ public record Plan(
       return multi ? members(arguments) : List.of(templates.get(0).name(arguments));
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
-          "%s cannot name its lock \"%s\": %s".formatted(site, shape.label(), e.getMessage()), e);
+          "%s cannot name its lock \"%s\": %s".formatted(site, options.label(), e.getMessage()), e);
     }
   }
 

@@ -8,7 +8,7 @@ import io.holdfast.internal.cdi.template.TypeRef;
 import io.holdfast.internal.cdi.template.Typos;
 import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.config.Settings;
-import io.holdfast.internal.engine.Shape;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Request;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,7 +39,8 @@ final class Planner {
     List<String> names = namesKey.map(config::values).orElse(List.of(locked.value()));
     List<Template> templates = templates(names, namesKey);
     boolean multi = names.size() > 1 || templates.stream().anyMatch(Template::spreads);
-    Shape shape = shape(names.isEmpty() ? site.beanClass().getName() : String.join(",", names));
+    LockOptions options =
+        options(names.isEmpty() ? site.beanClass().getName() : String.join(",", names));
 
     boolean skip = choice("onBusy", locked.onBusy(), OnBusy.values()) == OnBusy.SKIP;
     Duration wait = duration("waitTime", locked.waitTime());
@@ -56,7 +57,7 @@ final class Planner {
     if (wait == null) {
       wait = skip ? Duration.ZERO : config.settings().map(Settings::waitTime).orElse(Duration.ZERO);
     }
-    return new Plan(site, templates, multi, shape, wait, skip, returns);
+    return new Plan(site, templates, multi, options, wait, skip, returns);
   }
 
   private List<Template> templates(List<String> names, Optional<String> key) {
@@ -114,7 +115,7 @@ final class Planner {
     }
   }
 
-  private Shape shape(String label) {
+  private LockOptions options(String label) {
     boolean read = choice("mode", locked.mode(), Mode.values()) == Mode.READ;
     boolean fair = choice("fair", locked.fair(), new Boolean[] {true, false});
     int permits = overridden("permits", locked.permits(), Planner::wholeNumber);
@@ -137,11 +138,12 @@ final class Planner {
               .formatted(Durations.format(atLeast), Durations.format(lease)));
     }
     int limit = read ? Request.SHARED : permits > 1 ? permits : Request.EXCLUSIVE;
-    Shape shape = new Shape(limit, fair, lease, atLeast == null ? Duration.ZERO : atLeast, label);
+    LockOptions options =
+        new LockOptions(limit, fair, lease, atLeast == null ? Duration.ZERO : atLeast, label);
     config
-        .refusal(shape)
+        .refusal(options)
         .ifPresent(reason -> problem(permits > 1 ? "permits = " + permits : "fair = true", reason));
-    return shape;
+    return options;
   }
 
   private void checkSkip(List<String> names, @Nullable Duration wait, Returns returns) {

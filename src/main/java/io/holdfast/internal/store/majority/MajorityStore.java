@@ -66,9 +66,9 @@ public final class MajorityStore implements Store {
   @Override
   public CompletableFuture<Answer> acquire(Request request, Io io) {
     forgetExpiredStakes();
-    long barMillis = timeout.toMillis() + PATIENCE_MILLIS;
+    long tombstoneMillis = timeout.toMillis() + SESSION_MILLIS;
     Stake stake =
-        stakes.computeIfAbsent(request.id(), id -> new Stake(request, members, barMillis));
+        stakes.computeIfAbsent(request.id(), id -> new Stake(request, members, tombstoneMillis));
     return new Bid(request, stake, members, timers, timeout.toNanos())
         .outcome()
         .whenComplete(
@@ -246,8 +246,7 @@ public final class MajorityStore implements Store {
   /** Remembers a stake for a lease, and then for as long as an answer or a retry may take. */
   private void keepFor(Stake stake, long leaseMillis) {
     long lease = Math.min(MILLISECONDS.toNanos(leaseMillis), Timers.NEVER);
-    stake.expireAt(
-        timers.now() + lease + timeout.toNanos() + MILLISECONDS.toNanos(PATIENCE_MILLIS));
+    stake.expireAt(timers.now() + lease + timeout.toNanos() + MILLISECONDS.toNanos(SESSION_MILLIS));
   }
 
   /** Runs when the stakes have doubled, which costs each of them a constant. */

@@ -92,7 +92,8 @@ final class Member {
 
   private synchronized void owe(Release release) {
     if (owed.size() < MAX_OWED || owed.containsKey(release.id())) {
-      owed.merge(release.id(), release, (a, b) -> a.barMillis() > b.barMillis() ? a : b);
+      owed.merge(
+          release.id(), release, (a, b) -> a.tombstoneMillis() > b.tombstoneMillis() ? a : b);
     }
     retryLater();
   }

@@ -39,7 +39,7 @@ final class Stake {
   }
 
   private final Map<Member, Seat> seats = new HashMap<>();
-  private final long barMillis;
+  private final long tombstoneMillis;
   private Request request;
 
   /** The token that the servers are told to adopt, or zero while no majority has granted. */
@@ -49,9 +49,9 @@ final class Stake {
   private boolean expires;
   private long expiresAt;
 
-  Stake(Request request, List<Member> members, long barMillis) {
+  Stake(Request request, List<Member> members, long tombstoneMillis) {
     this.request = request;
-    this.barMillis = barMillis;
+    this.tombstoneMillis = tombstoneMillis;
     members.forEach(member -> seats.put(member, new Seat()));
   }
 
@@ -107,9 +107,9 @@ final class Stake {
   private @Nullable Release releaseFor(Seat seat, Release wanted) {
     long bar;
     if (seat.doubtful) {
-      bar = Math.max(wanted.barMillis(), barMillis);
+      bar = Math.max(wanted.tombstoneMillis(), tombstoneMillis);
     } else if (seat.acquiresUnderWay > 0) {
-      bar = wanted.barMillis();
+      bar = wanted.tombstoneMillis();
     } else if (seat.taken) {
       bar = 0;
     } else {

@@ -135,8 +135,8 @@ final class MemoryLock {
     } else {
       removeHolder(holder);
     }
-    long deadline = table.now() + release.barMillis();
-    if (release.barMillis() > 0 && !isBarred(release.id())) {
+    long deadline = table.now() + release.tombstoneMillis();
+    if (release.tombstoneMillis() > 0 && !isBarred(release.id())) {
       bars.remove(release.id());
       bars.put(release.id(), deadline);
       barredUntil = Math.max(barredUntil, deadline);
@@ -235,7 +235,7 @@ final class MemoryLock {
   private boolean isDowngrade(Request request) {
     return request.limit() == Request.SHARED
         && writer != null
-        && writer.id.equals(request.beside())
+        && writer.id.equals(request.downgradeOf())
         && !writer.ended;
   }
 

@@ -59,7 +59,7 @@ final class MemoryQueue {
   }
 
   private void keep(Session session, long stamp, boolean push, long now) {
-    session.deadline = now + Store.PATIENCE_MILLIS;
+    session.deadline = now + Store.SESSION_MILLIS;
     session.stamp = stamp;
     session.push = push;
     keptUntil = session.deadline;

@@ -118,14 +118,14 @@ class MajoritySimulationTest {
               });
     }
 
-    void release(String id, long barMillis) {
+    void release(String id, long tombstoneMillis) {
       store
-          .release(new Release(Requests.NAME, id, false, barMillis), Store.Io.BACKGROUND)
+          .release(new Release(Requests.NAME, id, false, tombstoneMillis), Store.Io.BACKGROUND)
           .whenComplete(
               (held, failure) ->
                   later(
                       random.nextInt(20),
-                      failure == null ? this::begin : () -> release(id, barMillis)));
+                      failure == null ? this::begin : () -> release(id, tombstoneMillis)));
     }
 
     void later(long millis, Runnable task) {

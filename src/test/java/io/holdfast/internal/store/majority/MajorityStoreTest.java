@@ -149,7 +149,7 @@ class MajorityStoreTest {
     token(tryLock(third.direct(), "direct:1"));
     long token = token(join(a, "a:1"));
     done(release(third.direct(), "direct:1"));
-    clock.pass(2 * Store.PATIENCE_MILLIS);
+    clock.pass(2 * Store.SESSION_MILLIS);
     second.fail(Kind.NOT_RUN);
     assertThat(done(renew(a, "a:1", token))).isTrue();
     assertThat(inbox.take()).isEmpty();

@@ -50,7 +50,7 @@ final class Promises {
   /** Stamps are times on the test's clock. */
   void handed(Request request, Answer.Granted grant, long stamp) {
     begin(request, grant).until =
-        stamp + Math.min(request.term().leaseMillis(), Store.PATIENCE_MILLIS);
+        stamp + Math.min(request.term().leaseMillis(), Store.SESSION_MILLIS);
   }
 
   private Promise begin(Request request, Answer.Granted grant) {
@@ -107,7 +107,8 @@ final class Promises {
       int limit = requests.get(id).limit();
       for (String otherId : remaining.keySet()) {
         Request other = requests.get(otherId);
-        boolean downgrade = id.equals(other.beside()) || otherId.equals(requests.get(id).beside());
+        boolean downgrade =
+            id.equals(other.downgradeOf()) || otherId.equals(requests.get(id).downgradeOf());
         if (!id.equals(otherId) && !downgrade) {
           assertThat(limit)
               .as("%s beside %s", id, otherId)

@@ -293,7 +293,8 @@ class ProtocolTest {
         promises.ended(release.id(), !release.unused());
         barredUntil =
             Math.max(
-                barredUntil, release.barMillis() > 0 ? clock.millis() + release.barMillis() : 0);
+                barredUntil,
+                release.tombstoneMillis() > 0 ? clock.millis() + release.tombstoneMillis() : 0);
         deliverMessages();
         assertNotFreeWithWaiters();
       };
@@ -378,7 +379,7 @@ class ProtocolTest {
     void releaseEverything() {
       requests.keySet().forEach(id -> release(new Release(NAME, id, true, 0)).run());
       if (barredUntil >= clock.millis()) {
-        clock.skipMicros((barredUntil - clock.millis() + Store.PATIENCE_MILLIS + 1) * 1_000);
+        clock.skipMicros((barredUntil - clock.millis() + Store.SESSION_MILLIS + 1) * 1_000);
       }
       compareAndCheck();
       assertThat(scripts.ttl()).as("the TTL of an idle key").isEqualTo(-2);
@@ -396,7 +397,7 @@ class ProtocolTest {
 
     Request again(Request r, boolean join) {
       return new Request(
-          NAME, r.id(), r.limit(), r.term(), r.owner(), join, r.beside(), clock.millis());
+          NAME, r.id(), r.limit(), r.term(), r.owner(), join, r.downgradeOf(), clock.millis());
     }
 
     /** Mostly of the kind that the name is in use as, or there would be little but conflicts. */

@@ -1,4 +1,4 @@
-package io.holdfast.internal.engine;
+package io.holdfast.internal.engine.runtime;
 
 import io.holdfast.LockLost;
 

@@ -3,7 +3,7 @@ package io.holdfast.internal.cdi.call;
 import io.holdfast.LockLostException;
 import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.concurrent.Futures;
-import io.holdfast.internal.engine.Guard;
+import io.holdfast.internal.engine.hold.Guard;
 import io.holdfast.internal.store.Request;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * first: a timeout ends the transaction on another thread while its method still runs. The monitor
  * guards every field, and is never held while waiting for Redis.
  */
-final class Ties {
+final class TransactionHolds {
   private record Kept(Guard guard, int limit) {
     boolean covers(int wanted) {
       return limit == wanted || (limit == Request.EXCLUSIVE && wanted == Request.SHARED);
@@ -44,7 +44,7 @@ final class Ties {
     if (ended) {
       return false;
     }
-    int limit = call.plan.shape().limit();
+    int limit = call.plan.options().limit();
     for (Guard guard : call.guards) {
       if (guard.names().stream().anyMatch(name -> !keeps(name, limit))) {
         Kept kept = new Kept(guard.share(servesTransaction), limit);
@@ -70,7 +70,7 @@ final class Ties {
     for (String name : names) {
       Kept kept = byName.get(name);
       if (kept == null
-          || !kept.covers(plan.shape().limit())
+          || !kept.covers(plan.options().limit())
           || (plan.returns().asynchronous() && inUse(name))) {
         missing.add(name);
       } else {

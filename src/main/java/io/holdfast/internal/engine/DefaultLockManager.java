@@ -9,6 +9,10 @@ import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.config.Topology;
 import io.holdfast.internal.engine.Tenure.Door;
+import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.runtime.Host;
+import io.holdfast.internal.engine.runtime.StoreOpener;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Store;
 import java.time.Duration;
@@ -20,10 +24,10 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** The lock manager, with the few further methods that a container needs. */
-public final class Manager implements LockManager {
-  private static final Shape PLAIN = Shape.of(Request.EXCLUSIVE, false);
-  private static final Shape FAIR = Shape.of(Request.EXCLUSIVE, true);
-  private static final Shape READ = Shape.of(Request.SHARED, false);
+public final class DefaultLockManager implements LockManager {
+  private static final LockOptions PLAIN = LockOptions.of(Request.EXCLUSIVE, false);
+  private static final LockOptions FAIR = LockOptions.of(Request.EXCLUSIVE, true);
+  private static final LockOptions READ = LockOptions.of(Request.SHARED, false);
 
   private record ReadWrite(DistributedLock readLock, DistributedLock writeLock)
       implements DistributedReadWriteLock {}
@@ -34,19 +38,23 @@ public final class Manager implements LockManager {
   @SuppressWarnings("ThreadLocalUsage") // Each manager has its own innermost call.
   private final ThreadLocal<@Nullable Hold> current = new ThreadLocal<>();
 
-  public Manager(Settings settings, Host host, StoreOpener opener) {
-    this(new Engine(settings, host, new Threads(host.threads(), host.watchdog()), opener));
+  public DefaultLockManager(Settings settings, Host host, StoreOpener opener) {
+    this(settings, host, new Threads(host.threads(), host.watchdog()), opener);
   }
 
-  Manager(Engine engine) {
+  public DefaultLockManager(Settings settings, Host host, Threads threads, StoreOpener opener) {
+    this(new Engine(settings, host, threads, opener));
+  }
+
+  DefaultLockManager(Engine engine) {
     this.engine = engine;
     shutdown = new Shutdown(engine);
   }
 
   /** Why these settings cannot offer such a lock, or null if they can. */
-  public static @Nullable String refusal(Settings settings, Shape shape) {
-    boolean semaphore = shape.limit() > Request.EXCLUSIVE;
-    if (settings.topology() == Topology.REDLOCK && (semaphore || shape.fair())) {
+  public static @Nullable String refusal(Settings settings, LockOptions options) {
+    boolean semaphore = options.limit() > Request.EXCLUSIVE;
+    if (settings.topology() == Topology.REDLOCK && (semaphore || options.fair())) {
       return "holdfast.topology=redlock has no fair locks or semaphores, because independent"
           + " servers agree on neither an order nor a count";
     }
@@ -59,7 +67,7 @@ public final class Manager implements LockManager {
 
   @Override
   public DistributedLock getLock(String name) {
-    return new LockView(single(name, PLAIN, false));
+    return new DefaultLock(single(name, PLAIN, false));
   }
 
   @Override
@@ -69,13 +77,13 @@ public final class Manager implements LockManager {
 
   @Override
   public DistributedLock getFairLock(String name) {
-    return new LockView(single(name, FAIR, false));
+    return new DefaultLock(single(name, FAIR, false));
   }
 
   @Override
   public DistributedReadWriteLock getReadWriteLock(String name) {
     return new ReadWrite(
-        new LockView(single(name, READ, true)), new LockView(single(name, PLAIN, true)));
+        new DefaultLock(single(name, READ, true)), new DefaultLock(single(name, PLAIN, true)));
   }
 
   @Override
@@ -83,7 +91,7 @@ public final class Manager implements LockManager {
     if (permits < 1) {
       throw new IllegalArgumentException("A semaphore needs at least one permit, not " + permits);
     }
-    return new LockView(single(name, Shape.of(permits, false), false));
+    return new DefaultLock(single(name, LockOptions.of(permits, false), false));
   }
 
   @Override
@@ -93,50 +101,50 @@ public final class Manager implements LockManager {
 
   @Override
   public DistributedLock getMultiLock(Collection<String> names) {
-    return new LockView(multi(names, PLAIN));
+    return new DefaultLock(multi(names, PLAIN));
   }
 
   @Override
   public DistributedLock getMultiLock(DistributedLock... locks) {
     List<Single> members = new ArrayList<>();
     for (DistributedLock lock : locks) {
-      if (!(lock instanceof LockView view)) {
+      if (!(lock instanceof DefaultLock view)) {
         throw new IllegalArgumentException(
             "A multi-lock's members must come straight from a LockManager, unlike " + lock);
       }
       members.addAll(view.target().members());
     }
-    return new LockView(Multi.of(members));
+    return new DefaultLock(Multi.of(members));
   }
 
   /** Takes a lock for an annotated call on this thread, which may already hold it. */
-  public Guard enter(Shape shape, List<String> names, boolean multi, Duration wait)
+  public Guard enter(LockOptions options, List<String> names, boolean multi, Duration wait)
       throws InterruptedException {
-    return new Entry(target(shape, names, multi).enter(true, Door.GUARD, Pace.nanos(wait), true));
+    return new Entry(target(options, names, multi).enter(true, Door.GUARD, Pace.nanos(wait), true));
   }
 
   /** Takes a lock for an asynchronous call. Cancelling the result ends the wait. */
   public CompletableFuture<Guard> enterAsync(
-      Shape shape, List<String> names, boolean multi, Duration wait) {
+      LockOptions options, List<String> names, boolean multi, Duration wait) {
     CompletableFuture<Guard> result = new CompletableFuture<>();
-    target(shape, names, multi).enterAsync(Pace.nanos(wait), result);
+    target(options, names, multi).enterAsync(Pace.nanos(wait), result);
     return result;
   }
 
-  private Target target(Shape shape, List<String> names, boolean multi) {
-    return multi ? multi(names, shape) : single(names.get(0), shape, false);
+  private Target target(LockOptions options, List<String> names, boolean multi) {
+    return multi ? multi(names, options) : single(names.get(0), options, false);
   }
 
-  private Multi multi(Collection<String> names, Shape shape) {
-    return Multi.of(names.stream().map(name -> single(name, shape, false)).toList());
+  private Multi multi(Collection<String> names, LockOptions options) {
+    return Multi.of(names.stream().map(name -> single(name, options, false)).toList());
   }
 
-  private Single single(String name, Shape shape, boolean oneSide) {
-    String refusal = refusal(engine.settings, shape);
+  private Single single(String name, LockOptions options, boolean oneSide) {
+    String refusal = refusal(engine.settings, options);
     if (refusal != null) {
       throw new UnsupportedOperationException(refusal);
     }
-    return new Single(engine, Names.check(name), shape, oneSide);
+    return new Single(engine, Names.check(name), options, oneSide);
   }
 
   /** Sets this thread's {@link #currentHold}, and returns the one to put back afterwards. */
@@ -173,6 +181,11 @@ public final class Manager implements LockManager {
   /** Succeeds if the store answers. */
   public CompletableFuture<Void> ping() {
     return engine.withSecondTry(Store::ping);
+  }
+
+  /** Whether the manager keeps nothing of any lock: no waiter, hold or unfinished release. */
+  public boolean isIdle() {
+    return engine.lines.isEmpty() && engine.claims.isEmpty() && engine.releases.isIdle();
   }
 
   /** Where the locks are kept, without secrets. */

@@ -1,4 +1,4 @@
-package io.holdfast.internal.engine;
+package io.holdfast.internal.engine.hold;
 
 import io.holdfast.LockHandle;
 import java.util.function.BooleanSupplier;

@@ -1,4 +1,4 @@
-package io.holdfast.internal.engine;
+package io.holdfast.internal.engine.runtime;
 
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.store.Listener;

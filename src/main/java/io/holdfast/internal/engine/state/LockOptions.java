@@ -1,4 +1,4 @@
-package io.holdfast.internal.engine;
+package io.holdfast.internal.engine.state;
 
 import io.holdfast.internal.store.Request;
 import java.time.Duration;
@@ -12,37 +12,37 @@ import org.jspecify.annotations.Nullable;
  * @param atLeast how long the lock stays taken even if released
  * @param label the name's template, for metrics
  */
-public record Shape(
+public record LockOptions(
     int limit, boolean fair, @Nullable Duration lease, Duration atLeast, String label) {
 
-  static Shape of(int limit, boolean fair) {
-    return new Shape(limit, fair, null, Duration.ZERO, "");
+  public static LockOptions of(int limit, boolean fair) {
+    return new LockOptions(limit, fair, null, Duration.ZERO, "");
   }
 
-  Shape withLease(@Nullable Duration fixed) {
-    return new Shape(limit, fair, fixed, atLeast, label);
+  public LockOptions withLease(@Nullable Duration fixed) {
+    return new LockOptions(limit, fair, fixed, atLeast, label);
   }
 
-  Shape untimed() {
-    return new Shape(limit, fair, null, Duration.ZERO, label);
+  public LockOptions untimed() {
+    return new LockOptions(limit, fair, null, Duration.ZERO, label);
   }
 
   /** Whether this is the lock of a {@code @Locked} method, as opposed to one taken in code. */
-  boolean annotated() {
+  public boolean annotated() {
     return !label.isEmpty();
   }
 
   /** Whether the hold's term is simply the renewed lease. */
-  boolean openEnded() {
+  public boolean openEnded() {
     return lease == null && atLeast.isZero();
   }
 
   /** Whether threads of one manager may queue for it locally, and pass it among themselves. */
-  boolean plain() {
+  public boolean plain() {
     return limit == Request.EXCLUSIVE && !fair && openEnded();
   }
 
-  String kind() {
+  public String kind() {
     return switch (limit) {
       case Request.SHARED -> "read";
       case Request.EXCLUSIVE -> fair ? "fair" : "lock";

@@ -22,7 +22,7 @@ import java.util.concurrent.locks.Condition;
 import org.jspecify.annotations.Nullable;
 
 /** The public face of a target. It has no state, so any number may stand for one lock. */
-record LockView(Target target) implements DistributedLock {
+record DefaultLock(Target target) implements DistributedLock {
   private static final long RENEWED = -1;
 
   @Override
@@ -31,16 +31,16 @@ record LockView(Target target) implements DistributedLock {
   }
 
   @Override
-  public LockView withLease(Duration lease) {
+  public DefaultLock withLease(Duration lease) {
     if (lease == null || lease.isNegative() || lease.isZero()) {
       throw new IllegalArgumentException("A lease must be positive, but is " + lease);
     }
-    return new LockView(target.withLease(lease));
+    return new DefaultLock(target.withLease(lease));
   }
 
-  private LockView withLease(long leaseTime, TimeUnit unit) {
+  private DefaultLock withLease(long leaseTime, TimeUnit unit) {
     return leaseTime == RENEWED
-        ? new LockView(target.withLease(null))
+        ? new DefaultLock(target.withLease(null))
         : withLease(Duration.ofNanos(unit.toNanos(leaseTime)));
   }
 

@@ -4,7 +4,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The threads that something has started, kept so that none outlives it. */
-public final class Crew {
+public final class OwnedThreads {
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
 
   private volatile int sizeAfterPurge;
@@ -23,7 +23,7 @@ public final class Crew {
   }
 
   /** Interrupts all but the caller, and waits up to this long for them to end. */
-  public void dismiss(long nanos) {
+  public void stopAll(long nanos) {
     threads.remove(Thread.currentThread());
     threads.forEach(Thread::interrupt);
     Waits.until(() -> threads.stream().noneMatch(Thread::isAlive), nanos);
