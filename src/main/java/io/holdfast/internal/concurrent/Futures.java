@@ -50,13 +50,36 @@ public final class Futures {
       CompletionStage<T> future, BiConsumer<? super T, @Nullable Throwable> action) {
     future.handle(
         (result, failure) -> {
-          try {
-            action.accept(result, failure);
-          } catch (RuntimeException | Error e) {
-            System.getLogger(Futures.class.getName()).log(Level.ERROR, "Holdfast has a bug", e);
-          }
+          runLogged(() -> action.accept(result, failure));
           return null;
         });
+  }
+
+  /** For a future that nobody waits for, and that only a bug can fail. */
+  public static void logFailure(CompletionStage<?> future) {
+    whenDone(
+        future,
+        (result, failure) -> {
+          if (failure != null) {
+            throw new CompletionException(failure);
+          }
+        });
+  }
+
+  /** Runs our own code on a thread that has other work to go on with, should that code throw. */
+  public static void runLogged(Runnable task) {
+    try {
+      task.run();
+    } catch (RuntimeException | Error e) {
+      System.getLogger(Futures.class.getName()).log(Level.ERROR, "Holdfast has a bug", e);
+    }
+  }
+
+  /** The exception that a future failed with, without the wrapper of its dependent stages. */
+  public static Throwable causeOf(Throwable thrown) {
+    return thrown instanceof CompletionException && thrown.getCause() != null
+        ? thrown.getCause()
+        : thrown;
   }
 
   /** A future to give to users, on which their own {@code join} runs no other task either. */

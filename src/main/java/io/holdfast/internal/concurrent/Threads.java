@@ -6,6 +6,7 @@ import java.lang.System.Logger.Level;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
@@ -15,6 +16,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +39,7 @@ public final class Threads {
   private final @Nullable Scheduler given;
   private final ScheduledThreadPoolExecutor ownWatchdog;
   private final Timers timers;
+  private final LongConsumer parker;
   private final Executor callbacks;
   private final Executor logWriter;
   private final Log log;
@@ -56,6 +60,7 @@ public final class Threads {
       @Nullable Scheduler given) {
     this.factory = factory;
     this.given = given;
+    parker = given != null ? given::park : Threads::park;
     ownWatchdog = new ScheduledThreadPoolExecutor(1, named("holdfast-watchdog"));
     ownWatchdog.setRemoveOnCancelPolicy(true);
     logWriter = newSerial(MOST_QUEUED);
@@ -71,6 +76,13 @@ public final class Threads {
     return timers;
   }
 
+  /** If the system has no thread to give, this throws, where a timer could only fail in silence. */
+  public void startWatchdog() {
+    if (given == null) {
+      ownWatchdog.prestartCoreThread();
+    }
+  }
+
   public RandomGenerator random() {
     return given != null ? given.random() : ThreadLocalRandom.current();
   }
@@ -82,15 +94,24 @@ public final class Threads {
     return HexFormat.of().formatHex(bytes);
   }
 
-  /** Parks the calling thread, which may wake early. */
-  public void park(long nanos) {
-    if (given != null) {
-      given.park(nanos);
-    } else if (nanos >= Timers.NEVER) {
-      LockSupport.park(this);
-    } else {
-      LockSupport.parkNanos(this, nanos);
+  /** For the calling thread to wait on, while it runs the steps of its own call. */
+  public CallerThread callerThread() {
+    return new CallerThread(parker);
+  }
+
+  /** Waits through interrupts, and keeps the interrupt flag. Throws as {@link Futures} does. */
+  public <T extends @Nullable Object> T await(CompletableFuture<T> future) {
+    if (!future.isDone()) {
+      CallerThread caller = callerThread();
+      Futures.whenDone(future, (result, failure) -> caller.execute(() -> {}));
+      caller.runUntilDone(future, () -> {});
     }
+    return Futures.resultOf(future);
+  }
+
+  /** Polls until the condition holds or the time is up. Keeps the interrupt flag. */
+  public void waitUntil(BooleanSupplier condition, long nanos) {
+    Waits.until(condition, nanos, timers::now, parker);
   }
 
   public Log log(String name) {
@@ -135,6 +156,14 @@ public final class Threads {
     ownWatchdog.shutdownNow();
     pools.forEach(pool -> pool.setKeepAliveTime(1, NANOSECONDS));
     owned.stopAll(nanos);
+  }
+
+  private static void park(long nanos) {
+    if (nanos >= Timers.NEVER) {
+      LockSupport.park();
+    } else {
+      LockSupport.parkNanos(nanos);
+    }
   }
 
   private void submit(Executor executor, Runnable task) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.lang.System.Logger.Level;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -77,6 +78,16 @@ public final class Timers implements AutoCloseable {
       }
     }
     return timer;
+  }
+
+  /** Completes the future with {@code otherwise} if it is not done in time, and returns it. */
+  public <T extends @Nullable Object> CompletableFuture<T> atMost(
+      long nanos, CompletableFuture<T> future, T otherwise) {
+    if (!future.isDone()) {
+      Timer limit = after(nanos, () -> future.complete(otherwise));
+      Futures.whenDone(future, (result, failure) -> limit.cancel());
+    }
+    return future;
   }
 
   @Override

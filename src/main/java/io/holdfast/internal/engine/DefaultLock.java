@@ -1,18 +1,24 @@
 package io.holdfast.internal.engine;
 
-import static io.holdfast.internal.concurrent.Timers.NEVER;
-
 import io.holdfast.DistributedLock;
 import io.holdfast.Hold;
 import io.holdfast.LockBusyException;
 import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
 import io.holdfast.internal.concurrent.Futures;
-import io.holdfast.internal.engine.Tenure.Door;
-import io.holdfast.internal.engine.Tenure.Loss;
+import io.holdfast.internal.engine.hold.AbstractHold;
+import io.holdfast.internal.engine.hold.HoldEntry;
+import io.holdfast.internal.engine.hold.Lockable;
+import io.holdfast.internal.engine.hold.Locking;
+import io.holdfast.internal.engine.hold.MultiHold;
+import io.holdfast.internal.engine.hold.MultiLock;
+import io.holdfast.internal.engine.hold.Ownership;
+import io.holdfast.internal.engine.hold.SingleLock;
+import io.holdfast.internal.engine.hold.ThreadHolds;
+import io.holdfast.internal.engine.runtime.Reports;
+import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Snapshot.Holding;
-import io.holdfast.internal.store.Store.Io;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -21,13 +27,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import org.jspecify.annotations.Nullable;
 
-/** The public face of a target. It has no state, so any number may stand for one lock. */
-record DefaultLock(Target target) implements DistributedLock {
+/** Implements the public lock. It has no state, so any number of these may stand for one lock. */
+record DefaultLock(Lockable lockable) implements DistributedLock {
   private static final long RENEWED = -1;
 
   @Override
   public String getName() {
-    return target.name();
+    return lockable.name();
   }
 
   @Override
@@ -35,18 +41,18 @@ record DefaultLock(Target target) implements DistributedLock {
     if (lease == null || lease.isNegative() || lease.isZero()) {
       throw new IllegalArgumentException("A lease must be positive, but is " + lease);
     }
-    return new DefaultLock(target.withLease(lease));
+    return new DefaultLock(lockable.withLease(lease));
   }
 
   private DefaultLock withLease(long leaseTime, TimeUnit unit) {
     return leaseTime == RENEWED
-        ? new DefaultLock(target.withLease(null))
+        ? new DefaultLock(lockable.withLease(null))
         : withLease(Duration.ofNanos(unit.toNanos(leaseTime)));
   }
 
   @Override
   public void lock() {
-    lockThroughInterrupts(NEVER);
+    lockThroughInterrupts(Timing.NEVER);
   }
 
   @Override
@@ -56,15 +62,15 @@ record DefaultLock(Target target) implements DistributedLock {
 
   @Override
   public long lockAndGetToken() {
-    if (target instanceof Multi) {
-      throw MultiHold.noSingleToken();
+    if (lockable instanceof MultiLock) {
+      throw new IllegalStateException(MultiHold.NO_SINGLE_TOKEN);
     }
-    return lockThroughInterrupts(NEVER).token();
+    return lockThroughInterrupts(Timing.NEVER).token();
   }
 
   @Override
   public void lockInterruptibly() throws InterruptedException {
-    target.enter(true, Door.LOCK, NEVER, true);
+    Locking.await(lockable, true, Ownership.LOCK_CALL, Timing.NEVER, true);
   }
 
   @Override
@@ -80,7 +86,8 @@ record DefaultLock(Target target) implements DistributedLock {
   @Override
   public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
     try {
-      target.enter(true, Door.LOCK, patience(Duration.ofNanos(unit.toNanos(time))), true);
+      Locking.await(
+          lockable, true, Ownership.LOCK_CALL, maxWait(Duration.ofNanos(unit.toNanos(time))), true);
       return true;
     } catch (LockBusyException busy) {
       return false;
@@ -92,9 +99,9 @@ record DefaultLock(Target target) implements DistributedLock {
     return withLease(leaseTime, unit).tryLock(waitTime, unit);
   }
 
-  private Tenure lockThroughInterrupts(long patience) {
+  private AbstractHold lockThroughInterrupts(long maxWait) {
     try {
-      return target.enter(true, Door.LOCK, patience, false);
+      return Locking.await(lockable, true, Ownership.LOCK_CALL, maxWait, false);
     } catch (InterruptedException e) {
       throw new AssertionError("An uninterruptible wait was interrupted", e);
     }
@@ -102,12 +109,7 @@ record DefaultLock(Target target) implements DistributedLock {
 
   @Override
   public void unlock() {
-    Tenure hold = orNotHeld(target.engine().threadHolds.locked(key()));
-    Loss loss = Futures.await(hold.leave(Door.LOCK, null, false, Io.CALLER));
-    hold.tellObserver();
-    if (loss != null) {
-      throw loss.exception();
-    }
+    orNotHeld(lockable.threadHolds().locked(key())).unlock();
   }
 
   @Override
@@ -122,20 +124,20 @@ record DefaultLock(Target target) implements DistributedLock {
 
   @Override
   public int getHoldCount() {
-    Tenure hold = target.engine().threadHolds.live(key());
+    AbstractHold hold = lockable.threadHolds().live(key());
     return hold != null && hold.isValid() ? hold.holdCount() : 0;
   }
 
   @Override
   public Hold currentHold() {
-    return orNotHeld(target.engine().threadHolds.latest(key()));
+    return orNotHeld(lockable.threadHolds().latest(key()));
   }
 
   private ThreadHolds.Key key() {
-    return target.keyFor(Thread.currentThread());
+    return lockable.keyFor(Thread.currentThread());
   }
 
-  private Tenure orNotHeld(@Nullable Tenure hold) {
+  private AbstractHold orNotHeld(@Nullable AbstractHold hold) {
     if (hold == null) {
       throw new IllegalMonitorStateException(this + " was not locked by this thread");
     }
@@ -144,7 +146,7 @@ record DefaultLock(Target target) implements DistributedLock {
 
   @Override
   public LockHandle acquire(Duration wait) throws InterruptedException {
-    return new Entry(target.enter(false, Door.GUARD, patience(wait), true));
+    return new HoldEntry(Locking.await(lockable, false, Ownership.HANDLE, maxWait(wait), true));
   }
 
   @Override
@@ -159,26 +161,28 @@ record DefaultLock(Target target) implements DistributedLock {
   @Override
   public CompletableFuture<LockHandle> acquireAsync(Duration wait) {
     CompletableFuture<LockHandle> result = Futures.safeToJoin();
-    target.enterAsync(patience(wait), result);
+    Locking.start(lockable, maxWait(wait), result);
     return result;
   }
 
-  /** A wait that was given a time, however long, is not an untimed one. */
-  private static long patience(@Nullable Duration wait) {
+  /**
+   * Caps the wait just below {@code NEVER}, which is reserved for {@code lock()} with no timeout.
+   */
+  private static long maxWait(@Nullable Duration wait) {
     if (wait == null) {
       throw new IllegalArgumentException("The time to wait must not be null");
     }
-    return Math.min(Pace.nanos(wait), NEVER - 1);
+    return Math.min(Timing.nanos(wait), Timing.NEVER - 1);
   }
 
   @Override
   public boolean isLocked() {
-    return target.members().stream().anyMatch(member -> !member.holders().isEmpty());
+    return lockable.members().stream().anyMatch(member -> !member.holders().isEmpty());
   }
 
   @Override
   public LockInfo info() {
-    List<Snapshot> seen = target.members().stream().map(Single::inspect).toList();
+    List<Snapshot> seen = lockable.members().stream().map(SingleLock::inspect).toList();
     return new Snapshot(
         getName(),
         seen.stream().flatMap(member -> member.holdings().stream()).toList(),
@@ -187,9 +191,9 @@ record DefaultLock(Target target) implements DistributedLock {
 
   @Override
   public boolean forceUnlock() {
-    List<Single> members = target.members();
+    List<SingleLock> members = lockable.members();
     // All are read first, or freeing one could let a successor into the next.
-    List<List<Holding>> seen = members.stream().map(Single::holders).toList();
+    List<List<Holding>> seen = members.stream().map(SingleLock::holders).toList();
     boolean removed = false;
     for (int i = 0; i < members.size(); i++) {
       removed |= members.get(i).evict(seen.get(i));

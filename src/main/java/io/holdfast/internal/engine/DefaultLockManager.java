@@ -8,11 +8,19 @@ import io.holdfast.LockManager;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.config.Topology;
-import io.holdfast.internal.engine.Tenure.Door;
 import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.HoldEntry;
+import io.holdfast.internal.engine.hold.Lockable;
+import io.holdfast.internal.engine.hold.Locking;
+import io.holdfast.internal.engine.hold.MultiLock;
+import io.holdfast.internal.engine.hold.Ownership;
+import io.holdfast.internal.engine.hold.SingleLock;
+import io.holdfast.internal.engine.hold.ThreadHolds;
+import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.Host;
 import io.holdfast.internal.engine.runtime.StoreOpener;
 import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Store;
 import java.time.Duration;
@@ -34,6 +42,7 @@ public final class DefaultLockManager implements LockManager {
 
   private final Engine engine;
   private final Shutdown shutdown;
+  private final ThreadHolds threadHolds = new ThreadHolds();
 
   @SuppressWarnings("ThreadLocalUsage") // Each manager has its own innermost call.
   private final ThreadLocal<@Nullable Hold> current = new ThreadLocal<>();
@@ -43,11 +52,7 @@ public final class DefaultLockManager implements LockManager {
   }
 
   public DefaultLockManager(Settings settings, Host host, Threads threads, StoreOpener opener) {
-    this(new Engine(settings, host, threads, opener));
-  }
-
-  DefaultLockManager(Engine engine) {
-    this.engine = engine;
+    engine = new Engine(settings, host, threads, opener);
     shutdown = new Shutdown(engine);
   }
 
@@ -106,45 +111,47 @@ public final class DefaultLockManager implements LockManager {
 
   @Override
   public DistributedLock getMultiLock(DistributedLock... locks) {
-    List<Single> members = new ArrayList<>();
+    List<SingleLock> members = new ArrayList<>();
     for (DistributedLock lock : locks) {
       if (!(lock instanceof DefaultLock view)) {
         throw new IllegalArgumentException(
             "A multi-lock's members must come straight from a LockManager, unlike " + lock);
       }
-      members.addAll(view.target().members());
+      members.addAll(view.lockable().members());
     }
-    return new DefaultLock(Multi.of(members));
+    return new DefaultLock(MultiLock.of(members));
   }
 
   /** Takes a lock for an annotated call on this thread, which may already hold it. */
   public Guard enter(LockOptions options, List<String> names, boolean multi, Duration wait)
       throws InterruptedException {
-    return new Entry(target(options, names, multi).enter(true, Door.GUARD, Pace.nanos(wait), true));
+    return new HoldEntry(
+        Locking.await(
+            lockable(options, names, multi), true, Ownership.HANDLE, Timing.nanos(wait), true));
   }
 
   /** Takes a lock for an asynchronous call. Cancelling the result ends the wait. */
   public CompletableFuture<Guard> enterAsync(
       LockOptions options, List<String> names, boolean multi, Duration wait) {
     CompletableFuture<Guard> result = new CompletableFuture<>();
-    target(options, names, multi).enterAsync(Pace.nanos(wait), result);
+    Locking.start(lockable(options, names, multi), Timing.nanos(wait), result);
     return result;
   }
 
-  private Target target(LockOptions options, List<String> names, boolean multi) {
+  private Lockable lockable(LockOptions options, List<String> names, boolean multi) {
     return multi ? multi(names, options) : single(names.get(0), options, false);
   }
 
-  private Multi multi(Collection<String> names, LockOptions options) {
-    return Multi.of(names.stream().map(name -> single(name, options, false)).toList());
+  private MultiLock multi(Collection<String> names, LockOptions options) {
+    return MultiLock.of(names.stream().map(name -> single(name, options, false)).toList());
   }
 
-  private Single single(String name, LockOptions options, boolean oneSide) {
-    String refusal = refusal(engine.settings, options);
+  private SingleLock single(String name, LockOptions options, boolean oneSide) {
+    String refusal = refusal(engine.services.settings(), options);
     if (refusal != null) {
       throw new UnsupportedOperationException(refusal);
     }
-    return new Single(engine, Names.check(name), options, oneSide);
+    return new SingleLock(engine, threadHolds, Names.check(name), options, oneSide);
   }
 
   /** Sets this thread's {@link #currentHold}, and returns the one to put back afterwards. */
@@ -185,12 +192,12 @@ public final class DefaultLockManager implements LockManager {
 
   /** Whether the manager keeps nothing of any lock: no waiter, hold or unfinished release. */
   public boolean isIdle() {
-    return engine.lines.isEmpty() && engine.claims.isEmpty() && engine.releases.isIdle();
+    return engine.isIdle();
   }
 
   /** Where the locks are kept, without secrets. */
   public String address() {
-    return engine.store.address();
+    return engine.address();
   }
 
   /** The first step of a container's shutdown: wakes the waiters and waits for running calls. */
@@ -200,7 +207,7 @@ public final class DefaultLockManager implements LockManager {
 
   @Override
   public boolean isClosed() {
-    return engine.closed;
+    return engine.isClosed();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.internal.engine.runtime.Reports;
 import org.jspecify.annotations.Nullable;
 
 /** What a lock may be called: any well-formed, non-blank text of up to 1,024 UTF-8 bytes. */

@@ -1,4 +1,7 @@
-/** Holds, local queues, renewal, multi-locks and shutdown. Knows neither CDI nor Jedis. */
+/**
+ * Implements the public API. Below it are three layers, each of which uses only the later ones:
+ * {@code hold}, {@code runtime} and {@code state}. None knows of CDI or Jedis.
+ */
 @NullMarked
 package io.holdfast.internal.engine;
 

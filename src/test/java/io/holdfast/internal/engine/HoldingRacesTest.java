@@ -5,21 +5,18 @@ import static io.holdfast.internal.engine.Rig.ask;
 import static io.holdfast.internal.engine.Rig.granted;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.holdfast.DistributedLock;
-import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
 import io.holdfast.internal.engine.hold.Guard;
 import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.memory.SimulatedServer;
 import io.holdfast.internal.store.memory.SimulatedServer.Call;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** Races between a holder, its renewals and its release, each stepped by hand. */
@@ -132,7 +129,7 @@ class HoldingRacesTest {
   }
 
   @Test
-  void aLockPassesLocallyWithRisingTokensOnlyForItsStretch() {
+  void aLockPassesLocallyWithRisingTokensOnlyWithinItsCohortWindow() {
     granted(ask(a, PLAIN)).close();
     rig.clock.pass(5);
     Guard first = granted(ask(a, PLAIN));
@@ -142,32 +139,10 @@ class HoldingRacesTest {
     first.close();
     assertThat(first.isValid()).isFalse();
     assertThat(granted(second).token()).isGreaterThan(first.token());
-    rig.clock.skipMicros(Pace.STRETCH / 1_000);
+    rig.clock.skipMicros(Timing.COHORT_WINDOW / 1_000);
     second.join().close();
     assertThat(granted(remote).token()).isGreaterThan(second.join().token());
     assertThat(third).isNotDone();
-  }
-
-  @Test
-  void aLockOfferedToAThreadThatIsJustGivingUpIsReleased() throws InterruptedException {
-    granted(ask(a, PLAIN)).close();
-    rig.clock.pass(5);
-    Guard holder = granted(ask(a, PLAIN));
-    DefaultLock lock = (DefaultLock) a.getLock(Rig.NAME);
-    FutureTask<LockHandle> wait = new FutureTask<>(() -> lock.acquire(Duration.ofHours(1)));
-    Thread waiter = new Thread(wait);
-    waiter.start();
-    Line line = lock.target().engine().lines.get(Rig.NAME);
-    await().until(() -> LockSupport.getBlocker(waiter) == line);
-    synchronized (line) {
-      waiter.interrupt();
-      await().until(() -> waiter.getState() == Thread.State.BLOCKED);
-      holder.close();
-      assertThat(rig.lock().holdings()).hasSize(1);
-    }
-    waiter.join();
-    assertThatThrownBy(wait::get).hasCauseInstanceOf(InterruptedException.class);
-    rig.assertNothingIsLeft();
   }
 
   @Test

@@ -2,10 +2,12 @@ package io.holdfast.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.DistributedLock;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.Lockable;
 import io.holdfast.internal.engine.runtime.Host;
 import io.holdfast.internal.engine.runtime.StoreOpener;
 import io.holdfast.internal.engine.state.LockOptions;
@@ -28,26 +30,26 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
- * Engines on simulated servers, all on the test's own thread: nothing happens unless the test lets
+ * Managers on simulated servers, all on the test's own thread: nothing happens unless the test lets
  * time pass, or lets a request or a message through.
  */
-final class Rig {
-  static final String NAME = "stock";
-  static final LockOptions PLAIN = LockOptions.of(Request.EXCLUSIVE, false);
-  static final LockOptions FAIR = LockOptions.of(Request.EXCLUSIVE, true);
-  static final LockOptions READ = LockOptions.of(Request.SHARED, false);
+public final class Rig {
+  public static final String NAME = "stock";
+  public static final LockOptions PLAIN = LockOptions.of(Request.EXCLUSIVE, false);
+  public static final LockOptions FAIR = LockOptions.of(Request.EXCLUSIVE, true);
+  public static final LockOptions READ = LockOptions.of(Request.SHARED, false);
 
-  final ManualClock clock = new ManualClock();
-  final List<SimulatedServer> servers;
-  final SimulatedServer server;
+  public final ManualClock clock = new ManualClock();
+  public final List<SimulatedServer> servers;
+  public final SimulatedServer server;
 
   /** Is given the delivery of each message, to run now, later or never. */
   Consumer<Runnable> post = Runnable::run;
 
-  private final List<Engine> engines = new ArrayList<>();
+  private final List<DefaultLockManager> managers = new ArrayList<>();
 
   /** More than one server makes a Redlock. */
-  Rig(int serverCount) {
+  public Rig(int serverCount) {
     servers =
         IntStream.range(0, serverCount)
             .mapToObj(i -> new SimulatedServer(clock, i * 60_000_000L))
@@ -56,15 +58,15 @@ final class Rig {
   }
 
   /** Opens a manager with a lease of 30 s. */
-  DefaultLockManager open() {
+  public DefaultLockManager open() {
     return open("30s");
   }
 
-  DefaultLockManager open(String lease) {
+  public DefaultLockManager open(String lease) {
     return open(lease, (client, listener, timers) -> store(client, listener));
   }
 
-  DefaultLockManager open(String lease, StoreOpener opener) {
+  public DefaultLockManager open(String lease, StoreOpener opener) {
     Settings settings =
         Settings.from(
             Map.of(
@@ -76,10 +78,10 @@ final class Rig {
                 "node",
                 "holdfast.shutdown.grace",
                 "0"));
-    Threads threads = new Threads(clock);
-    Engine engine = new Engine(settings, Host.plain(), threads, opener);
-    engines.add(engine);
-    return new DefaultLockManager(engine);
+    DefaultLockManager manager =
+        new DefaultLockManager(settings, Host.plain(), new Threads(clock), opener);
+    managers.add(manager);
+    return manager;
   }
 
   private Store store(String client, Listener listener) {
@@ -128,47 +130,43 @@ final class Rig {
   }
 
   /** Starts an untimed wait. */
-  static CompletableFuture<Guard> ask(DefaultLockManager manager, LockOptions options) {
+  public static CompletableFuture<Guard> ask(DefaultLockManager manager, LockOptions options) {
     return manager.enterAsync(options, List.of(NAME), false, Durations.FOREVER);
   }
 
-  static CompletableFuture<Guard> ask(
+  public static CompletableFuture<Guard> ask(
       DefaultLockManager manager, LockOptions options, long waitMillis) {
     return manager.enterAsync(options, List.of(NAME), false, Duration.ofMillis(waitMillis));
   }
 
-  static Guard granted(CompletableFuture<Guard> wait) {
+  public static Guard granted(CompletableFuture<Guard> wait) {
     assertThat(wait).isCompleted();
     assertThat(wait.join().isValid()).isTrue();
     return wait.join();
   }
 
-  static Throwable refusal(CompletableFuture<?> wait) {
+  public static Throwable refusal(CompletableFuture<?> wait) {
     assertThat(wait).isCompletedExceptionally();
     return wait.handle((unused, failure) -> failure).join();
   }
 
+  public static Lockable lockable(DistributedLock lock) {
+    return ((DefaultLock) lock).lockable();
+  }
+
   /** The lock as the first server has it. */
-  Snapshot lock() {
+  public Snapshot lock() {
     return server.direct().inspect(NAME).join();
   }
 
-  void assertNothingIsLeft() {
+  public void assertNothingIsLeft() {
     assertThat(leftovers()).isEmpty();
   }
 
-  /** What the engines and servers still have of any lock. */
+  /** What the managers and servers still have of any lock. */
   List<Object> leftovers() {
     List<Object> left = new ArrayList<>();
-    for (Engine engine : engines) {
-      left.addAll(engine.lines.values());
-      left.addAll(engine.claims.values());
-      left.addAll(engine.grants.values());
-      left.addAll(engine.lapsing);
-      if (!engine.releases.isIdle()) {
-        left.add(engine.releases);
-      }
-    }
+    managers.stream().filter(manager -> !manager.isIdle()).forEach(left::add);
     for (SimulatedServer each : servers) {
       left.addAll(each.direct().list("", 10).join());
     }

@@ -19,6 +19,7 @@ import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.HashSet;
@@ -50,7 +51,7 @@ class StoreFailuresTest {
   }
 
   @Test
-  void anUnconfirmedGrantIsUndoneWithoutABar() {
+  void anUnconfirmedGrantIsUndoneWithoutATombstone() {
     CompletableFuture<Guard> wait = ask(open(StoreFailuresTest::unconfirmed), PLAIN, 0);
 
     assertThat(refusal(wait)).isInstanceOf(LockUnavailableException.class);
@@ -64,7 +65,10 @@ class StoreFailuresTest {
         open((operation, reply) -> stale.remove(operation) ? failure(Kind.UNKNOWN) : reply);
 
     LockOptions fixed = PLAIN.withLease(Duration.ofSeconds(1));
-    granted(manager.enterAsync(fixed, List.of(NAME, "other"), true, Duration.ZERO));
+    CompletableFuture<Guard> both =
+        manager.enterAsync(fixed, List.of(NAME, "other"), true, Duration.ZERO);
+    rig.clock.pass(0);
+    granted(both);
     assertThat(manager.getLock(NAME).isLocked()).isTrue();
     assertThat(manager.list("", 10)).hasSize(2);
     assertThat(manager.ping()).isCompleted();
@@ -165,6 +169,9 @@ class StoreFailuresTest {
                   Store.class.getClassLoader(),
                   new Class<?>[] {Store.class},
                   (proxy, method, arguments) -> {
+                    if (method.isDefault()) {
+                      return InvocationHandler.invokeDefault(proxy, method, arguments);
+                    }
                     if (forgetsReleases && method.getName().equals("release")) {
                       return CompletableFuture.completedFuture(true);
                     }

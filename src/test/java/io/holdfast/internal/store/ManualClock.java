@@ -49,10 +49,14 @@ public final class ManualClock implements Scheduler {
     task.run();
   }
 
-  /** A blocked thread lets no time pass. */
+  /** A wait with a limit lets the time pass. Any other waits for another thread of the test. */
   @Override
-  public void park(long nanos) {
-    LockSupport.parkNanos(this, nanos);
+  public void park(long limit) {
+    if (limit < Timers.NEVER) {
+      pass(1);
+    } else {
+      LockSupport.park(this);
+    }
   }
 
   /** Microseconds since the epoch. */

@@ -1,5 +1,5 @@
 /**
- * What a caller owns: re-entry, handles, multi-locks and loss callbacks. Start at {@link Target}.
+ * What a caller owns: re-entry, handles, multi-locks and loss callbacks. Start at {@link Locking}.
  */
 @NullMarked
 package io.holdfast.internal.engine.hold;

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param limit {@link Request#EXCLUSIVE}, {@link Request#SHARED}, or a semaphore's permits
  * @param lease a fixed lease, or null for one that is renewed
  * @param atLeast how long the lock stays taken even if released
- * @param label the name's template, for metrics
+ * @param label the name's template in {@code @Locked}, or empty for a lock taken in code
  */
 public record LockOptions(
     int limit, boolean fair, @Nullable Duration lease, Duration atLeast, String label) {
@@ -23,30 +23,21 @@ public record LockOptions(
     return new LockOptions(limit, fair, fixed, atLeast, label);
   }
 
-  public LockOptions untimed() {
+  public LockOptions withDefaultTerm() {
     return new LockOptions(limit, fair, null, Duration.ZERO, label);
   }
 
-  /** Whether this is the lock of a {@code @Locked} method, as opposed to one taken in code. */
-  public boolean annotated() {
-    return !label.isEmpty();
-  }
-
-  /** Whether the hold's term is simply the renewed lease. */
-  public boolean openEnded() {
+  /** Whether the lease is simply renewed until release: it is not fixed, and has no minimum. */
+  public boolean hasDefaultTerm() {
     return lease == null && atLeast.isZero();
   }
 
-  /** Whether threads of one manager may queue for it locally, and pass it among themselves. */
-  public boolean plain() {
-    return limit == Request.EXCLUSIVE && !fair && openEnded();
+  public boolean isAnnotated() {
+    return !label.isEmpty();
   }
 
-  public String kind() {
-    return switch (limit) {
-      case Request.SHARED -> "read";
-      case Request.EXCLUSIVE -> fair ? "fair" : "lock";
-      default -> "semaphore";
-    };
+  /** Whether callers wait in the local queue, and may pass the lease on among themselves. */
+  boolean isPlain() {
+    return limit == Request.EXCLUSIVE && !fair && hasDefaultTerm();
   }
 }

@@ -1,0 +1,136 @@
+package io.holdfast.internal.engine.hold;
+
+import static io.holdfast.internal.concurrent.Futures.whenDone;
+
+import io.holdfast.LockBusyException;
+import io.holdfast.LockUnavailableException;
+import io.holdfast.internal.concurrent.CallerThread;
+import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.engine.runtime.Caller;
+import io.holdfast.internal.engine.runtime.Engine;
+import io.holdfast.internal.engine.runtime.Observer.Probe;
+import io.holdfast.internal.engine.runtime.Services;
+import io.holdfast.internal.engine.state.Wait;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Takes locks. A blocking call and an asynchronous one both go through {@link Lockable#take}. They
+ * differ in the executor that runs their steps: the calling thread, or the callback pool.
+ */
+public final class Locking {
+  private Locking() {}
+
+  /**
+   * Returns the calling thread's hold, or if not {@code threadOwned} a handle's, with one more
+   * entry. If a grant and an interrupt cross, the grant counts and the interrupt flag is kept.
+   *
+   * @param maxWait in nanoseconds, or {@link Timing#NEVER}
+   * @throws LockBusyException if someone else had the lock when the wait ended
+   * @throws LockUnavailableException if the store gave no answer, or the manager is closed
+   */
+  public static AbstractHold await(
+      Lockable lock, boolean threadOwned, Ownership ownership, long maxWait, boolean interruptible)
+      throws InterruptedException {
+    if (interruptible && Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    AbstractHold held = threadOwned ? lock.reenter(ownership) : null;
+    if (held != null) {
+      return held;
+    }
+    Services services = lock.engine().services;
+    Probe probe = services.observations().observer.begin(lock.options().label(), lock.kind());
+    CallerThread thread = services.threads().callerThread();
+    Caller caller = caller(services, threadOwned, maxWait, thread);
+    AbstractHold hold;
+    try {
+      CompletableFuture<? extends AbstractHold> result = lock.take(caller);
+      thread.runUntilDone(result, interruptible ? caller::cancel : () -> {});
+      hold = Futures.resultOf(result);
+    } catch (RuntimeException thrown) {
+      Throwable failure = Futures.causeOf(thrown);
+      report(probe, failure);
+      if (failure instanceof CancellationException) {
+        Thread.interrupted();
+        throw new InterruptedException();
+      }
+      throw failure instanceof RuntimeException refusal ? refusal : thrown;
+    }
+    probe.granted();
+    hold.open(ownership, probe);
+    return hold;
+  }
+
+  /** Completes the result with a handle. Cancelling the result ends the wait. */
+  public static void start(Lockable lock, long maxWait, CompletableFuture<? super Guard> result) {
+    Services services = lock.engine().services;
+    Probe probe = services.observations().observer.begin(lock.options().label(), lock.kind());
+    if (lock.engine().isClosed()) {
+      // Here and now, because a closed manager is to start no thread.
+      probe.unavailable();
+      String name = lock.members().get(0).name();
+      result.completeExceptionally(services.reports().unavailable(name, Engine.CLOSED));
+      return;
+    }
+    Caller caller = caller(services, false, maxWait, services.threads()::callBack);
+    CompletableFuture<? extends AbstractHold> taking = lock.take(caller);
+    AtomicBoolean decided = new AtomicBoolean();
+    whenDone(
+        result,
+        (handle, failure) -> {
+          if (decided.compareAndSet(false, true)) {
+            caller.cancel();
+            probe.abandoned();
+          }
+        });
+    whenDone(
+        taking,
+        (hold, thrown) -> {
+          if (!decided.compareAndSet(false, true)) {
+            Optional.ofNullable(hold).ifPresent(AbstractHold::discard);
+          } else if (thrown == null) {
+            services.observations().tell(probe::granted, () -> deliver(hold, probe, result));
+          } else {
+            Throwable failure = Futures.causeOf(thrown);
+            services
+                .observations()
+                .tell(() -> report(probe, failure), () -> result.completeExceptionally(failure));
+          }
+        });
+  }
+
+  private static Caller caller(
+      Services services, boolean threadOwned, long maxWait, Executor executor) {
+    Thread thread = Thread.currentThread();
+    String name = thread.getName().isEmpty() ? "#" + thread.getId() : thread.getName();
+    Wait wait = new Wait(name, services.now(), maxWait);
+    return new Caller(
+        threadOwned ? thread : null,
+        wait,
+        executor,
+        new CompletableFuture<>(),
+        executor instanceof CallerThread);
+  }
+
+  private static void deliver(
+      AbstractHold hold, Probe probe, CompletableFuture<? super Guard> result) {
+    hold.open(Ownership.HANDLE, probe);
+    if (!result.complete(new HoldEntry(hold))) {
+      hold.discard();
+    }
+  }
+
+  private static void report(Probe probe, Throwable failure) {
+    if (failure instanceof LockBusyException) {
+      probe.busy();
+    } else if (failure instanceof LockUnavailableException) {
+      probe.unavailable();
+    } else {
+      probe.abandoned();
+    }
+  }
+}

@@ -1,0 +1,187 @@
+package io.holdfast.internal.engine.hold;
+
+import static io.holdfast.internal.concurrent.Futures.whenDone;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.engine.hold.MultiHold.Part;
+import io.holdfast.internal.engine.runtime.Caller;
+import io.holdfast.internal.engine.runtime.Observer.Probe;
+import io.holdfast.internal.engine.runtime.Services;
+import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.store.StoreException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One acquisition of a multi-lock. All its steps run on the caller's executor, one after another.
+ *
+ * <p>It waits for a member only while it holds nothing but earlier members, so it cannot deadlock.
+ * Members are renewed meanwhile, and their own terms start once all are held. If one has been lost
+ * by then, it starts over. Whatever ends it early gives back what it has taken.
+ *
+ * <p>After a run of free members it tries as many again at once, without waiting, and gives back
+ * those that follow a busy one. So 1,000 free members take 15 round trips.
+ */
+final class MultiAcquire {
+  private static final int MOST_ROUNDS = 3;
+
+  /**
+   * Fewer members are taken one by one, so that two small multi-locks never turn each other away.
+   */
+  private static final int SHORTEST_RUN = 8;
+
+  /** {@code term} is what to start once all members are held, if the default term is not it. */
+  private record Taken(Part part, @Nullable LockOptions term) {}
+
+  private final MultiLock lock;
+  private final Caller caller;
+  private final Services services;
+  private final CompletableFuture<MultiHold> result = new CompletableFuture<>();
+  private final List<Taken> taken = new ArrayList<>();
+  private int run;
+  private int rounds;
+
+  MultiAcquire(MultiLock lock, Caller caller) {
+    this.lock = lock;
+    this.caller = caller;
+    services = lock.engine().services;
+  }
+
+  CompletableFuture<MultiHold> start() {
+    takeNext();
+    return result;
+  }
+
+  private void takeNext() {
+    List<SingleLock> left = lock.members().subList(taken.size(), lock.members().size());
+    if (caller.cancelled().isDone()) {
+      fail(new CancellationException());
+    } else if (left.isEmpty()) {
+      startTerms();
+    } else if (run >= SHORTEST_RUN && left.size() > 1) {
+      tryAtOnce(left.subList(0, Math.min(run, left.size())));
+    } else {
+      CompletableFuture<Taken> next = take(left.get(0), caller);
+      then(
+          next,
+          () -> {
+            taken.add(Futures.resultOf(next));
+            run++;
+            takeNext();
+          });
+    }
+  }
+
+  private void tryAtOnce(List<SingleLock> members) {
+    Caller impatient = caller.withoutWaiting(services.now());
+    List<CompletableFuture<Taken>> tries =
+        members.stream().map(each -> take(each, impatient)).toList();
+    then(
+        allOf(tries),
+        () -> {
+          List<Part> surplus = new ArrayList<>();
+          for (CompletableFuture<Taken> attempt : tries) {
+            if (attempt.isCompletedExceptionally()) {
+              run = 0;
+            } else if (run == 0) {
+              surplus.add(Futures.resultOf(attempt).part());
+            } else {
+              taken.add(Futures.resultOf(attempt));
+              run++;
+            }
+          }
+          then(giveBack(surplus), this::takeNext);
+        });
+  }
+
+  private CompletableFuture<Taken> take(SingleLock member, Caller how) {
+    AbstractHold held = how.owner() == null ? null : member.reenter(Ownership.HANDLE);
+    if (held != null) {
+      return completedFuture(new Taken(new Part((SingleHold) held, new HoldEntry(held)), null));
+    }
+    LockOptions term = member.options().hasDefaultTerm() ? null : member.options();
+    return completedFuture(member.with(member.options().withDefaultTerm()))
+        .thenCompose(renewed -> renewed.take(how))
+        .thenApply(
+            hold -> {
+              hold.open(Ownership.HANDLE, Probe.NONE);
+              return new Taken(new Part(hold, new HoldEntry(hold)), term);
+            });
+  }
+
+  private void startTerms() {
+    List<CompletableFuture<Boolean>> starts = new ArrayList<>();
+    for (Taken member : taken) {
+      if (member.term() != null) {
+        starts.add(member.part().hold().startTerm(member.term()));
+      }
+    }
+    long limit =
+        Math.min(
+            services.timing().timeout(),
+            services.timing().cutOff(caller.callWait()) - services.now());
+    then(
+        atMost(limit, allOf(starts)),
+        () -> finish(starts.stream().allMatch(start -> start.getNow(false))));
+  }
+
+  private void finish(boolean termsStarted) {
+    if (termsStarted && taken.stream().allMatch(member -> member.part().hold().isValid())) {
+      ThreadHolds.Key key = caller.owner() == null ? null : lock.keyFor(caller.owner());
+      result.complete(MultiHold.of(services, lock.threadHolds(), key, removeAll()));
+    } else if (++rounds >= MOST_ROUNDS || caller.callWait().isOver(services.now())) {
+      String why = "it did not confirm every member's lease in time";
+      fail(
+          services
+              .reports()
+              .unavailable(
+                  lock.name(), new StoreException(StoreException.Kind.NOT_RUN, why, null)));
+    } else {
+      run = 0;
+      then(giveBack(removeAll()), this::takeNext);
+    }
+  }
+
+  private void fail(Throwable failure) {
+    then(giveBack(removeAll()), () -> result.completeExceptionally(failure));
+  }
+
+  /** Completes when the store has confirmed it, or when that would keep the caller too long. */
+  private CompletableFuture<?> giveBack(List<Part> parts) {
+    long limit = services.timing().undoWait(caller.callWait(), services.now());
+    return atMost(limit, allOf(List.of(MultiHold.leaveAll(parts, true))));
+  }
+
+  private List<Part> removeAll() {
+    List<Part> parts = taken.stream().map(Taken::part).toList();
+    taken.clear();
+    return parts;
+  }
+
+  /** Runs the next step once the future is done. A step that throws fails the acquisition. */
+  private void then(CompletableFuture<?> future, Runnable step) {
+    Runnable guarded =
+        () -> {
+          try {
+            step.run();
+          } catch (RuntimeException e) {
+            fail(Futures.causeOf(e));
+          }
+        };
+    whenDone(future, (unused, failure) -> caller.executor().execute(guarded));
+  }
+
+  private CompletableFuture<Boolean> atMost(long nanos, CompletableFuture<Boolean> future) {
+    return services.timers().atMost(nanos, future, false);
+  }
+
+  /** Completes with true when all are done, whether or not they succeeded. */
+  private static CompletableFuture<Boolean> allOf(List<? extends CompletableFuture<?>> futures) {
+    return CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))
+        .handle((unused, failure) -> true);
+  }
+}

@@ -1,0 +1,99 @@
+package io.holdfast.internal.engine.hold;
+
+import io.holdfast.LockLost.Reason;
+import io.holdfast.internal.engine.hold.AbstractHold.Loss;
+import io.holdfast.internal.engine.runtime.Acquisition;
+import io.holdfast.internal.engine.runtime.Holder;
+import io.holdfast.internal.engine.runtime.Reports;
+import io.holdfast.internal.engine.runtime.Services;
+import io.holdfast.internal.engine.state.LockOptions;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A hold on one name. */
+final class SingleHold extends AbstractHold implements Holder {
+  final Acquisition acquisition;
+
+  private volatile boolean fixedLease;
+
+  /** The hold exists before it is granted, so that it hears of a loss however soon that comes. */
+  SingleHold(
+      Services services,
+      ThreadHolds threadHolds,
+      ThreadHolds.@Nullable Key key,
+      Function<Holder, Acquisition> prepare) {
+    super(services, threadHolds, key);
+    acquisition = prepare.apply(this);
+    fixedLease = acquisition.options().lease() != null;
+  }
+
+  CompletableFuture<Boolean> startTerm(LockOptions options) {
+    fixedLease = options.lease() != null;
+    return acquisition.startTerm(options);
+  }
+
+  @Override
+  public void lost(Reason reason) {
+    lose(new Loss(acquisition.name(), reason));
+  }
+
+  @Override
+  public boolean belongsToCall() {
+    return acquisition.options().isAnnotated() || key != null;
+  }
+
+  @Override
+  public boolean isCallersAlone() {
+    return key != null && key.thread() == Thread.currentThread() && isOwnersAlone();
+  }
+
+  @Override
+  long nanosLeft() {
+    return acquisition.remaining();
+  }
+
+  @Override
+  @Nullable Loss findLoss() {
+    return lossFor(acquisition.lease().loss());
+  }
+
+  @Override
+  CompletableFuture<@Nullable Loss> release(boolean unused, boolean mayBlock) {
+    return acquisition.release(unused, mayBlock).thenApply(this::lossFor);
+  }
+
+  @Override
+  void onLoss(Loss found) {
+    services.reports().lost(found.name(), token(), found.reason(), fixedLease);
+  }
+
+  private @Nullable Loss lossFor(@Nullable Reason reason) {
+    return reason == null ? null : new Loss(acquisition.name(), reason);
+  }
+
+  @Override
+  public List<String> names() {
+    return List.of(acquisition.name());
+  }
+
+  @Override
+  public long token() {
+    return acquisition.token();
+  }
+
+  @Override
+  public long token(String name) {
+    if (!acquisition.name().equals(name)) {
+      throw new IllegalArgumentException(
+          Reports.lock(String.valueOf(name)) + " is not in this hold");
+    }
+    return token();
+  }
+
+  @Override
+  public String toString() {
+    return Reports.lock(acquisition.name()) + " with token " + token();
+  }
+}

@@ -1,0 +1,104 @@
+package io.holdfast.internal.engine.hold;
+
+import io.holdfast.internal.engine.runtime.Caller;
+import io.holdfast.internal.engine.runtime.Engine;
+import io.holdfast.internal.engine.runtime.Reports;
+import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Snapshot;
+import io.holdfast.internal.store.Snapshot.Holding;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One name in one manager.
+ *
+ * @param oneSide whether this is a side of a read-write lock, which sees only that side's holders
+ */
+public record SingleLock(
+    Engine engine, ThreadHolds threadHolds, String name, LockOptions options, boolean oneSide)
+    implements Lockable {
+
+  @Override
+  public String kind() {
+    return switch (options.limit()) {
+      case Request.SHARED -> "read";
+      case Request.EXCLUSIVE -> options.fair() ? "fair" : "lock";
+      default -> "semaphore";
+    };
+  }
+
+  @Override
+  public List<SingleLock> members() {
+    return List.of(this);
+  }
+
+  @Override
+  public SingleLock withLease(@Nullable Duration lease) {
+    return with(options.withLease(lease));
+  }
+
+  SingleLock with(LockOptions other) {
+    return new SingleLock(engine, threadHolds, name, other, oneSide);
+  }
+
+  @Override
+  public ThreadHolds.Key keyFor(Thread thread) {
+    return new ThreadHolds.Key(thread, name, options.limit());
+  }
+
+  @Override
+  public CompletableFuture<SingleHold> take(Caller caller) {
+    Thread owner = caller.owner();
+    refuseUpgrade(owner);
+    SingleHold writer = options.limit() == Request.SHARED ? heldBy(owner, Request.EXCLUSIVE) : null;
+    ThreadHolds.Key key = owner == null ? null : keyFor(owner);
+    SingleHold hold =
+        new SingleHold(
+            engine.services,
+            threadHolds,
+            key,
+            holder -> engine.prepare(name, options, caller, holder));
+    return engine
+        .start(hold.acquisition, writer == null ? null : writer.acquisition)
+        .thenApply(granted -> hold);
+  }
+
+  void refuseUpgrade(@Nullable Thread owner) {
+    if (options.limit() == Request.EXCLUSIVE
+        && heldBy(owner, Request.SHARED) != null
+        && heldBy(owner, Request.EXCLUSIVE) == null) {
+      throw new IllegalStateException(
+          Reports.lock(name)
+              + " cannot be upgraded from read to write, as two such threads would deadlock."
+              + " Release the read lock first, or take the write lock from the start");
+    }
+  }
+
+  private @Nullable SingleHold heldBy(@Nullable Thread owner, int limit) {
+    AbstractHold hold =
+        owner == null ? null : threadHolds.live(new ThreadHolds.Key(owner, name, limit));
+    return hold != null && hold.isValid() ? (SingleHold) hold : null;
+  }
+
+  public Snapshot inspect() {
+    return engine.withLocalWaiters(engine.ask(name, store -> store.inspect(name)));
+  }
+
+  public List<Holding> holders() {
+    boolean exclusive = options.limit() == Request.EXCLUSIVE;
+    return inspect().holdings().stream()
+        .filter(holding -> !oneSide || holding.exclusive() == exclusive)
+        .toList();
+  }
+
+  /** Removes those of these holds that Holdfast made and that are still there. */
+  public boolean evict(List<Holding> seen) {
+    List<String> ids = seen.stream().map(Holding::id).filter(id -> !id.isEmpty()).toList();
+    boolean removed = !ids.isEmpty() && engine.ask(name, store -> store.evict(name, ids));
+    ids.forEach(engine::evicted);
+    return removed;
+  }
+}

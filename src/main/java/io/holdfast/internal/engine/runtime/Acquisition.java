@@ -1,0 +1,192 @@
+package io.holdfast.internal.engine.runtime;
+
+import static io.holdfast.internal.concurrent.Futures.whenDone;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.holdfast.LockLost.Reason;
+import io.holdfast.internal.concurrent.CallerThread;
+import io.holdfast.internal.engine.state.Lease;
+import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.engine.state.LockState;
+import io.holdfast.internal.engine.state.Refusal;
+import io.holdfast.internal.engine.state.Timing;
+import io.holdfast.internal.engine.state.Waiter;
+import io.holdfast.internal.store.Store.Io;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call for one name, from its arrival to its release. It is the state machine's {@link Waiter},
+ * with the futures through which the caller hears what was decided.
+ */
+public final class Acquisition extends Waiter {
+  /** Is dropped when the wait ends, which keeps a held lock small. */
+  private record Pending(Caller caller, CompletableFuture<Acquisition> result) {}
+
+  private final Services services;
+  private final LockRunner lock;
+  private final Holder holder;
+  private final CompletableFuture<@Nullable Reason> released = new CompletableFuture<>();
+  private volatile @Nullable Pending pending;
+  private volatile @Nullable CompletableFuture<Boolean> termStart;
+  private volatile @Nullable Lease lease;
+  private long token;
+
+  /** The thread that is about to wait for the store anyway, and so may do the I/O itself. */
+  private @Nullable Thread ioThread;
+
+  Acquisition(
+      Services services, LockRunner lock, LockOptions options, Caller caller, Holder holder) {
+    super(options, caller.callWait());
+    this.services = services;
+    this.lock = lock;
+    this.holder = holder;
+    pending = new Pending(caller, new CompletableFuture<>());
+  }
+
+  /** Runs the event that starts the wait. The result completes on the caller's executor. */
+  CompletableFuture<Acquisition> start(Consumer<LockState> arrival) {
+    Pending call = requireNonNull(pending);
+    Timing timing = services.timing();
+    // I/O can take a whole timeout, which must not make the call overrun.
+    boolean fits = timing.cutOff(callWait()) - services.now() > timing.timeout() * 97 / 100;
+    stepWithIo(call.caller().mayBlock() && fits, arrival);
+    if (!isDone()) {
+      whenDone(call.caller().cancelled(), (unused, none) -> cancel(call));
+    }
+    return call.result();
+  }
+
+  /** If the grant came first, it stands. Otherwise the call fails once its request is undone. */
+  private void cancel(Pending call) {
+    if (!isDone() && lock.query(state -> state.cancel(this))) {
+      long limit = services.timing().undoWait(callWait(), services.now());
+      Runnable fail = () -> call.result().cancel(false);
+      whenDone(
+          services.timers().atMost(limit, released, null),
+          (unused, none) -> call.caller().executor().execute(fail));
+    }
+  }
+
+  /** Starts a multi-lock member's own term. Completes with false if the lease is lost first. */
+  public CompletableFuture<Boolean> startTerm(LockOptions options) {
+    CompletableFuture<Boolean> started = new CompletableFuture<>();
+    termStart = started;
+    lock.step(state -> state.startTerm(lease(), this, options));
+    return lease().isLive() ? started : completedFuture(false);
+  }
+
+  /** Completes within the timeout, with the reason if the lease turns out to have been lost. */
+  public CompletableFuture<@Nullable Reason> release(boolean unused, boolean mayBlock) {
+    stepWithIo(mayBlock, state -> state.release(lease(), this, unused));
+    return released;
+  }
+
+  /** Nanoseconds for which the lease can be trusted; zero if and only if it has ended. */
+  public long remaining() {
+    Lease granted = lease();
+    long left = granted.deadline() - services.now();
+    if (left <= 0) {
+      // A renewal may be moving the deadline just now. The state machine decides which came first.
+      lock.step(state -> state.checkDeadline(granted));
+      left = Math.max(granted.deadline() - services.now(), 1);
+    }
+    return granted.isLive() ? left : 0;
+  }
+
+  /** Declares the lease lost because the manager is closing. */
+  public void shutDown(boolean release) {
+    lock.step(state -> state.shutDown(lease(), this, release));
+  }
+
+  public String name() {
+    return lock.name;
+  }
+
+  public Holder holder() {
+    return holder;
+  }
+
+  public Lease lease() {
+    return requireNonNull(lease);
+  }
+
+  public long token() {
+    return token;
+  }
+
+  boolean blocksAnnotatedMethod() {
+    Pending call = pending;
+    return call != null
+        && call.caller().executor() instanceof CallerThread
+        && options().isAnnotated();
+  }
+
+  void refuse(Refusal refusal) {
+    lock.step(state -> state.refuse(this, refusal));
+  }
+
+  private void stepWithIo(boolean mayBlock, Consumer<LockState> event) {
+    ioThread = mayBlock ? Thread.currentThread() : null;
+    lock.step(event);
+    ioThread = null;
+  }
+
+  /** Only the first exchange may block the caller: a retry might no longer fit in its wait. */
+  Io takeIo() {
+    if (ioThread != Thread.currentThread()) {
+      return Io.BACKGROUND;
+    }
+    ioThread = null;
+    return Io.CALLER;
+  }
+
+  // The state machine's effects. All but setLease run after the step, with no monitor held.
+
+  void setLease(Lease granted, long givenToken) {
+    token = givenToken;
+    lease = granted;
+  }
+
+  void onOffer() {
+    Pending call = pending;
+    if (call != null) {
+      call.caller().executor().execute(() -> lock.step(state -> state.takeOffer(this)));
+    }
+  }
+
+  void onGranted() {
+    endWait(result -> result.complete(this));
+  }
+
+  /** The exception is made on the caller's executor, for the sake of its stack trace. */
+  void onRefused(Refusal refusal) {
+    Supplier<RuntimeException> exception = services.reports().refusal(name(), this, refusal);
+    endWait(result -> result.completeExceptionally(exception.get()));
+  }
+
+  private void endWait(Consumer<CompletableFuture<Acquisition>> outcome) {
+    Pending call = requireNonNull(pending);
+    pending = null;
+    call.caller().executor().execute(() -> outcome.accept(call.result()));
+  }
+
+  void onTermStarted(boolean started) {
+    CompletableFuture<Boolean> result = termStart;
+    if (result != null) {
+      result.complete(started);
+    }
+  }
+
+  void onLost(Reason reason) {
+    holder.lost(reason);
+    onTermStarted(false);
+  }
+
+  void onReleased(@Nullable Reason loss) {
+    released.complete(loss);
+  }
+}

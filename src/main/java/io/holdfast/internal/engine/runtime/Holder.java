@@ -1,0 +1,19 @@
+package io.holdfast.internal.engine.runtime;
+
+import io.holdfast.LockLost.Reason;
+
+/**
+ * What the runtime needs from the owner of a hold. It calls none of these under a lock's monitor.
+ */
+public interface Holder {
+  void lost(Reason reason);
+
+  /** Whether its thread has ended, and nobody is left who could release it. */
+  boolean isOrphaned();
+
+  /** Whether running code will release it, as opposed to a handle that someone keeps. */
+  boolean belongsToCall();
+
+  /** Whether only the calling thread could release it. */
+  boolean isCallersAlone();
+}

@@ -1,0 +1,257 @@
+package io.holdfast.internal.engine.runtime;
+
+import io.holdfast.LockLost.Reason;
+import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.concurrent.Timers;
+import io.holdfast.internal.engine.state.Effects;
+import io.holdfast.internal.engine.state.Effects.Timer;
+import io.holdfast.internal.engine.state.Effects.Traffic;
+import io.holdfast.internal.engine.state.Environment;
+import io.holdfast.internal.engine.state.Lease;
+import io.holdfast.internal.engine.state.LockState;
+import io.holdfast.internal.engine.state.Refusal;
+import io.holdfast.internal.engine.state.Renewal;
+import io.holdfast.internal.engine.state.Waiter;
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Store.Io;
+import io.holdfast.internal.store.StoreException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one name's {@link LockState}. Each event is one step under this object's monitor. The step's
+ * effects are carried out after the monitor is released, so nothing under it blocks, or calls the
+ * store, a hold or another lock.
+ *
+ * <p>A runner whose state is empty retires, and passes any later event to the name's next runner.
+ */
+final class LockRunner implements Effects {
+  /** A manager's runners: by name, and by each id about which the store may send a message. */
+  static final class Registry {
+    final Map<String, LockRunner> byName = new ConcurrentHashMap<>();
+    final Map<String, LockRunner> byId = new ConcurrentHashMap<>();
+
+    private final Services services;
+    private final Environment environment;
+    private final AtomicLong lastId = new AtomicLong();
+
+    Registry(Services services, Environment environment) {
+      this.services = services;
+      this.environment = environment;
+    }
+
+    LockRunner open(String name) {
+      return byName.computeIfAbsent(name, unused -> new LockRunner(name, this));
+    }
+  }
+
+  final String name;
+
+  private final Registry registry;
+  private final LockState state;
+  private @Nullable List<Runnable> effects;
+  private boolean retired;
+
+  private LockRunner(String name, Registry registry) {
+    this.name = name;
+    this.registry = registry;
+    state = new LockState(name, registry.environment, this);
+  }
+
+  void step(Consumer<LockState> event) {
+    query(
+        current -> {
+          event.accept(current);
+          return true;
+        });
+  }
+
+  /** A step that has a result. */
+  <T extends @Nullable Object> T query(Function<LockState, T> event) {
+    for (LockRunner runner = this; ; runner = registry.open(name)) {
+      List<Runnable> due = null;
+      try {
+        synchronized (runner) {
+          if (!runner.retired) {
+            try {
+              return runner.state.step(registry.services.now(), event);
+            } finally {
+              due = runner.endStep();
+            }
+          }
+        }
+      } finally {
+        if (due != null) {
+          due.forEach(Futures::runLogged);
+        }
+      }
+    }
+  }
+
+  private @Nullable List<Runnable> endStep() {
+    if (state.isEmpty()) {
+      retired = true;
+      registry.byName.remove(name, this);
+    }
+    List<Runnable> due = effects;
+    effects = null;
+    return due;
+  }
+
+  private void afterStep(Runnable effect) {
+    if (effects == null) {
+      effects = new ArrayList<>(2);
+    }
+    effects.add(effect);
+  }
+
+  @Override
+  public Timer setTimer(long time, Runnable decision) {
+    return new StepTimer(time, decision);
+  }
+
+  @Override
+  public String openId() {
+    String id = registry.environment.idPrefix() + registry.lastId.incrementAndGet();
+    registry.byId.put(id, this);
+    return id;
+  }
+
+  @Override
+  public void closeId(String id) {
+    registry.byId.remove(id);
+  }
+
+  @Override
+  public void readyToAcquire(String id, Traffic traffic, Waiter waiter) {
+    Sender.Exchange<Request, Answer> exchange =
+        new Sender.Exchange<>(
+            name,
+            () -> query(current -> current.nextAcquire(id)),
+            (sent, answer, failure) ->
+                step(current -> current.acquireAnswered(id, answer, failure)));
+    afterStep(() -> sender().acquire(exchange, traffic, of(waiter).takeIo()));
+  }
+
+  @Override
+  public void readyToRenew(String id, Waiter holder) {
+    Sender.Exchange<Renewal.Sent, Boolean> exchange =
+        new Sender.Exchange<>(
+            name,
+            () -> {
+              boolean threadEnded = of(holder).holder().isOrphaned();
+              return query(current -> current.nextRenewal(id, holder, threadEnded));
+            },
+            (sent, held, failure) ->
+                step(
+                    current -> current.renewalAnswered(sent, Objects.equals(held, true), failure)));
+    afterStep(() -> sender().renew(exchange));
+  }
+
+  @Override
+  public void readyToRelease(String id, @Nullable Waiter caller) {
+    Sender.Exchange<Release, Boolean> exchange =
+        new Sender.Exchange<>(
+            name,
+            () -> query(current -> current.nextRelease(id)),
+            (sent, held, failure) ->
+                step(current -> current.releaseAnswered(id, Objects.equals(held, true), failure)));
+    afterStep(
+        () -> sender().release(exchange, caller == null ? Io.BACKGROUND : of(caller).takeIo()));
+  }
+
+  @Override
+  public void offer(Waiter waiter) {
+    afterStep(of(waiter)::onOffer);
+  }
+
+  @Override
+  public void granted(Waiter waiter, Lease lease, long token) {
+    // At once, because the next step may already report the loss of this lease.
+    of(waiter).setLease(lease, token);
+    afterStep(of(waiter)::onGranted);
+  }
+
+  @Override
+  public void refused(Waiter waiter, Refusal refusal) {
+    afterStep(() -> of(waiter).onRefused(refusal));
+  }
+
+  @Override
+  public void termStarted(Waiter holder) {
+    afterStep(() -> of(holder).onTermStarted(true));
+  }
+
+  @Override
+  public void renewalFailed(Waiter holder, long sent, StoreException failure) {
+    afterStep(
+        () -> {
+          registry.services.observations().renewalFailed(holder.options().label());
+          registry.services.reports().renewalFailed(name, sent, failure);
+        });
+  }
+
+  @Override
+  public void renewalStopped(Waiter holder, boolean threadEnded) {
+    String thread = holder.callWait().thread();
+    afterStep(() -> registry.services.reports().renewalStopped(name, thread, threadEnded));
+  }
+
+  @Override
+  public void lost(Waiter holder, Reason reason) {
+    afterStep(() -> of(holder).onLost(reason));
+  }
+
+  @Override
+  public void released(Waiter caller, @Nullable Reason loss) {
+    afterStep(() -> of(caller).onReleased(loss));
+  }
+
+  private Sender sender() {
+    return registry.services.sender();
+  }
+
+  static Acquisition of(Waiter waiter) {
+    return (Acquisition) waiter;
+  }
+
+  /** The watchdog may have taken a timer to run just as a step cancels it, so it checks again. */
+  private final class StepTimer implements Timer, Runnable {
+    private final Timers.Timer timer;
+    private @Nullable Runnable decision;
+
+    StepTimer(long time, Runnable decision) {
+      this.decision = decision;
+      timer = registry.services.timers().at(time, this);
+    }
+
+    @Override
+    public void run() {
+      step(
+          current -> {
+            Runnable due = decision;
+            decision = null;
+            if (due != null) {
+              due.run();
+            }
+          });
+    }
+
+    @Override
+    public void cancel() {
+      if (decision != null) {
+        decision = null;
+        timer.cancel();
+      }
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package io.holdfast.internal.engine.runtime;
+
+import static io.holdfast.internal.concurrent.Futures.whenDone;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.store.Store.Io;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Limits how many requests of one kind are in flight to one server. The others wait here, where no
+ * timeout runs, and lock names take turns, so that a crowd on one name does not delay the rest.
+ */
+final class SendQueue {
+  static final CompletableFuture<?> NOTHING = completedFuture(true);
+
+  interface Turn {
+    /** Sends a request and returns its future, or {@link #NOTHING} if none is needed any more. */
+    CompletableFuture<?> send(Io io);
+  }
+
+  private final int limit;
+
+  // The monitor guards these, and is not held during a turn.
+  private final Map<String, Queue<Turn>> waiting = new LinkedHashMap<>();
+  private int inFlight;
+  private boolean draining;
+
+  SendQueue(int limit) {
+    this.limit = limit;
+  }
+
+  /** Returns false if the turn had to be queued. Only a turn that is taken at once may block. */
+  boolean submit(String name, Io io, Turn turn) {
+    synchronized (this) {
+      if (inFlight >= limit || draining || !waiting.isEmpty()) {
+        waiting.computeIfAbsent(name, unused -> new ArrayDeque<>(1)).add(turn);
+        return false;
+      }
+      inFlight++;
+    }
+    take(turn, io);
+    return true;
+  }
+
+  private void take(Turn turn, Io io) {
+    CompletableFuture<?> sent = NOTHING;
+    try {
+      sent = turn.send(io);
+    } finally {
+      whenDone(sent, (result, failure) -> finished());
+    }
+  }
+
+  /** One thread at a time drains the queue, in a loop, since a store may answer at once. */
+  private void finished() {
+    synchronized (this) {
+      inFlight--;
+      if (draining || waiting.isEmpty()) {
+        return;
+      }
+      draining = true;
+    }
+    for (Turn turn = next(); turn != null; turn = next()) {
+      Turn due = turn;
+      Futures.runLogged(() -> take(due, Io.BACKGROUND));
+    }
+  }
+
+  private synchronized @Nullable Turn next() {
+    draining = inFlight < limit && !waiting.isEmpty();
+    if (!draining) {
+      return null;
+    }
+    inFlight++;
+    String name = waiting.keySet().iterator().next();
+    Queue<Turn> turns = requireNonNull(waiting.remove(name));
+    if (turns.size() > 1) {
+      waiting.put(name, turns);
+    }
+    return turns.remove();
+  }
+}

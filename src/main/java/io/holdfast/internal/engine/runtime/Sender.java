@@ -1,0 +1,173 @@
+package io.holdfast.internal.engine.runtime;
+
+import static io.holdfast.internal.concurrent.Futures.whenDone;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.holdfast.internal.concurrent.Timers;
+import io.holdfast.internal.engine.state.Effects.Traffic;
+import io.holdfast.internal.engine.state.Renewal;
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.Store.Io;
+import io.holdfast.internal.store.StoreException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends the state machines' requests to the store, each when its turn comes, and brings back the
+ * answers. Every server has a {@link SendQueue} for each kind of traffic.
+ */
+public final class Sender {
+  private static final int MOST_IN_FLIGHT = 1_024;
+  private static final int MOST_HEARTBEAT_BATCHES = 4;
+  private static final int HEARTBEATS_PER_BATCH = 256;
+
+  interface Reply<Q, A> {
+    /** Exactly one of {@code answer} and {@code failure} is null. */
+    void accept(Q sent, @Nullable A answer, @Nullable StoreException failure);
+  }
+
+  /** The request is built when its turn comes, and is null if it is no longer needed then. */
+  record Exchange<Q, A>(String name, Supplier<@Nullable Q> request, Reply<Q, A> reply) {}
+
+  private static final class Queues {
+    final SendQueue acquires = new SendQueue(MOST_IN_FLIGHT);
+    final SendQueue renewals = new SendQueue(MOST_IN_FLIGHT);
+    final SendQueue releases = new SendQueue(MOST_IN_FLIGHT);
+    final SendQueue batches = new SendQueue(MOST_HEARTBEAT_BATCHES);
+    final Queue<Exchange<Request, Answer>> heartbeats = new ConcurrentLinkedQueue<>();
+  }
+
+  private final Store store;
+  private final Timers timers;
+  private final Outages outages;
+  private final LateReleases late;
+  private final Map<String, Queues> servers = new ConcurrentHashMap<>();
+  private volatile boolean closed;
+
+  Sender(Store store, Timers timers, Outages outages, LateReleases late) {
+    this.store = store;
+    this.timers = timers;
+    this.outages = outages;
+    this.late = late;
+  }
+
+  void acquire(Exchange<Request, Answer> exchange, Traffic traffic, Io io) {
+    Queues queues = queuesFor(exchange.name());
+    if (traffic == Traffic.HEARTBEAT) {
+      queues.heartbeats.add(exchange);
+      queues.batches.submit("", Io.BACKGROUND, unused -> sendHeartbeats(queues));
+    } else {
+      submit(
+          traffic == Traffic.RELEASE ? queues.releases : queues.acquires,
+          exchange,
+          io,
+          store::acquire);
+    }
+  }
+
+  void renew(Exchange<Renewal.Sent, Boolean> exchange) {
+    String name = exchange.name();
+    submit(
+        queuesFor(name).renewals,
+        exchange,
+        Io.BACKGROUND,
+        (sent, io) -> store.renew(name, sent.id(), sent.token(), sent.term(), sent.owner()));
+  }
+
+  void release(Exchange<Release, Boolean> exchange, Io io) {
+    submit(
+        queuesFor(exchange.name()).releases,
+        exchange,
+        io,
+        (release, how) ->
+            closed
+                ? late.send(release, how)
+                : store.release(release, how).exceptionallyCompose(this::giveUpIfClosed));
+  }
+
+  /** From now on no release is retried, and each new one opens a store of its own. */
+  void close() {
+    closed = true;
+  }
+
+  private CompletableFuture<Boolean> giveUpIfClosed(Throwable failure) {
+    return closed ? completedFuture(true) : CompletableFuture.failedFuture(failure);
+  }
+
+  private <Q, A> void submit(
+      SendQueue queue,
+      Exchange<Q, A> exchange,
+      Io io,
+      BiFunction<Q, Io, CompletableFuture<A>> operation) {
+    SendQueue.Turn turn =
+        how -> {
+          Q request = exchange.request().get();
+          if (request == null) {
+            return SendQueue.NOTHING;
+          }
+          long sent = timers.now();
+          try {
+            return deliver(exchange, request, sent, operation.apply(request, how));
+          } catch (OutOfMemoryError noThread) {
+            return deliver(exchange, request, sent, CompletableFuture.failedFuture(noThread));
+          }
+        };
+    if (!queue.submit(exchange.name(), io, turn)) {
+      outages.backlogged(exchange.name());
+    }
+  }
+
+  private CompletableFuture<?> sendHeartbeats(Queues queues) {
+    List<Exchange<Request, Answer>> batch = new ArrayList<>();
+    List<Request> requests = new ArrayList<>();
+    while (batch.size() < HEARTBEATS_PER_BATCH) {
+      Exchange<Request, Answer> exchange = queues.heartbeats.poll();
+      if (exchange == null) {
+        break;
+      }
+      Request request = exchange.request().get();
+      if (request != null) {
+        batch.add(exchange);
+        requests.add(request);
+      }
+    }
+    if (batch.isEmpty()) {
+      return SendQueue.NOTHING;
+    }
+    List<CompletableFuture<Answer>> answers = new ArrayList<>(store.acquireAll(requests));
+    for (int i = 0; i < batch.size(); i++) {
+      answers.set(
+          i, deliver(batch.get(i), requests.get(i), requests.get(i).stamp(), answers.get(i)));
+    }
+    return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new));
+  }
+
+  private <Q, A> CompletableFuture<A> deliver(
+      Exchange<Q, A> exchange, Q request, long sent, CompletableFuture<A> answer) {
+    whenDone(
+        answer,
+        (result, thrown) -> {
+          StoreException failure = thrown == null ? null : StoreException.of(thrown);
+          if (!closed) {
+            outages.replied(exchange.name(), sent, failure);
+          }
+          exchange.reply().accept(request, result, failure);
+        });
+    return answer;
+  }
+
+  private Queues queuesFor(String name) {
+    return servers.computeIfAbsent(store.addressOf(name), unused -> new Queues());
+  }
+}

@@ -1,0 +1,25 @@
+package io.holdfast.internal.engine.state;
+
+import io.holdfast.internal.store.Snapshot.Holding;
+import io.holdfast.internal.store.StoreException;
+import org.jspecify.annotations.Nullable;
+
+/** Why a waiter does not get the lock. */
+public sealed interface Refusal {
+  /** The store says that others have it. */
+  record Busy(@Nullable Holding holder, int waiting) implements Refusal {}
+
+  /** Another caller of this manager has it, so the store was not asked. */
+  record HeldHere(String thread, long since, int waiting) implements Refusal {}
+
+  /** The name is in use as another kind of lock: a semaphore, or if no permits, a lock. */
+  record Conflict(int permits) implements Refusal {}
+
+  record Failed(StoreException cause) implements Refusal {}
+
+  /** The final attempt got no answer in time. If {@code queued}, the last answer was "taken". */
+  record TimedOut(boolean queued) implements Refusal {}
+
+  /** The manager is closed, or its application is stopping. */
+  record ShuttingDown(String why) implements Refusal {}
+}

@@ -1,0 +1,169 @@
+package io.holdfast.internal.engine.state;
+
+import io.holdfast.LockLost.Reason;
+import io.holdfast.internal.engine.state.Effects.Timer;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Term;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A name's releases. Each is repeated until the store confirms it or the lease would be over
+ * anyway.
+ *
+ * <pre>
+ * READY       -> SENDING       its turn has come
+ * SENDING     -> BACKING_OFF   the exchange failed
+ * BACKING_OFF -> READY         the pause is over
+ * any         -> DONE          the store answered, the lease is over, or the manager has closed
+ * </pre>
+ */
+final class Releases {
+  /** The caller waits for this many attempts, in case only a connection was at fault. */
+  private static final int AWAITED_ATTEMPTS = 3;
+
+  private static final long LONGEST_BACK_OFF = 1_000 * Timing.MILLI;
+
+  private enum State {
+    READY,
+    SENDING,
+    BACKING_OFF,
+    DONE
+  }
+
+  private final Context context;
+  private final Map<String, ReleaseRequest> byId = new HashMap<>(2);
+
+  Releases(Context context) {
+    this.context = context;
+  }
+
+  /**
+   * Starts a release.
+   *
+   * @param unused no caller ever had the hold, so its minimum hold does not apply
+   * @param caller hears of the outcome, within the timeout
+   * @param lease null if the id was never granted, as far as this manager knows
+   */
+  void start(
+      String id,
+      Term term,
+      boolean unused,
+      boolean tombstone,
+      @Nullable Waiter caller,
+      @Nullable Lease lease) {
+    long tombstoneMillis = tombstone ? context.timing.tombstoneMillis() : 0;
+    Release release = new Release(context.name, id, unused, tombstoneMillis);
+    ReleaseRequest request = new ReleaseRequest(release, term, caller, lease);
+    if (byId.putIfAbsent(id, request) == null) {
+      context.effects.readyToRelease(id, caller);
+    } else {
+      request.tellCaller(false);
+    }
+  }
+
+  /** Releases an id that the store has although this manager was done with it. */
+  void startForStray(String id) {
+    start(id, context.timing.defaultTerm(), false, false, null, null);
+  }
+
+  @Nullable ReleaseRequest get(String id) {
+    return byId.get(id);
+  }
+
+  /** The manager has closed. A release that has not been tried yet still gets its one attempt. */
+  void stopRetrying() {
+    for (ReleaseRequest request : List.copyOf(byId.values())) {
+      if (request.state != State.READY || request.failures > 0) {
+        request.finish(false);
+      }
+    }
+  }
+
+  boolean isEmpty() {
+    return byId.isEmpty();
+  }
+
+  final class ReleaseRequest {
+    private final Release release;
+    private final @Nullable Lease lease;
+    private final long giveUpAt;
+    private State state = State.READY;
+    private @Nullable Waiter caller;
+    private Timer callerLimit = Timer.NONE;
+    private Timer backOff = Timer.NONE;
+    private int failures;
+    private boolean mayHaveRun;
+
+    private ReleaseRequest(
+        Release release, Term term, @Nullable Waiter caller, @Nullable Lease lease) {
+      this.release = release;
+      this.caller = caller;
+      this.lease = lease;
+      long held = Math.max(term.leaseMillis(), release.unused() ? term.atLeastMillis() : 0);
+      giveUpAt = context.now() + Math.max(held, Store.SESSION_MILLIS) * Timing.MILLI;
+      if (caller != null) {
+        callerLimit = context.after(context.timing.timeout() * 9 / 10, () -> tellCaller(false));
+      }
+    }
+
+    @Nullable Release send() {
+      if (state != State.READY) {
+        return null;
+      }
+      state = State.SENDING;
+      return release;
+    }
+
+    /** Returns whether a stray was removed, after which the store may show the next one. */
+    boolean answered(boolean held) {
+      // An earlier attempt may have been the one that removed it.
+      finish(!held && !mayHaveRun);
+      return held && lease == null && !release.unused();
+    }
+
+    void failed(StoreException failure) {
+      state = Context.transition(state, State.BACKING_OFF, state == State.SENDING);
+      mayHaveRun |= failure.mayHaveRun();
+      if (context.now() - giveUpAt >= 0) {
+        finish(false);
+        return;
+      }
+      if (++failures >= AWAITED_ATTEMPTS) {
+        tellCaller(false);
+      }
+      long longest = Math.min(LONGEST_BACK_OFF, context.timing.lease() / 10);
+      backOff = context.after(context.backOff(failures, longest), this::retry);
+    }
+
+    private void retry() {
+      state = Context.transition(state, State.READY, state == State.BACKING_OFF);
+      context.effects.readyToRelease(release.id(), null);
+    }
+
+    private void finish(boolean wasGone) {
+      state = State.DONE;
+      backOff.cancel();
+      byId.remove(release.id());
+      tellCaller(wasGone);
+    }
+
+    private void tellCaller(boolean wasGone) {
+      if (caller == null) {
+        return;
+      }
+      Reason loss = lease == null ? null : lease.loss();
+      // A release that arrives after the deadline finds nothing, which is no loss to its owner.
+      if (loss == null && lease != null && wasGone && context.now() - lease.deadline() < 0) {
+        loss = Reason.REMOVED;
+      }
+      callerLimit.cancel();
+      context.effects.released(caller, loss);
+      caller = null;
+    }
+  }
+}
