@@ -192,7 +192,7 @@ class SheddingTest {
               return orders.place(name, () -> "ran");
             });
     Thread thread = result(caller);
-    until(() -> call.isDone() || thread.getState() == Thread.State.TIMED_WAITING);
+    until(() -> call.isDone() || thread.getState() == Thread.State.WAITING);
     return call;
   }
 }
