@@ -3,6 +3,9 @@ package io.holdfast.internal.redis;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.holdfast.internal.concurrent.Log;
+import io.holdfast.internal.redis.topology.Router;
+import io.holdfast.internal.redis.transport.Call;
+import io.holdfast.internal.redis.transport.Resp;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.text.Text;
@@ -39,7 +42,7 @@ final class EvictionCheck {
               if (failure == null) {
                 judge(policy);
               } else if (StoreException.of(failure).kind() == Kind.NOT_RUN) {
-                router.threads.after(SECONDS.toNanos(2), this::run);
+                router.threads().after(SECONDS.toNanos(2), this::run);
               } else if (StoreException.of(failure).kind() == Kind.REFUSED) {
                 ifRefused.run();
               }
@@ -51,7 +54,7 @@ final class EvictionCheck {
       String message =
           "Redis at %s has the eviction policy %s, so when it is full it can drop a lock that is"
               + " held. Set maxmemory-policy to noeviction";
-      Log log = router.threads.log(EvictionCheck.class);
+      Log log = router.threads().log(EvictionCheck.class);
       log.log(Level.WARNING, message.formatted(address, Text.printable(policy)));
     }
   }

@@ -1,6 +1,10 @@
 package io.holdfast.internal.redis;
 
 import io.holdfast.internal.concurrent.Log;
+import io.holdfast.internal.redis.topology.Router;
+import io.holdfast.internal.redis.transport.Failures;
+import io.holdfast.internal.redis.transport.Node;
+import io.holdfast.internal.redis.transport.Subscription;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.text.Text;
@@ -69,7 +73,7 @@ final class Inbox implements Subscription.Handler {
       String message =
           "Waiters will poll, because %s refused SUBSCRIBE: %s. Allow it on the channels &%s, or"
               + " set holdfast.wakeups=poll";
-      Log log = router.threads.log(Inbox.class);
+      Log log = router.threads().log(Inbox.class);
       log.log(
           Level.WARNING,
           message.formatted(address, Failures.quote(error), Text.printable(channels)));

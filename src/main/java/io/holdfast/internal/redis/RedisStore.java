@@ -1,9 +1,19 @@
 package io.holdfast.internal.redis;
 
-import static io.holdfast.internal.redis.Resp.bytes;
+import static io.holdfast.internal.redis.transport.Resp.bytes;
 
 import io.holdfast.internal.config.Settings;
-import io.holdfast.internal.redis.Replies.Removal;
+import io.holdfast.internal.redis.interop.Interop;
+import io.holdfast.internal.redis.scripts.Arguments;
+import io.holdfast.internal.redis.scripts.Keys;
+import io.holdfast.internal.redis.scripts.LockScript;
+import io.holdfast.internal.redis.scripts.Replies;
+import io.holdfast.internal.redis.scripts.Replies.Removal;
+import io.holdfast.internal.redis.topology.Router;
+import io.holdfast.internal.redis.transport.Call;
+import io.holdfast.internal.redis.transport.IoThreads;
+import io.holdfast.internal.redis.transport.Resp;
+import io.holdfast.internal.redis.transport.Subscription;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Owner;
@@ -14,7 +24,6 @@ import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -26,9 +35,6 @@ import redis.clients.jedis.HostAndPort;
  * Each operation of a store as a call of a script, or on a crowded lock as several {@link Steps}.
  */
 final class RedisStore implements Server {
-  private static final byte[] PATIENCE = bytes(SESSION_MILLIS);
-  private static final byte[] ZERO = bytes(0);
-
   private final Router router;
   private final Keys keys;
   private final String address;
@@ -49,9 +55,7 @@ final class RedisStore implements Server {
       channel = bytes(keys.channel(client));
       Inbox inbox = new Inbox(router, listener, keys.channel("*"), settings.replicaAcks() > 0);
       byte[][] command = {bytes("SUBSCRIBE"), channel};
-      subscription =
-          new Subscription(
-              "messages", router.threads, router.timeout, router.dialer, command, inbox);
+      subscription = new Subscription("messages", router, command, inbox);
     }
   }
 
@@ -64,35 +68,17 @@ final class RedisStore implements Server {
   }
 
   @Override
-  public CompletableFuture<Answer> acquire(Request request, Io io) {
-    byte[][] arguments = {
-      bytes(request.id()),
-      bytes(request.limit()),
-      bytes(request.term().leaseMillis()),
-      bytes(request.term().fixed()),
-      bytes(request.term().atLeastMillis()),
-      bytes(request.owner().node()),
-      bytes(request.owner().thread()),
-      request.join() ? PATIENCE : ZERO,
-      bytes(request.stamp()),
-      channel
-    };
-    if (request.downgradeOf() != null) {
-      arguments = Arrays.copyOf(arguments, arguments.length + 1);
-      arguments[arguments.length - 1] = bytes(request.downgradeOf());
-    }
-    return acquire(request.name(), arguments, io);
-  }
-
-  private CompletableFuture<Answer> acquire(String name, byte[][] arguments, Io first) {
+  public CompletableFuture<Answer> acquire(Request request, Io first) {
     long deadline = router.deadline();
-    Function<Object, Optional<Answer>> decoder = reply -> Replies.answer(arguments[0], reply);
+    String name = request.name();
+    byte[][] arguments = Arguments.acquire(request, channel);
+    Function<Object, Optional<Answer>> decoder = reply -> Replies.answer(request.id(), reply);
     return Steps.untilAnswered(
         first,
         deadline,
         io ->
             send(
-                call(deadline, Script.ACQUIRE, name, arguments, decoder)
+                call(deadline, LockScript.ACQUIRE, name, arguments, decoder)
                     .confirming(Replies::isGrant),
                 io));
   }
@@ -100,43 +86,35 @@ final class RedisStore implements Server {
   @Override
   public CompletableFuture<Boolean> renew(
       String name, String id, long token, Term term, Owner owner) {
-    byte[][] arguments = {
-      bytes(id),
-      bytes(token),
-      bytes(term.leaseMillis()),
-      bytes(term.fixed()),
-      bytes(term.atLeastMillis()),
-      bytes(owner.node()),
-      bytes(owner.thread())
-    };
-    Call<Boolean> call = call(router.deadline(), Script.RENEW, name, arguments, Replies::isYes);
-    return send(call.confirming(Replies::isYes), Io.BACKGROUND);
+    byte[][] arguments = Arguments.renew(id, token, term, owner);
+    Call<Boolean> call = call(router.deadline(), LockScript.RENEW, name, arguments, Replies::isYes);
+    return send(call.asRenewal().confirming(Replies::isYes), Io.BACKGROUND);
   }
 
   @Override
   public CompletableFuture<Boolean> release(Release release, Io io) {
-    byte[][] arguments = {
-      bytes(release.id()), bytes(release.unused()), bytes(release.tombstoneMillis())
-    };
+    byte[][] arguments = Arguments.release(release);
     String name = release.name();
     long deadline = router.deadline();
     return Steps.finishing(
-        send(call(deadline, Script.RELEASE, name, arguments, Replies::removal), io),
+        send(call(deadline, LockScript.RELEASE, name, arguments, Replies::removal), io),
         deadline,
         () -> evictBatch(deadline, name, List.of()));
   }
 
   @Override
   public CompletableFuture<Boolean> adoptToken(String name, String id, long token, long agreed) {
-    byte[][] arguments = {bytes(id), bytes(token), bytes(agreed)};
-    Call<Boolean> call = call(router.deadline(), Script.ADOPT, name, arguments, Replies::isYes);
+    byte[][] arguments = Arguments.adopt(id, token, agreed);
+    Call<Boolean> call = call(router.deadline(), LockScript.ADOPT, name, arguments, Replies::isYes);
     return send(call.confirming(Replies::isYes), Io.BACKGROUND);
   }
 
   @Override
   public CompletableFuture<Snapshot> inspect(String name) {
     CompletableFuture<Snapshot> lock = read(name);
-    return interop == null ? lock : interop.withWaitingRoom(name, lock);
+    return interop == null
+        ? lock
+        : interop.withWaitingRoom(name, lock, key -> Steps.read(router, name, key));
   }
 
   @Override
@@ -188,7 +166,7 @@ final class RedisStore implements Server {
 
   @Override
   public String addressOf(String name) {
-    HostAndPort shard = router.shardOf(keys, name);
+    HostAndPort shard = router.isCluster() ? router.owner(Keys.slot(keys.lock(name))) : null;
     return shard == null ? address : shard.toString();
   }
 
@@ -208,10 +186,8 @@ final class RedisStore implements Server {
   }
 
   private CompletableFuture<Removal> evictBatch(long deadline, String name, List<String> ids) {
-    List<String> words = new ArrayList<>(ids);
-    words.add(0, keys.channel(""));
-    byte[][] arguments = Resp.words(words.toArray(String[]::new));
-    return send(call(deadline, Script.EVICT, name, arguments, Replies::removal), Io.BACKGROUND);
+    byte[][] arguments = Arguments.evict(keys.channel(""), ids);
+    return send(call(deadline, LockScript.EVICT, name, arguments, Replies::removal), Io.BACKGROUND);
   }
 
   private CompletableFuture<Void> pingPrimaries(long deadline) {
@@ -225,16 +201,20 @@ final class RedisStore implements Server {
   }
 
   private <T> Call<T> call(
-      long deadline, Script script, String name, byte[][] arguments, Function<Object, T> decoder) {
+      long deadline,
+      LockScript script,
+      String name,
+      byte[][] arguments,
+      Function<Object, T> decoder) {
     if (interop != null && Interop.wraps(script)) {
       return interop.call(deadline, script, name, arguments, decoder);
     }
     byte[] key = keys.lock(name);
     int slot = Keys.slot(key);
     // A second key would be refused while the slot is half moved.
-    boolean alone = script == Script.RENEW;
+    boolean alone = script == LockScript.RENEW;
     byte[][] declared = alone ? new byte[][] {key} : new byte[][] {key, keys.counter(slot)};
-    return Call.script(deadline, slot, script, declared, arguments, decoder);
+    return script.call(deadline, slot, declared, arguments, decoder);
   }
 
   private <T> Call<T> send(Call<T> call, Io io) {

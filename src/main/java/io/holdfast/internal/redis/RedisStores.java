@@ -3,15 +3,14 @@ package io.holdfast.internal.redis;
 import io.holdfast.internal.config.Endpoint;
 import io.holdfast.internal.config.Sentinel;
 import io.holdfast.internal.config.Settings;
-import io.holdfast.internal.config.Topology;
+import io.holdfast.internal.redis.topology.Router;
+import io.holdfast.internal.redis.transport.Dialer;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Server;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
 
 /** Opens stores on Redis. */
@@ -32,31 +31,12 @@ public final class RedisStores {
       String client,
       Listener listener) {
     JedisClientConfig config = (JedisClientConfig) jedisClientConfig;
-    if (settings.tls().trustStore() != null || settings.tls().keyStore() != null) {
-      TlsLayer.check(settings.tls());
-    }
-    Router router = router(settings, endpoints, new Dialer(settings, endpoints.get(0), config));
+    Router router =
+        Router.create(settings, endpoints, new Dialer(settings, endpoints.get(0), config));
     RedisStore store =
         new RedisStore(settings, router, describe(settings, endpoints), client, listener);
     store.start();
     return store;
-  }
-
-  private static Router router(Settings settings, List<Endpoint> endpoints, Dialer dialer) {
-    List<HostAndPort> addresses = new ArrayList<>();
-    for (Endpoint endpoint : endpoints) {
-      HostAndPort address = new HostAndPort(endpoint.host(), endpoint.port());
-      if (!addresses.contains(address)) {
-        addresses.add(address);
-      }
-    }
-    Sentinel sentinel = settings.sentinel();
-    if (sentinel != null) {
-      return new SentinelRouter(settings, dialer, addresses, sentinel);
-    }
-    return settings.topology() == Topology.CLUSTER
-        ? new ClusterRouter(settings, dialer, addresses)
-        : new StandaloneRouter(settings, dialer, addresses.get(0));
   }
 
   private static String describe(Settings settings, List<Endpoint> endpoints) {

@@ -1,6 +1,9 @@
 package io.holdfast.internal.redis;
 
 import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.redis.scripts.Keys;
+import io.holdfast.internal.redis.topology.Router;
+import io.holdfast.internal.redis.transport.Resp;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.StoreException;
 import java.util.ArrayDeque;

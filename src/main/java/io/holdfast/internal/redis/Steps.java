@@ -1,7 +1,12 @@
 package io.holdfast.internal.redis;
 
-import io.holdfast.internal.redis.Replies.Page;
-import io.holdfast.internal.redis.Replies.Removal;
+import io.holdfast.internal.redis.scripts.Keys;
+import io.holdfast.internal.redis.scripts.LockScript;
+import io.holdfast.internal.redis.scripts.Replies;
+import io.holdfast.internal.redis.scripts.Replies.Page;
+import io.holdfast.internal.redis.scripts.Replies.Removal;
+import io.holdfast.internal.redis.topology.Router;
+import io.holdfast.internal.redis.transport.Call;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Snapshot.Holding;
@@ -126,8 +131,7 @@ final class Steps {
       CompletableFuture<Snapshot> result) {
     byte[][] keys = {key};
     Call<Page> call =
-        Call.script(
-            router.deadline(), Keys.slot(key), Script.INSPECT, keys, arguments, Replies::page);
+        LockScript.INSPECT.call(router.deadline(), Keys.slot(key), keys, arguments, Replies::page);
     after(
         router.send(call, false),
         result,

@@ -1,10 +1,10 @@
 /**
  * The store on Redis.
  *
- * <p>{@code RedisStore} turns an operation into a {@code Call} of a script. The topology's {@code
- * Router} picks a {@code Node} and follows redirects. One of the node's {@code Lane}s pipelines the
- * call with others over a {@code Wire}, which speaks through Jedis's protocol classes. Jedis's
- * clients and pools are left out because they resend, reconnect and block without a deadline.
+ * <p>{@code RedisStore} turns an operation into a call of one of the {@code scripts}, wrapped by
+ * {@code interop} if the lock is shared with Redisson. The {@code topology} picks the server, and
+ * the {@code transport} sends the call there. Each package uses only those after it in the order:
+ * this one, {@code interop}, {@code scripts}, {@code topology}, {@code transport}.
  */
 @NullMarked
 package io.holdfast.internal.redis;

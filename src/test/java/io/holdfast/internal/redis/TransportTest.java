@@ -12,6 +12,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.redis.transport.IoThreads;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Request;

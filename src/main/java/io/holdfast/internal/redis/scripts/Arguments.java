@@ -1,0 +1,70 @@
+package io.holdfast.internal.redis.scripts;
+
+import static io.holdfast.internal.redis.transport.Resp.bytes;
+
+import io.holdfast.internal.redis.transport.Resp;
+import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.Term;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Writes the arguments of the scripts, whose order is given at the top of each. */
+public final class Arguments {
+  private static final byte[] PATIENCE = bytes(Store.SESSION_MILLIS);
+  private static final byte[] ZERO = bytes(0);
+
+  private Arguments() {}
+
+  /** The channel is where the client listens, or empty if it polls. */
+  public static byte[][] acquire(Request request, byte[] channel) {
+    byte[][] arguments = {
+      bytes(request.id()),
+      bytes(request.limit()),
+      bytes(request.term().leaseMillis()),
+      bytes(request.term().fixed()),
+      bytes(request.term().atLeastMillis()),
+      bytes(request.owner().node()),
+      bytes(request.owner().thread()),
+      request.join() ? PATIENCE : ZERO,
+      bytes(request.stamp()),
+      channel
+    };
+    if (request.downgradeOf() != null) {
+      arguments = Arrays.copyOf(arguments, arguments.length + 1);
+      arguments[arguments.length - 1] = bytes(request.downgradeOf());
+    }
+    return arguments;
+  }
+
+  public static byte[][] renew(String id, long token, Term term, Owner owner) {
+    return new byte[][] {
+      bytes(id),
+      bytes(token),
+      bytes(term.leaseMillis()),
+      bytes(term.fixed()),
+      bytes(term.atLeastMillis()),
+      bytes(owner.node()),
+      bytes(owner.thread())
+    };
+  }
+
+  public static byte[][] release(Release release) {
+    return new byte[][] {
+      bytes(release.id()), bytes(release.unused()), bytes(release.tombstoneMillis())
+    };
+  }
+
+  public static byte[][] adopt(String id, long token, long agreed) {
+    return new byte[][] {bytes(id), bytes(token), bytes(agreed)};
+  }
+
+  public static byte[][] evict(String channelPrefix, List<String> ids) {
+    List<String> words = new ArrayList<>(ids);
+    words.add(0, channelPrefix);
+    return Resp.words(words.toArray(String[]::new));
+  }
+}

@@ -1,0 +1,112 @@
+package io.holdfast.internal.redis.scripts;
+
+import static io.holdfast.internal.redis.transport.Resp.list;
+import static io.holdfast.internal.redis.transport.Resp.number;
+import static io.holdfast.internal.redis.transport.Resp.text;
+
+import io.holdfast.internal.config.Durations;
+import io.holdfast.internal.redis.transport.Resp;
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Snapshot.Holding;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreException.Kind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the replies of the scripts, whose shapes are given at the top of each. */
+public final class Replies {
+  /** Nobody tells us when a key that is not ours goes, so it is asked about this often. */
+  private static final long FOREIGN_RETRY_MILLIS = 100;
+
+  private Replies() {}
+
+  /** What a release or an eviction found, and whether it left work undone. */
+  public record Removal(boolean found, boolean unfinished) {}
+
+  /** A part of a lock. Only the last has no cursor, and only that one counts the waiters. */
+  @SuppressWarnings("ArrayRecordComponent") // It is only passed back to Redis.
+  public record Page(List<Holding> holdings, int waiters, byte @Nullable [] cursor) {}
+
+  /** Empty if the request has to be sent again. */
+  public static Optional<Answer> answer(String id, Object reply) {
+    List<?> parts = list(reply);
+    return text(parts.get(0)).equals("again") ? Optional.empty() : Optional.of(decision(id, parts));
+  }
+
+  private static Answer decision(String id, List<?> parts) {
+    long first = number(parts.get(1));
+    return switch (text(parts.get(0))) {
+      case "granted" -> grant(id, parts);
+      case "queued" ->
+          new Answer.Queued(
+              first,
+              number(parts.get(2)),
+              parts.size() > 3 ? list(parts.get(3)).stream().map(Resp::text).toList() : List.of());
+      case "busy" ->
+          new Answer.Busy(
+              parts.size() > 3 ? holding(parts.get(3)) : null, (int) number(parts.get(2)), first);
+      case "foreign" ->
+          new Answer.Busy(
+              foreign(first),
+              0,
+              first < 0 ? FOREIGN_RETRY_MILLIS : Math.min(first + 1, FOREIGN_RETRY_MILLIS));
+      case "conflict" -> new Answer.Conflict((int) first);
+      default -> throw new IllegalArgumentException("Not a reply of acquire.lua");
+    };
+  }
+
+  public static boolean isGrant(Object reply) {
+    return reply instanceof List<?> parts && text(parts.get(0)).equals("granted");
+  }
+
+  public static boolean isYes(Object reply) {
+    return reply instanceof Long number && number == 1;
+  }
+
+  public static Removal removal(Object reply) {
+    if (number(reply) < 0) {
+      throw new StoreException(Kind.NOT_RUN, "The lock's key was not written by Holdfast", null);
+    }
+    return new Removal(number(reply) % 2 == 1, number(reply) >= 2);
+  }
+
+  public static Page page(Object reply) {
+    List<?> parts = list(reply);
+    if (text(parts.get(0)).equals("foreign")) {
+      return new Page(List.of(foreign(number(parts.get(1)))), 0, null);
+    }
+    List<Holding> holdings = parts.stream().skip(2).map(Replies::holding).toList();
+    return text(parts.get(0)).equals("more")
+        ? new Page(holdings, 0, (byte[]) parts.get(1))
+        : new Page(holdings, (int) number(parts.get(1)), null);
+  }
+
+  /** A proxy that swallows a request shifts the replies, and no call may take another's grant. */
+  private static Answer grant(String id, List<?> parts) {
+    if (!Arrays.equals(Resp.bytes(id), (byte[]) parts.get(3))) {
+      throw new IllegalArgumentException("The grant is for another request");
+    }
+    return new Answer.Granted(number(parts.get(1)), number(parts.get(2)));
+  }
+
+  private static Holding holding(Object reply) {
+    List<?> parts = list(reply);
+    return new Holding(
+        text(parts.get(0)),
+        text(parts.get(1)),
+        text(parts.get(2)),
+        Instant.ofEpochMilli(number(parts.get(3))),
+        Duration.ofMillis(number(parts.get(4))),
+        isYes(parts.get(5)));
+  }
+
+  /** Such a key does not say who made it or when, only that it is there now. */
+  private static Holding foreign(long ttlMillis) {
+    Duration remaining = ttlMillis < 0 ? Durations.FOREVER : Duration.ofMillis(ttlMillis);
+    return new Holding("", "unknown", "unknown", Instant.now(), remaining, true);
+  }
+}

@@ -1,0 +1,156 @@
+package io.holdfast.internal.redis.transport;
+
+import io.holdfast.internal.store.StoreException;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One command on its way, and its result. It is in one place at a time, and its fields belong to
+ * whoever has it. Only completing it is open to any thread.
+ */
+public final class Call<T> extends CompletableFuture<T> {
+  /** The slot of a call that is meant for one particular node. */
+  public static final int NO_SLOT = -1;
+
+  private static final byte[][] NO_KEYS = {};
+  private static final byte[][] ASKING = Resp.words("ASKING");
+
+  public final int slot;
+
+  long deadline;
+
+  /** Whether the node has said that it does not know the script. */
+  boolean inFull;
+
+  private final @Nullable Script script;
+  private final byte[][] arguments;
+  private final Function<Object, T> decoder;
+  private byte[][] keys;
+  private int detours;
+  private boolean asking;
+  private boolean renewal;
+  private boolean worksOnFirstKey;
+  private @Nullable Predicate<Object> needsReplicas;
+
+  private Call(
+      long deadline,
+      int slot,
+      @Nullable Script script,
+      byte[][] keys,
+      byte[][] arguments,
+      Function<Object, T> decoder) {
+    this.deadline = deadline;
+    this.slot = slot;
+    this.script = script;
+    this.keys = keys;
+    this.arguments = arguments;
+    this.decoder = decoder;
+  }
+
+  public static <T> Call<T> command(
+      long deadline, int slot, byte[][] words, Function<Object, T> decoder) {
+    return new Call<>(deadline, slot, null, NO_KEYS, words, decoder);
+  }
+
+  public static <T> Call<T> script(
+      long deadline,
+      int slot,
+      Script script,
+      byte[][] keys,
+      byte[][] arguments,
+      Function<Object, T> decoder) {
+    return new Call<>(deadline, slot, script, keys, arguments, decoder);
+  }
+
+  /** Names the replies that count only once {@code holdfast.replica-acks} replicas have them. */
+  public Call<T> confirming(Predicate<Object> replies) {
+    needsReplicas = replies;
+    return this;
+  }
+
+  /** Sends the call on the connection that is reserved for renewals. */
+  public Call<T> asRenewal() {
+    renewal = true;
+    return this;
+  }
+
+  /** Says whether the script can do its main work when given only its first key. */
+  public Call<T> worksOnFirstKey(boolean works) {
+    worksOnFirstKey = works;
+    return this;
+  }
+
+  /** Says whether the call goes to a node that is still importing the slot. */
+  public void setAsking(boolean asking) {
+    this.asking = asking;
+  }
+
+  /** Notes that a node has redirected the call or put it off, and returns how often that was. */
+  public int countDetour() {
+    return ++detours;
+  }
+
+  public long nanosLeft() {
+    return deadline - System.nanoTime();
+  }
+
+  boolean mayNeedReplicas() {
+    return needsReplicas != null;
+  }
+
+  boolean needsReplicas(Object reply) {
+    return needsReplicas != null && needsReplicas.test(reply);
+  }
+
+  boolean isRenewal() {
+    return renewal;
+  }
+
+  /** Brings the deadline forward to this time, unless it is earlier already. */
+  void endBy(long time) {
+    deadline = time - deadline < 0 ? time : deadline;
+  }
+
+  /**
+   * Stops declaring all keys but the first, if the script can do without them. Returns whether it
+   * did.
+   */
+  public boolean dropOptionalKeys() {
+    if (keys.length <= 1 || !worksOnFirstKey) {
+      return false;
+    }
+    keys = Arrays.copyOf(keys, 1);
+    return true;
+  }
+
+  void write(Wire wire) throws IOException {
+    if (asking) {
+      wire.write(ASKING);
+    }
+    if (script == null) {
+      wire.write(arguments);
+    } else {
+      wire.write(script, inFull, keys, arguments);
+    }
+  }
+
+  Object read(Wire wire) {
+    if (asking) {
+      wire.read();
+    }
+    return wire.read();
+  }
+
+  /** Throws, and leaves the call open, if the reply cannot be this command's. */
+  void answer(Object reply) {
+    try {
+      complete(decoder.apply(reply));
+    } catch (StoreException e) {
+      completeExceptionally(e);
+    }
+  }
+}

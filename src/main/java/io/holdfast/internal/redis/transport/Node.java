@@ -1,0 +1,184 @@
+package io.holdfast.internal.redis.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.StoreException.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/**
+ * One server and the lanes to it. Renewals have their own, so that they wait behind nothing else.
+ * So do acquisitions when replicas must confirm them, so that no release waits behind a {@code
+ * WAIT}. A lane has no thread and no connection until it is used.
+ *
+ * <p>While the application's code keeps the renewals' lane from logging in, they share another
+ * lane's connection, and as a last resort the subscriber gives up its own.
+ */
+public final class Node {
+  public final HostAndPort address;
+  final ServerAddress location;
+  final BlockingTasks logins;
+  final int acks;
+
+  /** The subscriptions that are connected, or connecting, to this server. */
+  final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
+
+  private final Dialer dialer;
+  private final Routing router;
+  private final Lane commands;
+  private final Lane grants;
+  private final Lane renewals;
+  private final List<Lane> lanes;
+
+  public Node(Routing router, HostAndPort address, Dialer dialer, int acks) {
+    this.router = router;
+    this.address = address;
+    this.dialer = dialer;
+    this.acks = acks;
+    location = dialer.locate(address, router.threads(), this::moved);
+    logins = new BlockingTasks(router.threads(), "login");
+    commands = new Lane(this, "commands", false, router.timeout());
+    grants = acks > 0 ? new Lane(this, "grants", false, router.timeout()) : commands;
+    renewals = new Lane(this, "renewals", true, router.renewalLimit());
+    lanes = acks > 0 ? List.of(commands, grants, renewals) : List.of(commands, renewals);
+  }
+
+  public void submit(Call<?> call, boolean mayBlock) {
+    Lane lane = call.isRenewal() ? renewals : call.mayNeedReplicas() ? grants : commands;
+    if (!lane.submit(call, mayBlock)) {
+      router.reroute(call);
+    }
+  }
+
+  /** Sends a command to this very server, whatever its role. */
+  public <T> Call<T> ask(byte[][] command, Function<Object, T> decoder) {
+    Call<T> call = Call.command(System.nanoTime() + timeout(), Call.NO_SLOT, command, decoder);
+    submit(call, false);
+    return call;
+  }
+
+  public boolean isIdle() {
+    return lanes.stream().allMatch(Lane::isIdle);
+  }
+
+  public long sweep(long now, long limit) {
+    location.tick(now);
+    long next = limit;
+    for (Lane lane : lanes) {
+      next = lane.sweep(now, next);
+    }
+    return next;
+  }
+
+  /** Fails the calls in flight, and gives those that were never sent back to the router. */
+  public void close(StoreException failure) {
+    List<Call<?>> unsent = new ArrayList<>();
+    lanes.forEach(lane -> unsent.addAll(lane.close(failure)));
+    subscriptions.forEach(Subscription::move);
+    unsent.forEach(router::reroute);
+  }
+
+  /** A connection failed, so the idle ones are probably dead too. */
+  public void failed() {
+    location.doubt();
+    lanes.forEach(Lane::dropIfIdle);
+    router.suspect(this);
+  }
+
+  /** The lane's login is slow or has failed, and the application's code may be the cause. */
+  void stalled(Lane lane) {
+    if (lane != renewals) {
+      return;
+    }
+    Lane host = grants.isUsable() ? grants : commands.isUsable() ? commands : null;
+    if (host == null) {
+      subscriptions.forEach(subscription -> subscription.surrender(this::adopt));
+      return;
+    }
+    // That connection may be dead too, and the renewal then needs the time for another try.
+    long deadline = System.nanoTime() + router.renewalLimit();
+    for (Call<?> call : renewals.takeQueue()) {
+      call.endBy(deadline);
+      if (!host.submit(call, false)) {
+        router.reroute(call);
+      }
+    }
+  }
+
+  void rejected(Lane lane, Wire wire, Call<?> call, JedisDataException error) {
+    // A late error from the previous address is no reason to close connections to the new one.
+    if (!wire.isObsolete()) {
+      reconnectIfNeeded(lane, wire, error);
+    }
+    if (Failures.code(error).equals("NOSCRIPT") && !call.inFull) {
+      call.inFull = true;
+      submit(call, false);
+    } else {
+      router.rejected(this, call, error);
+    }
+  }
+
+  @Nullable StoreException open(Wire wire, Runnable whileWaiting) {
+    return dialer.open(wire, this, whileWaiting);
+  }
+
+  boolean runsApplicationCode() {
+    return dialer.runsApplicationCode();
+  }
+
+  long renewalLimit() {
+    return router.renewalLimit();
+  }
+
+  long timeout() {
+    return router.timeout();
+  }
+
+  IoThreads threads() {
+    return router.threads();
+  }
+
+  /** The name, and the address in use. */
+  @Override
+  public String toString() {
+    return location.toString();
+  }
+
+  private void reconnectIfNeeded(Lane lane, Wire wire, JedisDataException error) {
+    String code = Failures.code(error);
+    if (code.equals("NOAUTH")) {
+      // A new connection gets fresh credentials. The others may have logged in with later ones.
+      failed();
+      lane.drop(givenUp(wire, error));
+    } else if (code.equals("READONLY") || code.equals("MASTERDOWN")) {
+      // A new connection looks the name up again, and checks the role.
+      location.avoid(requireNonNull(wire.target()));
+      StoreException failure = givenUp(wire, error);
+      lanes.forEach(each -> each.drop(failure));
+      router.suspect(this);
+    }
+  }
+
+  private static StoreException givenUp(Wire wire, JedisDataException error) {
+    return new StoreException(Kind.UNKNOWN, wire + " said: " + Failures.quote(error), null);
+  }
+
+  /** The commands' lane comes first, since there the connection serves releases too. */
+  private void adopt(Wire loggedIn) {
+    if (!commands.adopt(loggedIn) && !renewals.adopt(loggedIn)) {
+      loggedIn.abort();
+    }
+  }
+
+  private void moved() {
+    subscriptions.forEach(Subscription::closeIfObsolete);
+    lanes.forEach(Lane::closeIfObsolete);
+  }
+}

@@ -1,0 +1,244 @@
+package io.holdfast.internal.redis.transport;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.IOException;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/**
+ * A connection that stays subscribed, and its thread. It is pinged every second, and replaced when
+ * it breaks or two pings in a row meet silence.
+ */
+public final class Subscription {
+  private static final byte[][] PING = Resp.words("PING");
+  private static final byte[][] UNSUBSCRIBE = Resp.words("UNSUBSCRIBE");
+  private static final List<String> MESSAGES = List.of("message", "smessage");
+  private static final long PING_NANOS = SECONDS.toNanos(1);
+  private static final int MAX_SILENT_PINGS = 2;
+  private static final long FIRST_PAUSE_NANOS = MILLISECONDS.toNanos(20);
+  private static final long LONGEST_PAUSE_NANOS = SECONDS.toNanos(1);
+  private static final long DENIED_PAUSE_NANOS = SECONDS.toNanos(30);
+
+  /** Called on the subscription's thread. */
+  public interface Handler {
+    /** Where to connect next, or null to wait for {@link Subscription#move}. Takes no lock. */
+    @Nullable HostAndPort where();
+
+    /** The node at an address that {@link #where} gave. */
+    Node node(HostAndPort address);
+
+    void message(String channel, String text);
+
+    /** Whether one {@code UNSUBSCRIBE} makes the connection fit for commands. */
+    default boolean maySurrender() {
+      return false;
+    }
+
+    default void subscribed() {}
+
+    default void lost(Node node) {}
+
+    default void denied(HostAndPort address, JedisDataException error) {}
+  }
+
+  private final IoThreads threads;
+  private final long timeout;
+  private final byte[][] command;
+  private final Handler handler;
+  private final Thread thread;
+
+  /** Counted, not timed, so that a pause of this JVM is not taken for the server's silence. */
+  private final AtomicInteger silentPings = new AtomicInteger();
+
+  private @Nullable Wire wire;
+  private volatile @Nullable Wire subscribed;
+  private volatile boolean closed;
+
+  /** Who gets the connection once it has unsubscribed. Nothing is sent on it meanwhile. */
+  private volatile @Nullable Consumer<Wire> heir;
+
+  /** The last connection that was told to unsubscribe. Only for the timer's thread. */
+  private @Nullable Wire surrendered;
+
+  private long pause = FIRST_PAUSE_NANOS;
+
+  public Subscription(String name, Routing router, byte[][] command, Handler handler) {
+    threads = router.threads();
+    timeout = router.timeout();
+    this.command = command;
+    this.handler = handler;
+    thread = threads.create(name, this::run);
+  }
+
+  public void start() {
+    thread.start();
+    threads.after(PING_NANOS, this::ping);
+  }
+
+  public boolean isSubscribed() {
+    return subscribed != null;
+  }
+
+  /** Sends a command, if subscribed, and ignores its reply. Only for the timer's thread. */
+  public void send(byte[][] words) {
+    Wire open = subscribed;
+    if (open != null && (heir == null || open != surrendered)) {
+      write(open, words);
+    }
+  }
+
+  /** Unsubscribes and passes the connection on, if the server allows that. Waiters then poll. */
+  void surrender(Consumer<Wire> to) {
+    threads.after(
+        0,
+        () -> {
+          Wire open = subscribed;
+          if (open != null && open != surrendered && handler.maySurrender()) {
+            surrendered = open;
+            heir = to;
+            // The heir writes to the same buffer, so it must not begin before this has ended.
+            synchronized (this) {
+              write(open, UNSUBSCRIBE);
+            }
+          }
+        });
+  }
+
+  synchronized void closeIfObsolete() {
+    if (wire != null && wire.isObsolete()) {
+      move();
+    }
+  }
+
+  /** Leaves the present server, and asks the handler again where to go. */
+  public synchronized void move() {
+    if (wire != null) {
+      wire.abort();
+    }
+    LockSupport.unpark(thread);
+  }
+
+  public synchronized void close() {
+    closed = true;
+    move();
+  }
+
+  private void run() {
+    while (true) {
+      Wire fresh = new Wire("the server");
+      HostAndPort address;
+      synchronized (this) {
+        if (closed) {
+          return;
+        }
+        address = handler.where();
+        wire = fresh;
+        silentPings.set(0);
+      }
+      if (address != null) {
+        Node node = handler.node(address);
+        node.subscriptions.add(this);
+        if (node.open(fresh, () -> {}) == null) {
+          listen(fresh, node);
+        }
+        node.subscriptions.remove(this);
+      }
+      Thread.interrupted();
+      if (!closed) {
+        LockSupport.parkNanos(this, pause);
+      }
+      pause = Math.min(2 * pause, LONGEST_PAUSE_NANOS);
+    }
+  }
+
+  private void listen(Wire open, Node node) {
+    Consumer<Wire> next = null;
+    try {
+      open.write(command);
+      open.flush();
+      if (open.read() instanceof JedisDataException error) {
+        if (Failures.isDenial(error)) {
+          pause = DENIED_PAUSE_NANOS;
+          handler.denied(node.address, error);
+        }
+        return;
+      }
+      pause = FIRST_PAUSE_NANOS;
+      silentPings.set(0);
+      heir = null;
+      subscribed = open;
+      handler.subscribed();
+      next = readMessages(open);
+    } catch (IOException | RuntimeException | Error e) {
+      threads.log(Subscription.class).log(Level.DEBUG, "The subscription at " + open + " ended", e);
+    } finally {
+      boolean wasSubscribed = subscribed != null;
+      synchronized (this) {
+        subscribed = null;
+        wire = null;
+      }
+      if (next != null) {
+        next.accept(open);
+      } else {
+        open.abort();
+        if (wasSubscribed && !open.isObsolete()) {
+          handler.lost(node);
+        }
+      }
+    }
+  }
+
+  /** Returns the heir if the connection has unsubscribed for it, or null if it is to be closed. */
+  private @Nullable Consumer<Wire> readMessages(Wire open) {
+    while (!closed && !open.isObsolete()) {
+      Object frame = open.read();
+      silentPings.set(0);
+      if (frame instanceof JedisDataException) {
+        heir = null;
+      } else if (frame instanceof List<?> parts) {
+        String kind = Resp.text(parts.get(0));
+        if (MESSAGES.contains(kind)) {
+          handler.message(Resp.text(parts.get(1)), Resp.text(parts.get(2)));
+        } else if (kind.equals("unsubscribe") && handler.maySurrender()) {
+          return heir;
+        }
+      }
+    }
+    return null;
+  }
+
+  private static void write(Wire open, byte[][] words) {
+    try {
+      open.write(words);
+      open.flush();
+    } catch (IOException e) {
+      open.abort();
+    }
+  }
+
+  private void ping() {
+    if (closed) {
+      return;
+    }
+    threads.after(PING_NANOS, this::ping);
+    Wire open = subscribed;
+    long allowed = open != null ? MAX_SILENT_PINGS : timeout / PING_NANOS + 1;
+    if (silentPings.incrementAndGet() > allowed) {
+      synchronized (this) {
+        if (wire != null) {
+          wire.expire();
+        }
+      }
+    } else {
+      send(PING);
+    }
+  }
+}
