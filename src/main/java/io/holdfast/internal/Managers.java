@@ -50,8 +50,8 @@ public final class Managers {
     List<Function<Listener, Server>> servers = new ArrayList<>();
     for (Endpoint endpoint : settings.endpoints()) {
       servers.add(
-          voice ->
-              RedisStores.open(settings, List.of(endpoint), host.clientConfig(), client, voice));
+          messages ->
+              RedisStores.open(settings, List.of(endpoint), host.clientConfig(), client, messages));
     }
     return new MajorityStore(servers, listener, timers, settings.timeout());
   }

@@ -39,7 +39,7 @@ final class Inbox implements Subscription.Handler {
   }
 
   @Override
-  public boolean maySurrender() {
+  public boolean mayHandOver() {
     return true;
   }
 

@@ -13,7 +13,10 @@ public interface Listener {
    */
   void handed(String id, Answer.Granted grant, long stamp);
 
-  /** This waiter should ask again now. Stands in for a hand-off that counts only once confirmed. */
+  /**
+   * This waiter should ask again now. Replaces {@link #handed} where a hand-off must first be
+   * confirmed by a request.
+   */
   void hint(String id);
 
   /** Something changed on this name that its waiters should ask about. */

@@ -1,7 +1,7 @@
 package io.holdfast.internal.store;
 
 /**
- * How long a hold lasts, counted from when the store sees the request.
+ * The terms of a lease: how long it lasts, counted from when the store sees the request.
  *
  * @param fixed whether the lease is never renewed
  * @param atLeastMillis how long the lock stays taken even if released; zero changes nothing

@@ -15,10 +15,10 @@ local lease = ARGV[3] -- ms
 local fixed = ARGV[4] == '1'
 local atLeast = tonumber(ARGV[5]) -- ms
 local node, thread = ARGV[6], ARGV[7]
-local patience = ARGV[8] -- ms that this client's waiters stay queued; '0' for not joining the queue
+local sessionMillis = ARGV[8] -- how long this client's waiters stay queued; '0' for not joining
 local stamp = ARGV[9] -- echoed in a hand-off
 local channel = ARGV[10] -- where this client listens; empty if it polls
-local beside = ARGV[11] -- only for a downgrade: the id of the exclusive hold
+local downgradeOf = ARGV[11] -- only for a downgrade: the id of the exclusive hold
 
 --include clock.lua
 --include tokens.lua
@@ -33,10 +33,10 @@ if counterKey and atLeast == 0 and redis.call('EXISTS', key) == 0 then
   return {'granted', token, lastToken, id}
 end
 
-local held, waiting, mine = 'h:' .. id, 'w:' .. id, 's:' .. string.match(id, '^(.*):')
-local join = patience ~= '0'
+local held, waiting, ownSession = 'h:' .. id, 'w:' .. id, 's:' .. string.match(id, '^(.*):')
+local join = sessionMillis ~= '0'
 
-if join and limit <= 1 and not beside then
+if join and limit <= 1 and not downgradeOf then
 --include join.lua
 end
 
@@ -49,13 +49,13 @@ if not state then
 end
 
 local function keepSession()
-  local session = get(mine) or {waiters = 0, deadline = 0}
+  local session = get(ownSession) or {waiters = 0, deadline = 0}
   if session.deadline < now then
     session.since = state.ticket + 1
   end
-  session.deadline, session.stamp, session.channel = now + patience, stamp, channel
+  session.deadline, session.stamp, session.channel = now + sessionMillis, stamp, channel
   state.kept = math.max(state.kept, session.deadline)
-  put(mine, session)
+  put(ownSession, session)
   return session
 end
 
@@ -87,7 +87,7 @@ local function granted()
 end
 
 local function isDowngrade()
-  local writer = beside and limit == SHARED and state.writer == 'h:' .. beside and get(state.writer)
+  local writer = downgradeOf and limit == SHARED and state.writer == 'h:' .. downgradeOf and get(state.writer)
   return writer and not writer.ended and writer.deadline >= now
 end
 
@@ -102,7 +102,7 @@ local function decide()
   if get(held) then
     return get(held).ended and busy() or granted()
   end
-  if isBarred('b:' .. id) then
+  if hasTombstone('b:' .. id) then
     return busy()
   end
   if get(waiting) then
@@ -134,7 +134,7 @@ local function decide()
   return {'queued', state.ticket, retryMillis()}
 end
 
-if join and state.queue.size > 0 and get(mine) then
+if join and state.queue.size > 0 and get(ownSession) then
   keepSession()
 end
 dropExpired()

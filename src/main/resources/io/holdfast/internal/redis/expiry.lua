@@ -1,4 +1,4 @@
--- Included by lock.lua. Clears holders and bars that have expired, a batch of each at most.
+-- Included by lock.lua. Clears holders and tombstones that have expired, a batch of each at most.
 
 -- Whether a holder that has expired may still be on the list.
 local function mayHaveExpired()
@@ -15,7 +15,7 @@ local function dropOrIndex(field)
   local holder = get(field)
   if holder and holder.deadline < now then
     removeHolder(field)
-  elseif holder and seal then
+  elseif holder and indexMark then
     index(field, holder.deadline)
   else
     unindex(field)
@@ -36,11 +36,11 @@ end
 -- Goes on through the holders that a script without the index may have added or changed.
 local function checkUnchecked()
   for _ = 1, BATCH do
-    local field = seal and seal.unchecked
+    local field = indexMark and indexMark.unchecked
     if not field then
       return
     end
-    seal.unchecked = get(field).next
+    indexMark.unchecked = get(field).next
     dropOrIndex(field)
   end
 end
@@ -64,9 +64,9 @@ local function dropExpired()
   if mayHaveExpired() then
     stateChanged = true
     checkUnchecked()
-    if not seal then
+    if not indexMark then
       checkAll()
-    elseif not seal.unchecked then
+    elseif not indexMark.unchecked then
       state.soonest = state.due
     end
   end
@@ -78,11 +78,11 @@ local function dropExpired()
   end
 end
 
-local function isBarred(field)
-  local bar = state.bars.size > 0 and get(field)
-  if bar and bar.deadline < now then
+local function hasTombstone(field)
+  local tombstone = state.bars.size > 0 and get(field)
+  if tombstone and tombstone.deadline < now then
     unlink(state.bars, field)
     return false
   end
-  return bar and true
+  return tombstone and true
 end

@@ -1,9 +1,9 @@
 -- Included. Runs one of the ordinary scripts on a lock whose name is shared with Redisson.
 --
 -- Redisson takes the lock's key to mean "held", so our hash stays there only while it has holders.
--- At other times it is in the waiting room, where its queue and its bars live on. A grant is made
--- only at the lock's key, and only if the ordinary script is given the counter. The hash itself has
--- the ordinary format, so clients without interop can use the same lock.
+-- At other times it is renamed to a side key, the waiting room, which keeps its queue and its
+-- tombstones. A grant is made only at the lock's key, and only if the ordinary script is given the
+-- counter. The hash has the ordinary format, so clients without interop can use the same lock.
 local lockKey = KEYS[1]
 local counterKey, roomKey, turnKey = KEYS[2], KEYS[3], KEYS[4] -- left out while the slot is half moved
 local queueKey = KEYS[5] -- of Redisson's fair lock; left out if it is in another slot
@@ -12,7 +12,7 @@ local tokenKey = KEYS[6] -- of Redisson's fenced lock; left out unless tokens ar
 local sharded = table.remove(ARGV) == '1' -- Redisson may use sharded channels
 local tag = table.remove(ARGV) -- the lock's key as Redisson spells it in other keys and channels
 
-local PATIENCE = 4000 -- ms; no session of waiters lasts longer
+local SESSION_MILLIS = 4000 -- no session of waiters lasts longer
 
 --include clock.lua
 --include tokens.lua
@@ -29,8 +29,8 @@ local function exists(key)
   return redis.call('EXISTS', key) == 1
 end
 
--- A client without interop would not find its place in the waiting room. It also shows that the
--- move is over, so that there is no Redisson to make way for.
+-- Whether a client without interop is queued. It would not find its place in the waiting room. It
+-- also shows that the migration is over, so that there is no Redisson to make way for.
 local function othersQueueWithoutInterop()
   local state, get, sessionField = look(lockKey)
   local field = state.queue.first
@@ -62,11 +62,11 @@ local function promptFirstWaiter(unless)
   end
 end
 
--- Bars must not keep the key, and so Redisson, waiting long after the last holder has lapsed. Many
--- holders are not all read. The TTL from before the script covers those that it did not touch, and a
--- hand-off lasts no longer than a session, which leaves the hold that the script was run for.
+-- Makes the key expire with its last holder, since Redisson waits for the key and tombstones would
+-- keep it longer. With many holders, an upper bound saves reading them all: the earlier TTL covers
+-- those that the script did not touch, a session covers hand-offs, and the script's own id is read.
 local function expireWithHolders(state, get, ttlBefore)
-  local last = now + PATIENCE
+  local last = now + SESSION_MILLIS
   if state.holders.size > 32 then
     local own = get('h:' .. ARGV[1])
     last = math.max(last, now + ttlBefore, own and own.deadline or 0)

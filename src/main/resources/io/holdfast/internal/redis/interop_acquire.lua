@@ -7,8 +7,8 @@ end
 
 --include interop.lua
 
-local id, patience, beside = ARGV[1], ARGV[8], ARGV[11]
-local reply, key, pause, redissonsTtl = share(acquire, beside ~= nil, patience == '0' and id)
+local id, sessionMillis, downgradeOf = ARGV[1], ARGV[8], ARGV[11]
+local reply, key, pause, redissonsTtl = share(acquire, downgradeOf ~= nil, sessionMillis == '0' and id)
 if reply[1] == 'queued' then
   markSession(key, id)
   return {'queued', reply[2], pause or reply[3], reply[4] or {}, redissonsTtl and 1 or nil}

@@ -3,15 +3,15 @@
 --
 -- Redis serves nobody else while a script runs, so each does only so much and says if work is left.
 local FEW = 32 -- holders; reading this many at an expiry is cheaper than keeping an index
-local BATCH = 100 -- holders or bars that one script clears, and waiters that it grants the lock to
+local BATCH = 100 -- holders or tombstones that one script clears, and waiters that it grants to
 local DEAD_BATCH = 400 -- dead waiters that it clears
 
-local state, seal = readState()
+local state, indexMark = readState()
 local counter, messages, latest, stateChanged = nil, {}, 0, false
 local grantsLeft, deadLeft, stoppedShort = BATCH, DEAD_BATCH, false
 
-if state and not seal and state.holders.size > FEW then
-  seal = {unchecked = state.holders.first}
+if state and not indexMark and state.holders.size > FEW then
+  indexMark = {unchecked = state.holders.first}
 end
 
 --include deadlines.lua
@@ -20,7 +20,7 @@ local function setDeadline(field, deadline)
   edit(field).deadline = deadline
   state.soonest = math.min(state.soonest or deadline, deadline)
   latest = math.max(latest, deadline)
-  if seal then
+  if indexMark then
     index(field, deadline)
   end
 end
@@ -41,8 +41,8 @@ end
 
 -- The caller gives the new holder its deadline.
 local function addHolder(field, limit, node, thread)
-  if not seal and state.holders.size >= FEW then
-    seal = {}
+  if not indexMark and state.holders.size >= FEW then
+    indexMark = {}
     local other = state.holders.first
     while other do
       index(other, get(other).deadline)
@@ -59,13 +59,13 @@ local function addHolder(field, limit, node, thread)
 end
 
 local function removeHolder(field)
-  if seal and seal.unchecked == field then
-    seal.unchecked = get(field).next
+  if indexMark and indexMark.unchecked == field then
+    indexMark.unchecked = get(field).next
   end
   unindex(field)
   unlink(state.holders, field)
   if state.holders.size <= FEW / 2 then
-    seal = nil
+    indexMark = nil
   end
   if state.writer == field then
     state.writer = nil
@@ -87,9 +87,9 @@ end
 
 --include expiry.lua
 
--- Such a grant lasts no longer than the waiter's session, so a dead waiter costs seconds and not a
--- lease.
-local function hand(field)
+-- Grants the lock to a waiter, for no longer than its session. If the waiter is dead, it then blocks
+-- the lock for seconds and not for a whole lease.
+local function grantTo(field)
   local id, waiter, session = string.sub(field, 3), get(field), get(sessionField(field))
   local holder = addHolder('h:' .. id, waiter.limit, waiter.node, waiter.thread)
   setDeadline('h:' .. id, waiter.lease and math.min(session.deadline, now + waiter.lease) or session.deadline)
@@ -113,7 +113,7 @@ local function handOff()
       return
     elseif isAlive then
       grantsLeft = grantsLeft - 1
-      hand(field)
+      grantTo(field)
     else
       deadLeft = deadLeft - 1
     end
@@ -135,8 +135,8 @@ local function publish()
   end
 end
 
--- A full Redis refuses a script only at its first write, and only if that one can add data. So an
--- acquire is refused, while a script that must succeed begins with a write that cannot.
+-- Writes the changes. When out of memory, Redis refuses a script only if its first write can add
+-- data. An acquire should be refused then. With mustSucceed the first write is PEXPIRE, which is not.
 local function save(mustSucceed)
   if not (next(changed) or stateChanged) then
     return
@@ -163,7 +163,8 @@ local function save(mustSucceed)
   if counter then
     redis.call('SET', counterKey, string.format('%d', counter))
   end
-  redis.call('HSET', key, 'mode', FORMAT, 'state', seal and cmsgpack.pack(state, seal) or cmsgpack.pack(state))
+  redis.call('HSET', key, 'mode', FORMAT, 'state',
+    indexMark and cmsgpack.pack(state, indexMark) or cmsgpack.pack(state))
   writeRecords()
   redis.call('PEXPIRE', key, ttl)
   publish()

@@ -1,15 +1,15 @@
 -- Ends an id's hold or wait, and hands the lock on as acquire.lua does. Replies 1 if the id held
--- the lock and 0 if not, plus 2 if work is left, as in evict.lua; or -1 if the id should be barred
--- but the key is not ours to write to.
+-- the lock and 0 if not, plus 2 if work is left, as in evict.lua; or -1 if the id needs a
+-- tombstone but the key is not ours to write to.
 local key = KEYS[1]
 local counterKey = KEYS[2] -- left out while the slot is half moved
 local id = ARGV[1]
-local unused = ARGV[2] == '1' -- no caller had the hold, so its floor does not apply
-local bar = ARGV[3] -- ms for which a late acquire of this id is refused; '0' if none can come
+local unused = ARGV[2] == '1' -- no caller had the hold, so its minimum hold does not apply
+local tombstoneMillis = ARGV[3] -- how long a late acquire of this id is refused; '0' if none can come
 
 local held = 'h:' .. id
 local found = redis.pcall('HMGET', key, 'mode', 'state', held)
-local isPlainRelease = bar == '0' and found[1] == 'holdfast/1' and found[3]
+local isPlainRelease = tombstoneMillis == '0' and found[1] == 'holdfast/1' and found[3]
 if isPlainRelease and not found[2] then
   redis.call('DEL', key)
   return 1
@@ -27,7 +27,7 @@ end
 --include lock.lua
 
 if not state then
-  return bar == '0' and 0 or -1
+  return tombstoneMillis == '0' and 0 or -1
 end
 
 dropExpired()
@@ -44,9 +44,9 @@ elseif holder.floor and holder.floor > now and not unused then
 else
   removeHolder(held)
 end
-if bar ~= '0' and not isBarred('b:' .. id) then
-  append(state.bars, 'b:' .. id, {deadline = now + bar})
-  state.kept = math.max(state.kept, now + bar)
+if tombstoneMillis ~= '0' and not hasTombstone('b:' .. id) then
+  append(state.bars, 'b:' .. id, {deadline = now + tombstoneMillis})
+  state.kept = math.max(state.kept, now + tombstoneMillis)
 end
 handOff()
 save(true)

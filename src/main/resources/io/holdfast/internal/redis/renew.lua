@@ -18,7 +18,7 @@ local isExtension = not fixed and atLeast == 0 and not holder.fixed
 if isExtension and not isIndexed then
   holder.deadline = math.max(holder.deadline, now + lease)
   holder.node, holder.thread = node, thread
-  -- First, because a full Redis lets a script go on once it has written.
+  -- PEXPIRE comes first: once a script has written, Redis lets it go on even when out of memory.
   redis.call('PEXPIRE', key, math.max(redis.call('PTTL', key), lease))
   redis.call('HSET', key, held, cmsgpack.pack(holder))
   return 1

@@ -16,8 +16,8 @@ local exactNow = micros / 1000
 local packedTurn = redis.call('GET', turnKey)
 local turn = packedTurn and cmsgpack.unpack(packedTurn) or {}
 
--- Holdfast has the lock. Free time is credited at the rate at which a blind absence pays for a long
--- turn, so a lock that is free often enough by itself never needs one.
+-- Notes that Holdfast has the lock. Time in which the lock was free shortens the turn, in the ratio
+-- of LONG_TURN to LONGEST_ABSENCE. So Holdfast never has to stay out of a lock that is often free.
 local function continueTurn(began)
   turn.began = turn.began or began
   if turn.freed then
@@ -26,7 +26,7 @@ local function continueTurn(began)
   end
 end
 
--- How long to stay out once the present holders are done, and whether blindly; nil for not at all.
+-- How long to stay out once the present holders are done, or nil; and the value for turn.blind.
 -- Readers are held back only for a known waiter, since the present ones may stay for long.
 local function absenceDue(exclusive)
   local length = exactNow - turn.began

@@ -114,7 +114,7 @@ class StepsTest {
   }
 
   @Test
-  void withInteropABarNeitherCostsAReadOfEveryHolderNorOutlastsThem(Rig rig) throws Exception {
+  void withInteropATombstoneNeitherReadsEveryHolderNorOutlastsThem(Rig rig) throws Exception {
     RedisServer server = rig.ownServer();
     try (Server store = open(rig, INTEROP)) {
       takeAll(store, 1_000, MINUTE, false);

@@ -194,13 +194,14 @@ class CrowdedLockCostTest extends CrowdedLockFixture {
   }
 
   @Test
-  void expiredBarsAreClearedInBoundedSteps() {
+  void expiredTombstonesAreClearedInBoundedSteps() {
     assertBounded(
-        bars -> {
+        tombstones -> {
           token(take("h:1", SHARED, LEASE));
-          ids("b", 0, bars).forEach(id -> scripts.release(new Release(NAME, id, true, 1_000)));
+          ids("b", 0, tombstones)
+              .forEach(id -> scripts.release(new Release(NAME, id, true, 1_000)));
           pass(1_001);
-          token(take("b:" + (bars - 1), SHARED, LEASE));
+          token(take("b:" + (tombstones - 1), SHARED, LEASE));
           return scripts.calls();
         });
   }

@@ -25,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * Shares locks with Redisson, by running the scripts that can grant or free a lock inside {@code
  * interop.lua}, which describes the protocol.
  *
- * <p>A lock has two side keys, its waiting room and its turn. Their hash tag is the name of a token
- * counter, which puts them into the lock's slot and, having the byte 0xFF, out of every name's way.
+ * <p>A lock has two side keys. The <em>waiting room</em> keeps our queue while we have no holder,
+ * and the other records which library's turn it is. Their hash tag is the name of a token counter,
+ * which puts them into the lock's slot and, having the byte 0xFF, out of every name's way.
  */
 public final class Interop {
   private static final Map<LockScript, LockScript> WRAPPERS =

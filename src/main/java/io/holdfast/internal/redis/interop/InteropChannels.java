@@ -101,7 +101,8 @@ final class InteropChannels {
   private Subscription connect(HostAndPort primary) {
     // Nothing is published here. The connection stays in subscribed mode as watches come and go.
     byte[][] anchor = Resp.words("SUBSCRIBE", MARKER + client);
-    Subscription connection = new Subscription("redisson", router, anchor, new Ear(primary));
+    Subscription connection =
+        new Subscription("redisson", router, anchor, new ChannelHandler(primary));
     connection.start();
     return connection;
   }
@@ -146,10 +147,10 @@ final class InteropChannels {
     }
   }
 
-  private final class Ear implements Subscription.Handler {
+  private final class ChannelHandler implements Subscription.Handler {
     private final HostAndPort primary;
 
-    Ear(HostAndPort primary) {
+    ChannelHandler(HostAndPort primary) {
       this.primary = primary;
     }
 

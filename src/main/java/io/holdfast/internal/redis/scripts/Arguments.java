@@ -14,7 +14,7 @@ import java.util.List;
 
 /** Writes the arguments of the scripts, whose order is given at the top of each. */
 public final class Arguments {
-  private static final byte[] PATIENCE = bytes(Store.SESSION_MILLIS);
+  private static final byte[] SESSION = bytes(Store.SESSION_MILLIS);
   private static final byte[] ZERO = bytes(0);
 
   private Arguments() {}
@@ -29,7 +29,7 @@ public final class Arguments {
       bytes(request.term().atLeastMillis()),
       bytes(request.owner().node()),
       bytes(request.owner().thread()),
-      request.join() ? PATIENCE : ZERO,
+      request.join() ? SESSION : ZERO,
       bytes(request.stamp()),
       channel
     };

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the replies of the scripts, whose shapes are given at the top of each. */
 public final class Replies {
-  /** Nobody tells us when a key that is not ours goes, so it is asked about this often. */
+  /** How often to poll a key that is not ours, since no message announces its removal. */
   private static final long FOREIGN_RETRY_MILLIS = 100;
 
   private Replies() {}
@@ -104,7 +104,7 @@ public final class Replies {
         isYes(parts.get(5)));
   }
 
-  /** Such a key does not say who made it or when, only that it is there now. */
+  /** Describes a key that is not ours. Its owner and its age are unknown. */
   private static Holding foreign(long ttlMillis) {
     Duration remaining = ttlMillis < 0 ? Durations.FOREVER : Duration.ofMillis(ttlMillis);
     return new Holding("", "unknown", "unknown", Instant.now(), remaining, true);

@@ -26,24 +26,24 @@ import redis.clients.jedis.exceptions.JedisAskDataException;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisRedirectionException;
 
-/** A Redis Cluster: a map of slots to primaries, corrected by redirects and by surveys. */
-final class ClusterRouter extends SurveyingRouter {
-  private static final int SURVEYED_AT_ONCE = 3;
+/** A Redis Cluster: a map of slots to primaries, corrected by redirects and by refreshes. */
+final class ClusterRouter extends DiscoveringRouter {
+  private static final int ASKED_AT_ONCE = 3;
 
   /** Redirects that are followed with no pause: MOVED, then ASK. */
-  private static final int PROMPT_DETOURS = 2;
+  private static final int IMMEDIATE_RETRIES = 2;
 
   /** With pauses that double from 4 ms, a slot gets about half a second to settle. */
-  private static final int MAX_DETOURS = 9;
+  private static final int MAX_RETRIES = 9;
 
   private final List<HostAndPort> seeds;
-  private final AtomicLong surveys = new AtomicLong();
+  private final AtomicLong refreshes = new AtomicLong();
 
   private volatile SlotMap map = SlotMap.EMPTY;
 
   // Start at random, so that the clients of one cluster do not all choose the same node.
-  private final AtomicInteger surveyTurn = randomTurn();
-  private final AtomicInteger publisherTurn = randomTurn();
+  private final AtomicInteger nextAsked = randomCursor();
+  private final AtomicInteger nextPublisher = randomCursor();
 
   ClusterRouter(Settings settings, Dialer dialer, List<HostAndPort> seeds) {
     super(settings, dialer, SECONDS.toNanos(5));
@@ -69,22 +69,22 @@ final class ClusterRouter extends SurveyingRouter {
   @Override
   public @Nullable HostAndPort publisher() {
     List<HostAndPort> primaries = primaries();
-    return primaries.isEmpty() ? null : next(primaries, publisherTurn);
+    return primaries.isEmpty() ? null : next(primaries, nextPublisher);
   }
 
   @Override
-  List<CompletableFuture<Void>> survey(boolean alert) {
+  List<CompletableFuture<Void>> refresh(boolean urgent) {
     SlotMap known = map;
-    List<HostAndPort> candidates = alert ? List.copyOf(members(known)) : known.primaries;
-    int count = known.primaries.isEmpty() ? seeds.size() : alert ? SURVEYED_AT_ONCE : 1;
-    long survey = surveys.incrementAndGet();
+    List<HostAndPort> candidates = urgent ? List.copyOf(members(known)) : known.primaries;
+    int count = known.primaries.isEmpty() ? seeds.size() : urgent ? ASKED_AT_ONCE : 1;
+    long generation = refreshes.incrementAndGet();
     List<CompletableFuture<Void>> answers = new ArrayList<>();
-    int start = surveyTurn.getAndAdd(count);
+    int start = nextAsked.getAndAdd(count);
     for (int i = 0; i < Math.min(count, candidates.size()); i++) {
       HostAndPort asked = candidates.get(Math.floorMod(start + i, candidates.size()));
       answers.add(
           node(asked)
-              .ask(Resp.words("CLUSTER", "SLOTS"), reply -> SlotMap.read(reply, asked, survey))
+              .ask(Resp.words("CLUSTER", "SLOTS"), reply -> SlotMap.read(reply, asked, generation))
               .thenAccept(this::adopt));
     }
     return answers;
@@ -107,20 +107,20 @@ final class ClusterRouter extends SurveyingRouter {
   }
 
   private void retry(Node node, Call<?> call, JedisDataException error) {
-    int detours = call.countDetour();
-    if (call.slot == Call.NO_SLOT || detours > MAX_DETOURS) {
+    int retries = call.countRetry();
+    if (call.slot == Call.NO_SLOT || retries > MAX_RETRIES) {
       call.completeExceptionally(Failures.ofReply(node, error));
     } else if (error instanceof JedisRedirectionException redirect) {
-      follow(node, call, redirect, detours);
+      follow(node, call, redirect, retries);
     } else {
       if (Failures.code(error).equals("CLUSTERDOWN")) {
-        alert();
+        refreshUrgently();
       }
-      postpone(node, call, error, detours);
+      postpone(node, call, error, retries);
     }
   }
 
-  private void follow(Node node, Call<?> call, JedisRedirectionException redirect, int detours) {
+  private void follow(Node node, Call<?> call, JedisRedirectionException redirect, int retries) {
     HostAndPort named = redirect.getTargetNode();
     HostAndPort target = SlotMap.address(named.getHost(), named.getPort(), node.address);
     if (redirect instanceof JedisAskDataException) {
@@ -129,25 +129,25 @@ final class ClusterRouter extends SurveyingRouter {
       return;
     }
     map.moved(call.slot, target);
-    alert();
-    if (detours > PROMPT_DETOURS) {
-      postpone(node, call, redirect, detours);
+    refreshUrgently();
+    if (retries > IMMEDIATE_RETRIES) {
+      postpone(node, call, redirect, retries);
     } else {
       call.setAsking(false);
       node(target).submit(call, false);
     }
   }
 
-  private void postpone(Node node, Call<?> call, JedisDataException error, int detours) {
-    postpone(call, MILLISECONDS.toNanos(1L << detours), Failures.ofReply(node, error));
+  private void postpone(Node node, Call<?> call, JedisDataException error, int retries) {
+    postpone(call, MILLISECONDS.toNanos(1L << retries), Failures.ofReply(node, error));
   }
 
-  /** Takes the first answer to each survey, unless a later survey has been answered. */
+  /** Takes the first answer to each refresh, unless a later refresh has been answered. */
   private void adopt(SlotMap fresh) {
     SlotMap old;
     synchronized (this) {
       old = map;
-      if (old.survey >= fresh.survey) {
+      if (old.generation >= fresh.generation) {
         return;
       }
       map = fresh;
@@ -174,11 +174,11 @@ final class ClusterRouter extends SurveyingRouter {
     return members;
   }
 
-  private static HostAndPort next(List<HostAndPort> addresses, AtomicInteger turn) {
-    return addresses.get(Math.floorMod(turn.getAndIncrement(), addresses.size()));
+  private static HostAndPort next(List<HostAndPort> addresses, AtomicInteger cursor) {
+    return addresses.get(Math.floorMod(cursor.getAndIncrement(), addresses.size()));
   }
 
-  private static AtomicInteger randomTurn() {
+  private static AtomicInteger randomCursor() {
     return new AtomicInteger(ThreadLocalRandom.current().nextInt(1 << 16));
   }
 }

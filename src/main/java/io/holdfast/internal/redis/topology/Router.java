@@ -28,8 +28,8 @@ import redis.clients.jedis.exceptions.JedisDataException;
  * Gets a call to the right node within its deadline. A subclass knows one topology.
  *
  * <p>A call is sent a second time only after a reply that says it did not run. Deadlines are kept
- * by one sweep over the lanes, which sleeps no longer than the shortest limit that a new call can
- * have, so that making a call neither sets a timer nor wakes a thread.
+ * by one sweep over the pipelines, which sleeps no longer than the shortest limit that a new call
+ * can have, so that making a call neither sets a timer nor wakes a thread.
  */
 public abstract class Router implements Routing {
   private static final long MIN_SWEEP_NANOS = MILLISECONDS.toNanos(2);
@@ -212,7 +212,10 @@ public abstract class Router implements Routing {
     postponed.forEach(this::reroute);
   }
 
-  /** The node of a slot's owner. One that has been replaced meanwhile hands its calls back. */
+  /**
+   * The node of a slot's owner. If it has just been replaced, it is closed, and so reroutes its
+   * calls.
+   */
   private Node primary(HostAndPort owner, int slot) {
     Node node = node(owner);
     if (!owner.equals(owner(slot)) && !primaries().contains(owner)) {

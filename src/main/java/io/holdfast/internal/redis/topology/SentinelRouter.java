@@ -25,7 +25,7 @@ import redis.clients.jedis.HostAndPort;
  * So an answer wins by its configuration epoch. Where epochs cannot decide, because they are not
  * readable or the sentinels were set up anew, the primary changes once no sentinel names it.
  */
-final class SentinelRouter extends SurveyingRouter {
+final class SentinelRouter extends DiscoveringRouter {
   private final String master;
   private final List<HostAndPort> sentinels;
   private final Dialer sentinelDialer;
@@ -70,7 +70,7 @@ final class SentinelRouter extends SurveyingRouter {
   }
 
   @Override
-  List<CompletableFuture<Void>> survey(boolean alert) {
+  List<CompletableFuture<Void>> refresh(boolean urgent) {
     return sentinels.stream().map(this::ask).toList();
   }
 
@@ -99,7 +99,7 @@ final class SentinelRouter extends SurveyingRouter {
   }
 
   private void heard(HostAndPort sentinel, HostAndPort address, long itsEpoch) {
-    boolean inTrouble = isAlert(System.nanoTime());
+    boolean inTrouble = isUrgent(System.nanoTime());
     HostAndPort old;
     synchronized (views) {
       views.put(sentinel, address);
@@ -140,12 +140,12 @@ final class SentinelRouter extends SurveyingRouter {
 
   /** Listens to one sentinel at a time. An announcement is only a reason to ask. */
   private final class Watcher implements Subscription.Handler {
-    private int turn;
+    private int cursor;
 
     @Override
     public HostAndPort where() {
-      turn = (turn + 1) % sentinels.size();
-      return sentinels.get(turn);
+      cursor = (cursor + 1) % sentinels.size();
+      return sentinels.get(cursor);
     }
 
     @Override
@@ -156,7 +156,7 @@ final class SentinelRouter extends SurveyingRouter {
     @Override
     public void message(String channel, String text) {
       if (text.contains(master)) {
-        survey(true);
+        refresh(true);
       }
     }
   }

@@ -15,8 +15,8 @@ import redis.clients.jedis.Protocol;
 final class SlotMap {
   static final SlotMap EMPTY = new SlotMap(0, new HostAndPort[0], Set.of(), Set.of());
 
-  /** The number of the survey that this answered. */
-  final long survey;
+  /** The number of the refresh that this answered. */
+  final long generation;
 
   final List<HostAndPort> primaries;
 
@@ -26,14 +26,14 @@ final class SlotMap {
   private final AtomicReferenceArray<HostAndPort> owners;
 
   private SlotMap(
-      long survey, HostAndPort[] owners, Set<HostAndPort> primaries, Set<HostAndPort> members) {
-    this.survey = survey;
+      long generation, HostAndPort[] owners, Set<HostAndPort> primaries, Set<HostAndPort> members) {
+    this.generation = generation;
     this.owners = new AtomicReferenceArray<>(owners);
     this.primaries = List.copyOf(primaries);
     this.members = List.copyOf(members);
   }
 
-  static SlotMap read(Object reply, HostAndPort asked, long survey) {
+  static SlotMap read(Object reply, HostAndPort asked, long generation) {
     HostAndPort[] owners = new HostAndPort[Protocol.CLUSTER_HASHSLOTS];
     Set<HostAndPort> primaries = new LinkedHashSet<>();
     Set<HostAndPort> members = new LinkedHashSet<>();
@@ -50,7 +50,7 @@ final class SlotMap {
     if (primaries.isEmpty()) {
       throw new StoreException(Kind.NOT_RUN, asked + " knows of no assigned slot", null);
     }
-    return new SlotMap(survey, owners, primaries, members);
+    return new SlotMap(generation, owners, primaries, members);
   }
 
   /** A node that does not know its own address leaves the host out: it is the one we reached. */

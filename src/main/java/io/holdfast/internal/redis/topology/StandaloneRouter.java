@@ -43,6 +43,6 @@ final class StandaloneRouter extends Router {
 
   @Override
   void tick(long now) {
-    // Nor anything to find out.
+    // There is no topology to refresh.
   }
 }

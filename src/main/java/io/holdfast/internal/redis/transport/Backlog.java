@@ -6,31 +6,31 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The unfinished calls of one lane, and the time that each has left.
+ * The unfinished calls of one pipeline, and the time that each has left.
  *
- * <p>A call in {@code queue} has not been sent; one in {@code flight} may have run and is never
- * sent again. Guarded by the lane.
+ * <p>A call in {@code queue} has not been sent; one in {@code inFlight} may have run and is never
+ * sent again. Guarded by the pipeline.
  */
 final class Backlog {
   private static final int MAX_BATCH = 256;
   private static final int MAX_IN_FLIGHT = 8;
-  private static final long OVERTAKE_NANOS = 100_000;
+  private static final long SEND_EARLY_NANOS = 100_000;
 
-  /** For how many further timeouts a patient lane keeps a call behind a backlog that moves. */
-  private static final int PATIENCE = 4;
+  /** How many more timeouts a call may wait while the server keeps answering earlier ones. */
+  private static final int EXTRA_TIMEOUTS = 4;
 
-  private final Lane lane;
+  private final Pipeline pipeline;
   private final Node node;
-  private final boolean patient;
+  private final boolean extendsDeadlines;
   private final long replyLimit;
   private final ArrayDeque<Call<?>> queue = new ArrayDeque<>();
-  private final ArrayDeque<Batch> flight = new ArrayDeque<>();
+  private final ArrayDeque<Batch> inFlight = new ArrayDeque<>();
   private long answeredAt;
 
-  Backlog(Lane lane, Node node, boolean patient, long replyLimit) {
-    this.lane = lane;
+  Backlog(Pipeline pipeline, Node node, boolean extendsDeadlines, long replyLimit) {
+    this.pipeline = pipeline;
     this.node = node;
-    this.patient = patient;
+    this.extendsDeadlines = extendsDeadlines;
     this.replyLimit = replyLimit;
     answeredAt = System.nanoTime() - node.timeout();
   }
@@ -44,12 +44,12 @@ final class Backlog {
   }
 
   boolean isEmpty() {
-    return queue.isEmpty() && flight.isEmpty();
+    return queue.isEmpty() && inFlight.isEmpty();
   }
 
   /** The batch whose replies come next. */
   @Nullable Batch oldest() {
-    return flight.peek();
+    return inFlight.peek();
   }
 
   long answeredAt() {
@@ -57,19 +57,19 @@ final class Backlog {
   }
 
   /** Whether what is queued should be written now, rather than after the next reply. */
-  boolean mayOvertake() {
-    if (flight.isEmpty() || flight.getLast().waitsForReplicas()) {
+  boolean maySendEarly() {
+    if (inFlight.isEmpty() || inFlight.getLast().waitsForReplicas()) {
       return false;
     }
     // Not on a connection that looks dead: an unsent call can still go out on the next one.
     long now = System.nanoTime();
-    return now - flight.getLast().sentAt > OVERTAKE_NANOS
-        && now - flight.getFirst().sentAt < replyLimit / 4;
+    return now - inFlight.getLast().sentAt > SEND_EARLY_NANOS
+        && now - inFlight.getFirst().sentAt < replyLimit / 4;
   }
 
   /** Puts the next calls in flight, and moves those whose time is up to {@code late}. */
   @Nullable Batch nextBatch(List<Call<?>> late) {
-    if (queue.isEmpty() || flight.size() >= MAX_IN_FLIGHT) {
+    if (queue.isEmpty() || inFlight.size() >= MAX_IN_FLIGHT) {
       return null;
     }
     long now = System.nanoTime();
@@ -81,19 +81,19 @@ final class Backlog {
     if (calls.isEmpty()) {
       return null;
     }
-    Batch batch = new Batch(node, lane, calls, now);
-    flight.add(batch);
+    Batch batch = new Batch(node, pipeline, calls, now);
+    inFlight.add(batch);
     return batch;
   }
 
   /** The oldest batch has its replies. */
   void answered() {
-    answeredAt = flight.remove().isConfirmed() ? System.nanoTime() : answeredAt;
+    answeredAt = inFlight.remove().isConfirmed() ? System.nanoTime() : answeredAt;
   }
 
   /**
-   * Collects the calls whose time is up. Returns the time until the next call or batch is overdue,
-   * or {@code limit}.
+   * Collects the calls that have timed out. Returns the time until the next call or batch will, or
+   * {@code limit} if that is sooner.
    */
   long sweep(long now, long limit, List<Call<?>> unsent, List<Call<?>> unanswered) {
     long next = limit;
@@ -101,7 +101,7 @@ final class Backlog {
     for (Call<?> call : queue) {
       next = Math.min(next, timeLeft(call, now));
     }
-    for (Batch batch : flight) {
+    for (Batch batch : inFlight) {
       next = Math.min(next, batch.sentAt + replyLimit - now);
       for (Call<?> call : batch.calls) {
         if (timeLeft(call, now) <= 0) {
@@ -116,7 +116,7 @@ final class Backlog {
 
   /** Whether a batch has been unanswered for this long. */
   boolean isSilent(long now, long nanos) {
-    return !flight.isEmpty() && now - flight.getFirst().sentAt >= nanos;
+    return !inFlight.isEmpty() && now - inFlight.getFirst().sentAt >= nanos;
   }
 
   List<Call<?>> takeQueue() {
@@ -125,18 +125,18 @@ final class Backlog {
     return calls;
   }
 
-  List<Batch> takeFlight() {
-    List<Batch> batches = new ArrayList<>(flight);
-    flight.clear();
+  List<Batch> takeInFlight() {
+    List<Batch> batches = new ArrayList<>(inFlight);
+    inFlight.clear();
     return batches;
   }
 
   private long timeLeft(Call<?> call, long now) {
     long left = call.deadline - now;
-    if (!patient) {
+    if (!extendsDeadlines) {
       return left;
     }
     long moving = answeredAt + node.timeout() - now;
-    return Math.max(left, Math.min(moving, left + PATIENCE * node.timeout()));
+    return Math.max(left, Math.min(moving, left + EXTRA_TIMEOUTS * node.timeout()));
   }
 }

@@ -13,48 +13,49 @@ final class Batch {
   final long sentAt;
 
   private final Node node;
-  private final Lane lane;
+  private final Pipeline pipeline;
   private final int acks;
 
   /** The replies that have been read and not yet delivered. */
   private final @Nullable Object[] replies;
 
   private @Nullable StoreException unconfirmed;
-  private @Nullable StoreException garbled;
+  private @Nullable StoreException outOfSync;
 
-  Batch(Node node, Lane lane, List<Call<?>> calls, long sentAt) {
+  Batch(Node node, Pipeline pipeline, List<Call<?>> calls, long sentAt) {
     this.node = node;
-    this.lane = lane;
+    this.pipeline = pipeline;
     this.calls = calls;
     acks = node.acks > 0 && calls.stream().anyMatch(Call::mayNeedReplicas) ? node.acks : 0;
     this.sentAt = sentAt;
     replies = new Object[calls.size()];
   }
 
-  void write(Wire wire, long replyLimit) throws IOException {
+  void write(RedisConnection connection, long replyLimit) throws IOException {
     for (Call<?> call : calls) {
-      call.write(wire);
+      call.write(connection);
     }
     if (acks > 0) {
-      // A third, so that a call that queued behind one fruitless WAIT still hears why it failed.
+      // WAIT gets a third of the time limit. A call that is queued behind a WAIT that fails
+      // then has time for its own, and reports missing replicas rather than a timeout.
       long millis = Math.max(1, replyLimit / 3_000_000);
-      wire.write(new byte[][] {Resp.bytes("WAIT"), Resp.bytes(acks), Resp.bytes(millis)});
+      connection.write(new byte[][] {Resp.bytes("WAIT"), Resp.bytes(acks), Resp.bytes(millis)});
     }
-    wire.flush();
+    connection.flush();
   }
 
-  void read(Wire wire) {
+  void read(RedisConnection connection) {
     for (int i = 0; i < replies.length; i++) {
-      replies[i] = calls.get(i).read(wire);
+      replies[i] = calls.get(i).read(connection);
     }
     if (acks > 0) {
       for (int i = 0; i < replies.length; i++) {
         Object reply = replies[i];
         if (reply != null && !calls.get(i).needsReplicas(reply)) {
-          deliver(wire, i);
+          deliver(connection, i);
         }
       }
-      unconfirmed = shortfall(wire.read());
+      unconfirmed = shortfall(connection.read());
     }
   }
 
@@ -66,37 +67,40 @@ final class Batch {
     return unconfirmed == null;
   }
 
-  /** Returns a failure if a reply did not fit its call, so that none after it can be trusted. */
-  @Nullable StoreException deliver(Wire wire) {
+  /**
+   * Completes the calls. Returns a failure if a reply did not fit its call: the connection is then
+   * out of sync, and must be closed.
+   */
+  @Nullable StoreException deliver(RedisConnection connection) {
     for (int i = 0; i < replies.length; i++) {
-      deliver(wire, i);
+      deliver(connection, i);
     }
-    return garbled;
+    return outOfSync;
   }
 
   void fail(StoreException failure) {
     calls.forEach(call -> call.completeExceptionally(failure));
   }
 
-  private void deliver(Wire wire, int index) {
+  private void deliver(RedisConnection connection, int index) {
     Call<?> call = calls.get(index);
     Object reply = replies[index];
     replies[index] = null;
     if (reply == null) {
       return;
     }
-    StoreException failure = garbled != null ? garbled : unconfirmed;
+    StoreException failure = outOfSync != null ? outOfSync : unconfirmed;
     if (failure != null) {
       call.completeExceptionally(failure);
     } else if (reply instanceof JedisDataException error) {
-      node.rejected(lane, wire, call, error);
+      node.rejected(pipeline, connection, call, error);
     } else {
       try {
         call.answer(reply);
       } catch (RuntimeException e) {
         String message = "A reply from " + node + " did not fit its command";
-        garbled = new StoreException(Kind.UNKNOWN, message, e);
-        call.completeExceptionally(garbled);
+        outOfSync = new StoreException(Kind.UNKNOWN, message, e);
+        call.completeExceptionally(outOfSync);
       }
     }
   }

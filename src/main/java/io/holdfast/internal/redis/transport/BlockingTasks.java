@@ -18,7 +18,8 @@ final class BlockingTasks {
   private static final long PAUSE_NANOS = MILLISECONDS.toNanos(250);
 
   /**
-   * Not sooner, because a provider may need a slow first call to finish to make later ones fast.
+   * A stuck task is interrupted only after this long, because a provider may need its slow first
+   * call to finish.
    */
   private static final long INTERRUPT_NANOS = SECONDS.toNanos(30);
 
@@ -63,7 +64,7 @@ final class BlockingTasks {
     task.run();
     if (!overdue.getAsBoolean()) {
       synchronized (this) {
-        // The stall is over, so its leftovers are no reason to pause.
+        // This task ended in time, so older stuck ones need no longer delay the next.
         running.removeIf(old -> old.overdue.getAsBoolean());
       }
     }

@@ -9,8 +9,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One command on its way, and its result. It is in one place at a time, and its fields belong to
- * whoever has it. Only completing it is open to any thread.
+ * One command and its future result. It is in one queue or batch at a time, whose owner alone uses
+ * its fields. Any thread may complete it.
  */
 public final class Call<T> extends CompletableFuture<T> {
   /** The slot of a call that is meant for one particular node. */
@@ -30,7 +30,7 @@ public final class Call<T> extends CompletableFuture<T> {
   private final byte[][] arguments;
   private final Function<Object, T> decoder;
   private byte[][] keys;
-  private int detours;
+  private int retries;
   private boolean asking;
   private boolean renewal;
   private boolean worksOnFirstKey;
@@ -66,7 +66,9 @@ public final class Call<T> extends CompletableFuture<T> {
     return new Call<>(deadline, slot, script, keys, arguments, decoder);
   }
 
-  /** Names the replies that count only once {@code holdfast.replica-acks} replicas have them. */
+  /**
+   * Makes the matching replies wait until {@code holdfast.replica-acks} replicas have the write.
+   */
   public Call<T> confirming(Predicate<Object> replies) {
     needsReplicas = replies;
     return this;
@@ -90,8 +92,8 @@ public final class Call<T> extends CompletableFuture<T> {
   }
 
   /** Notes that a node has redirected the call or put it off, and returns how often that was. */
-  public int countDetour() {
-    return ++detours;
+  public int countRetry() {
+    return ++retries;
   }
 
   public long nanosLeft() {
@@ -127,22 +129,22 @@ public final class Call<T> extends CompletableFuture<T> {
     return true;
   }
 
-  void write(Wire wire) throws IOException {
+  void write(RedisConnection connection) throws IOException {
     if (asking) {
-      wire.write(ASKING);
+      connection.write(ASKING);
     }
     if (script == null) {
-      wire.write(arguments);
+      connection.write(arguments);
     } else {
-      wire.write(script, inFull, keys, arguments);
+      connection.write(script, inFull, keys, arguments);
     }
   }
 
-  Object read(Wire wire) {
+  Object read(RedisConnection connection) {
     if (asking) {
-      wire.read();
+      connection.read();
     }
-    return wire.read();
+    return connection.read();
   }
 
   /** Throws, and leaves the call open, if the reply cannot be this command's. */

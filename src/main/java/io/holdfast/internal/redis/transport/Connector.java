@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /**
- * Gets one lane its next connection, within a time limit.
+ * Gets one pipeline its next connection, within a time limit.
  *
  * <p>Where logging in runs the application's code, which may stall, a connection that is logged in
  * is not thrown away on suspicion. It is kept as the <em>spare</em>, and used again if it answers a
@@ -17,15 +17,15 @@ import redis.clients.jedis.exceptions.JedisDataException;
  */
 final class Connector {
   private static final byte[][] PING = Resp.words("PING");
-  private static final long MAX_PATIENCE_NANOS = MILLISECONDS.toNanos(500);
+  private static final long MAX_STALL_NANOS = MILLISECONDS.toNanos(500);
 
   private final Node node;
   private final long replyLimit;
   private final Runnable whileStalled;
 
-  private volatile Wire latest;
-  private @Nullable Wire dialing;
-  private @Nullable Wire spare;
+  private volatile RedisConnection latest;
+  private @Nullable RedisConnection dialing;
+  private @Nullable RedisConnection spare;
   private long dialedAt;
   private int slowDials;
   private boolean closed;
@@ -40,16 +40,16 @@ final class Connector {
     this.node = node;
     this.replyLimit = replyLimit;
     this.whileStalled = whileStalled;
-    latest = new Wire(node.address.toString());
+    latest = new RedisConnection(node.address.toString());
   }
 
   /** How long a login or a reply may take before another connection is tried. */
-  static long patience(long replyLimit) {
-    return Math.min(replyLimit / 2, MAX_PATIENCE_NANOS);
+  static long stallLimit(long replyLimit) {
+    return Math.min(replyLimit / 2, MAX_STALL_NANOS);
   }
 
   /** The connection that was last opened or tried, for messages. */
-  Wire latest() {
+  RedisConnection latest() {
     return latest;
   }
 
@@ -58,8 +58,8 @@ final class Connector {
    *
    * @throws StoreException if there is none to be had
    */
-  @Nullable Wire connect() {
-    Wire kept = spare();
+  @Nullable RedisConnection connect() {
+    RedisConnection kept = spare();
     if (kept == null) {
       return dial();
     }
@@ -75,7 +75,7 @@ final class Connector {
   }
 
   /** Takes an idle connection that may be dead, and closes it if another is sure to be had. */
-  void setAside(Wire idle) {
+  void setAside(RedisConnection idle) {
     if (node.runsApplicationCode()) {
       keep(idle);
     } else {
@@ -84,7 +84,7 @@ final class Connector {
   }
 
   /** Makes this connection the spare, and gives up a login that is under way. */
-  synchronized void keep(Wire loggedIn) {
+  synchronized void keep(RedisConnection loggedIn) {
     if (closed || spare != null) {
       loggedIn.abort();
       return;
@@ -95,7 +95,7 @@ final class Connector {
     }
   }
 
-  synchronized @Nullable Wire spare() {
+  synchronized @Nullable RedisConnection spare() {
     return spare;
   }
 
@@ -138,8 +138,8 @@ final class Connector {
     }
   }
 
-  private @Nullable Wire dial() {
-    Wire fresh = new Wire(node.toString());
+  private @Nullable RedisConnection dial() {
+    RedisConnection fresh = new RedisConnection(node.toString());
     long start = System.nanoTime();
     synchronized (this) {
       if (closed || spare != null) {
@@ -153,7 +153,7 @@ final class Connector {
         node.open(
             fresh,
             () -> {
-              if (System.nanoTime() - start > patience(node.renewalLimit())) {
+              if (System.nanoTime() - start > stallLimit(node.renewalLimit())) {
                 whileStalled.run();
               }
             });
@@ -174,20 +174,21 @@ final class Connector {
     throw failure;
   }
 
-  private boolean answers(Wire wire) {
+  private boolean answers(RedisConnection connection) {
     AtomicBoolean settled = new AtomicBoolean();
     Runnable giveUp =
         () -> {
           if (settled.compareAndSet(false, true)) {
-            wire.abort();
+            connection.abort();
           }
         };
-    node.threads().after(patience(node.renewalLimit()), giveUp);
+    node.threads().after(stallLimit(node.renewalLimit()), giveUp);
     try {
-      wire.write(PING);
-      wire.flush();
+      connection.write(PING);
+      connection.flush();
       boolean loggedOut =
-          wire.read() instanceof JedisDataException error && Failures.code(error).equals("NOAUTH");
+          connection.read() instanceof JedisDataException error
+              && Failures.code(error).equals("NOAUTH");
       return settled.compareAndSet(false, true) && !loggedOut;
     } catch (IOException | RuntimeException e) {
       return false;

@@ -26,10 +26,10 @@ import redis.clients.jedis.exceptions.JedisDataException;
  * RESP2, and needs neither {@code HELLO} nor {@code CLIENT}.
  *
  * <p>With an application's {@link JedisClientConfig} any of those steps may run its code. They are
- * then taken on another thread, which the caller stops waiting for when the wire is aborted.
+ * then taken on another thread, which the caller stops waiting for when the connection is aborted.
  */
 public final class Dialer {
-  /** How often a thread that waits for another looks whether its wire has been aborted. */
+  /** How often a thread that waits for another looks whether its connection has been aborted. */
   static final long POLL_MILLIS = 10;
 
   private static final JedisClientConfig DEFAULTS = new JedisClientConfig() {};
@@ -74,41 +74,48 @@ public final class Dialer {
   }
 
   /**
-   * Makes the wire ready for calls and returns null, or closes it and returns what went wrong.
+   * Makes the connection ready for calls and returns null, or closes it and returns what went
+   * wrong.
    *
    * @param whileWaiting runs every few milliseconds while another thread logs in
    */
-  @Nullable StoreException open(Wire wire, Node node, Runnable whileWaiting) {
+  @Nullable StoreException open(RedisConnection connection, Node node, Runnable whileWaiting) {
     ServerAddress address = node.location;
     Throwable failure;
     try {
-      List<Target> targets = address.candidates(wire);
-      Supplier<@Nullable Throwable> login = () -> logIn(wire, address, targets);
-      failure = runsApplicationCode() ? await(login, node.logins, wire, whileWaiting) : login.get();
+      List<Target> targets = address.candidates(connection);
+      Supplier<@Nullable Throwable> login = () -> logIn(connection, address, targets);
+      failure =
+          runsApplicationCode() ? await(login, node.logins, connection, whileWaiting) : login.get();
     } catch (InterruptedException | RuntimeException | Error e) {
       failure = e;
     }
     if (failure == null) {
-      address.reached(wire);
+      address.reached(connection);
       return null;
     }
-    boolean aborted = wire.isAborted();
-    wire.abort();
-    Target tried = wire.target();
+    boolean aborted = connection.isAborted();
+    connection.abort();
+    Target tried = connection.target();
     // A wrong password or certificate would be as wrong at the name's other addresses.
     boolean refused = failure instanceof StoreException known && !known.worthRetrying();
-    boolean unfit = aborted ? wire.isExpired() : !refused;
-    if (tried != null && unfit && wire.waitingFor() == null) {
+    boolean unfit = aborted ? connection.isExpired() : !refused;
+    if (tried != null && unfit && connection.waitingFor() == null) {
       address.avoid(tried);
     }
     if (failure instanceof StoreException known) {
       return known;
     }
-    return aborted ? Failures.ofSilentGreeting(wire) : Failures.ofConnecting(wire, failure);
+    return aborted
+        ? Failures.ofHandshakeTimeout(connection)
+        : Failures.ofConnecting(connection, failure);
   }
 
   private static @Nullable Throwable await(
-      Supplier<@Nullable Throwable> login, BlockingTasks tasks, Wire wire, Runnable whileWaiting)
+      Supplier<@Nullable Throwable> login,
+      BlockingTasks tasks,
+      RedisConnection connection,
+      Runnable whileWaiting)
       throws InterruptedException {
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     CountDownLatch ended = new CountDownLatch(1);
@@ -117,27 +124,28 @@ public final class Dialer {
           failure.set(login.get());
           ended.countDown();
         };
-    wire.waitFor("earlier calls of the @ForLocks credentials provider or TLS code");
-    for (boolean started = false; !wire.isAborted(); whileWaiting.run()) {
-      started = started || tasks.tryStart(task, wire::isAborted);
+    connection.waitFor("earlier calls of the @ForLocks credentials provider or TLS code");
+    for (boolean started = false; !connection.isAborted(); whileWaiting.run()) {
+      started = started || tasks.tryStart(task, connection::isAborted);
       if (ended.await(POLL_MILLIS, MILLISECONDS)) {
         return failure.get();
       }
     }
-    return Failures.ofSilentGreeting(wire);
+    return Failures.ofHandshakeTimeout(connection);
   }
 
   /** Returns what went wrong, if anything. */
-  private @Nullable Throwable logIn(Wire wire, ServerAddress address, List<Target> targets) {
+  private @Nullable Throwable logIn(
+      RedisConnection connection, ServerAddress address, List<Target> targets) {
     try {
-      Socket socket = connect(wire, address, targets);
-      Target target = requireNonNull(wire.target());
-      wire.waitFor("the TLS set-up");
+      Socket socket = connect(connection, address, targets);
+      Target target = requireNonNull(connection.target());
+      connection.waitFor("the TLS set-up");
       if (login.tls() || TlsLayer.isWanted(config)) {
-        socket = new TlsLayer(settings.tls(), config).secure(wire, socket, target);
+        socket = new TlsLayer(settings.tls(), config).secure(connection, socket, target);
       }
-      wire.attach(socket.getInputStream(), socket.getOutputStream());
-      greet(wire);
+      connection.attach(socket.getInputStream(), socket.getOutputStream());
+      handshake(connection);
       return null;
     } catch (Exception | Error e) {
       // Code in Kotlin, for one, throws checked exceptions that it does not declare.
@@ -146,20 +154,20 @@ public final class Dialer {
   }
 
   /** Connects to the first of the targets that accepts within its share of the time. */
-  private Socket connect(Wire wire, ServerAddress address, List<Target> targets)
+  private Socket connect(RedisConnection connection, ServerAddress address, List<Target> targets)
       throws IOException {
     int share = (int) Math.min(settings.timeout().toMillis() / targets.size() + 1, 60_000);
-    wire.waitForServer();
+    connection.waitForServer();
     for (int i = 0; ; i++) {
       boolean last = i == targets.size() - 1;
-      wire.describeAs(address.describe(targets.subList(0, i + 1)));
+      connection.describeAs(address.describe(targets.subList(0, i + 1)));
       try {
         // A socket that never had a timeout reads with one system call instead of three.
-        Socket socket = wire.connect(targets.get(i), last ? 0 : share);
-        wire.describeAs(address.describe(targets.subList(i, i + 1)));
+        Socket socket = connection.connect(targets.get(i), last ? 0 : share);
+        connection.describeAs(address.describe(targets.subList(i, i + 1)));
         return socket;
       } catch (IOException e) {
-        if (last || wire.isAborted()) {
+        if (last || connection.isAborted()) {
           throw e;
         }
         address.avoid(targets.get(i));
@@ -168,36 +176,36 @@ public final class Dialer {
   }
 
   /**
-   * Takes one round trip even if there is nothing to set up. No call is then sent to a server that
-   * is frozen or about to hang up, where its outcome would be unknown.
+   * Logs in and selects the database. It makes a round trip even with nothing to set up, so that no
+   * call is sent to a frozen or closing server, where its outcome would be unknown.
    */
-  private void greet(Wire wire) throws IOException {
-    wire.waitFor("the @ForLocks credentials provider");
+  private void handshake(RedisConnection connection) throws IOException {
+    connection.waitFor("the @ForLocks credentials provider");
     byte[][] auth = auth();
-    wire.waitForServer();
+    connection.waitForServer();
     boolean checkRole = settings.sentinel() != null && !toSentinels;
     if (auth != null) {
-      wire.write(auth);
+      connection.write(auth);
     }
     if (login.database() != 0) {
-      wire.write(Resp.words("SELECT", Integer.toString(login.database())));
+      connection.write(Resp.words("SELECT", Integer.toString(login.database())));
     }
-    wire.write(Resp.words(checkRole ? "ROLE" : "PING"));
-    wire.flush();
+    connection.write(Resp.words(checkRole ? "ROLE" : "PING"));
+    connection.flush();
 
-    if (auth != null && wire.read() instanceof JedisDataException error) {
-      throw Failures.ofAuth(wire, error);
+    if (auth != null && connection.read() instanceof JedisDataException error) {
+      throw Failures.ofAuth(connection, error);
     }
-    if (login.database() != 0 && wire.read() instanceof JedisDataException error) {
-      throw Failures.ofGreeting(wire, error);
+    if (login.database() != 0 && connection.read() instanceof JedisDataException error) {
+      throw Failures.ofHandshake(connection, error);
     }
-    Object reply = wire.read();
+    Object reply = connection.read();
     if (reply instanceof JedisDataException error) {
       if (!Failures.isDenial(error)) {
-        throw Failures.ofGreeting(wire, error);
+        throw Failures.ofHandshake(connection, error);
       }
     } else if (checkRole && !Resp.text(Resp.list(reply).get(0)).equals("master")) {
-      throw new StoreException(Kind.NOT_RUN, wire + " is not a primary now", null);
+      throw new StoreException(Kind.NOT_RUN, connection + " is not a primary now", null);
     }
   }
 

@@ -13,17 +13,17 @@ import javax.net.ssl.SSLException;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /**
- * Says what a failure means for the command that met it. In doubt, the command may have run. A
- * {@code node} is anything that prints as the server's name and address.
+ * Turns errors into {@link StoreException}s, which say whether the command may have run. When in
+ * doubt, it may. A {@code node} is anything that prints as the server's name and address.
  */
 public final class Failures {
   /** States in which Redis refuses the first write of a script, so that it has changed nothing. */
   private static final List<String> NO_WRITES = List.of("OOM", "READONLY", "NOREPLICAS", "MISCONF");
 
-  private static final Set<String> PASSING =
+  private static final Set<String> TRANSIENT =
       Set.of(
           "LOADING", "BUSY", "MASTERDOWN", "CLUSTERDOWN", "TRYAGAIN", "NOSCRIPT", "MOVED", "ASK");
-  private static final Set<String> LASTING =
+  private static final Set<String> PERMANENT =
       Set.of("NOAUTH", "WRONGPASS", "NOPERM", "DENIED", "CROSSSLOT");
 
   private Failures() {}
@@ -52,17 +52,17 @@ public final class Failures {
   }
 
   /** An error reply while a connection was being set up, when no call has been sent. */
-  static StoreException ofGreeting(Object node, JedisDataException error) {
-    boolean passing = kind(error) == Kind.NOT_RUN;
+  static StoreException ofHandshake(Object node, JedisDataException error) {
+    boolean isTransient = kind(error) == Kind.NOT_RUN;
     String hint = code(error).equals("NOAUTH") ? " It needs a password." : "";
     return new StoreException(
-        passing ? Kind.NOT_RUN : Kind.REFUSED, node + " said: " + quote(error) + hint, null);
+        isTransient ? Kind.NOT_RUN : Kind.REFUSED, node + " said: " + quote(error) + hint, null);
   }
 
   /** Quotes only Redis's own fixed texts, since anything else might repeat the password. */
   static StoreException ofAuth(Object node, JedisDataException error) {
     if (kind(error) == Kind.NOT_RUN || code(error).equals("DENIED")) {
-      return ofGreeting(node, error);
+      return ofHandshake(node, error);
     }
     String reason;
     if (code(error).equals("WRONGPASS")) {
@@ -86,23 +86,23 @@ public final class Failures {
     return new StoreException(Kind.NOT_RUN, "Cannot connect to " + node + ": " + reason, failure);
   }
 
-  static StoreException ofBreak(Object node, Throwable failure) {
+  static StoreException ofBrokenConnection(Object node, Throwable failure) {
     String message = "The connection to " + node + " broke: " + reason(failure);
     return new StoreException(Kind.UNKNOWN, message, failure);
   }
 
-  static StoreException ofSilence(Kind kind, Wire wire, long nanos) {
-    return ofSilence(kind, wire, "within " + Durations.format(Duration.ofNanos(nanos)));
+  static StoreException ofTimeout(Kind kind, RedisConnection connection, long nanos) {
+    return ofTimeout(kind, connection, "within " + Durations.format(Duration.ofNanos(nanos)));
   }
 
-  static StoreException ofSilentGreeting(Wire wire) {
-    return ofSilence(Kind.NOT_RUN, wire, "on connecting");
+  static StoreException ofHandshakeTimeout(RedisConnection connection) {
+    return ofTimeout(Kind.NOT_RUN, connection, "on connecting");
   }
 
-  private static StoreException ofSilence(Kind kind, Wire wire, String when) {
-    String party = wire.waitingFor();
+  private static StoreException ofTimeout(Kind kind, RedisConnection connection, String when) {
+    String party = connection.waitingFor();
     String hint = party == null ? "" : ", still waiting for " + party;
-    return new StoreException(kind, "No answer from " + wire + " " + when + hint, null);
+    return new StoreException(kind, "No answer from " + connection + " " + when + hint, null);
   }
 
   public static StoreException closed(Kind kind) {
@@ -123,17 +123,17 @@ public final class Failures {
       return Kind.NOT_RUN;
     }
     if (message.contains("user_script") || message.contains(" script: ")) {
-      boolean lasting =
+      boolean permanent =
           code.equals("NOPERM")
               || message.contains("ACL failure")
               || message.contains("The user executing the script")
               || message.contains("Unknown Redis command");
-      return lasting ? Kind.REFUSED_MIDWAY : Kind.UNKNOWN;
+      return permanent ? Kind.REFUSED_MIDWAY : Kind.UNKNOWN;
     }
-    if (PASSING.contains(code) || message.startsWith("ERR max number of clients")) {
+    if (TRANSIENT.contains(code) || message.startsWith("ERR max number of clients")) {
       return Kind.NOT_RUN;
     }
-    return LASTING.contains(code) || isDenial(error) ? Kind.REFUSED : Kind.UNKNOWN;
+    return PERMANENT.contains(code) || isDenial(error) ? Kind.REFUSED : Kind.UNKNOWN;
   }
 
   /** Whether one side turned the other down, rather than the connection breaking meanwhile. */
@@ -143,7 +143,7 @@ public final class Failures {
         return true;
       }
     }
-    return message(failure).contains("Received fatal alert")
+    return message(failure).contains("Received fatal urgent")
         || message(failure).contains("unrecognized SSL message");
   }
 

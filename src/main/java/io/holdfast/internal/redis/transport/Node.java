@@ -14,12 +14,12 @@ import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /**
- * One server and the lanes to it. Renewals have their own, so that they wait behind nothing else.
- * So do acquisitions when replicas must confirm them, so that no release waits behind a {@code
- * WAIT}. A lane has no thread and no connection until it is used.
+ * One server and the pipelines to it. Renewals have their own, so that they wait behind nothing
+ * else. So do acquisitions when replicas must confirm them, so that no release waits behind a
+ * {@code WAIT}. A pipeline has no thread and no connection until it is used.
  *
- * <p>While the application's code keeps the renewals' lane from logging in, they share another
- * lane's connection, and as a last resort the subscriber gives up its own.
+ * <p>While the application's code keeps the renewals' pipeline from logging in, they share another
+ * pipeline's connection, and as a last resort the subscriber gives up its own.
  */
 public final class Node {
   public final HostAndPort address;
@@ -32,10 +32,10 @@ public final class Node {
 
   private final Dialer dialer;
   private final Routing router;
-  private final Lane commands;
-  private final Lane grants;
-  private final Lane renewals;
-  private final List<Lane> lanes;
+  private final Pipeline commands;
+  private final Pipeline grants;
+  private final Pipeline renewals;
+  private final List<Pipeline> pipelines;
 
   public Node(Routing router, HostAndPort address, Dialer dialer, int acks) {
     this.router = router;
@@ -44,15 +44,15 @@ public final class Node {
     this.acks = acks;
     location = dialer.locate(address, router.threads(), this::moved);
     logins = new BlockingTasks(router.threads(), "login");
-    commands = new Lane(this, "commands", false, router.timeout());
-    grants = acks > 0 ? new Lane(this, "grants", false, router.timeout()) : commands;
-    renewals = new Lane(this, "renewals", true, router.renewalLimit());
-    lanes = acks > 0 ? List.of(commands, grants, renewals) : List.of(commands, renewals);
+    commands = new Pipeline(this, "commands", false, router.timeout());
+    grants = acks > 0 ? new Pipeline(this, "grants", false, router.timeout()) : commands;
+    renewals = new Pipeline(this, "renewals", true, router.renewalLimit());
+    pipelines = acks > 0 ? List.of(commands, grants, renewals) : List.of(commands, renewals);
   }
 
   public void submit(Call<?> call, boolean mayBlock) {
-    Lane lane = call.isRenewal() ? renewals : call.mayNeedReplicas() ? grants : commands;
-    if (!lane.submit(call, mayBlock)) {
+    Pipeline pipeline = call.isRenewal() ? renewals : call.mayNeedReplicas() ? grants : commands;
+    if (!pipeline.submit(call, mayBlock)) {
       router.reroute(call);
     }
   }
@@ -65,14 +65,14 @@ public final class Node {
   }
 
   public boolean isIdle() {
-    return lanes.stream().allMatch(Lane::isIdle);
+    return pipelines.stream().allMatch(Pipeline::isIdle);
   }
 
   public long sweep(long now, long limit) {
     location.tick(now);
     long next = limit;
-    for (Lane lane : lanes) {
-      next = lane.sweep(now, next);
+    for (Pipeline pipeline : pipelines) {
+      next = pipeline.sweep(now, next);
     }
     return next;
   }
@@ -80,26 +80,26 @@ public final class Node {
   /** Fails the calls in flight, and gives those that were never sent back to the router. */
   public void close(StoreException failure) {
     List<Call<?>> unsent = new ArrayList<>();
-    lanes.forEach(lane -> unsent.addAll(lane.close(failure)));
+    pipelines.forEach(pipeline -> unsent.addAll(pipeline.close(failure)));
     subscriptions.forEach(Subscription::move);
     unsent.forEach(router::reroute);
   }
 
   /** A connection failed, so the idle ones are probably dead too. */
   public void failed() {
-    location.doubt();
-    lanes.forEach(Lane::dropIfIdle);
+    location.markSuspect();
+    pipelines.forEach(Pipeline::dropIfIdle);
     router.suspect(this);
   }
 
-  /** The lane's login is slow or has failed, and the application's code may be the cause. */
-  void stalled(Lane lane) {
-    if (lane != renewals) {
+  /** The pipeline's login is slow or has failed, and the application's code may be the cause. */
+  void stalled(Pipeline pipeline) {
+    if (pipeline != renewals) {
       return;
     }
-    Lane host = grants.isUsable() ? grants : commands.isUsable() ? commands : null;
+    Pipeline host = grants.isUsable() ? grants : commands.isUsable() ? commands : null;
     if (host == null) {
-      subscriptions.forEach(subscription -> subscription.surrender(this::adopt));
+      subscriptions.forEach(subscription -> subscription.handOver(this::adopt));
       return;
     }
     // That connection may be dead too, and the renewal then needs the time for another try.
@@ -112,10 +112,11 @@ public final class Node {
     }
   }
 
-  void rejected(Lane lane, Wire wire, Call<?> call, JedisDataException error) {
+  void rejected(
+      Pipeline pipeline, RedisConnection connection, Call<?> call, JedisDataException error) {
     // A late error from the previous address is no reason to close connections to the new one.
-    if (!wire.isObsolete()) {
-      reconnectIfNeeded(lane, wire, error);
+    if (!connection.isObsolete()) {
+      reconnectIfNeeded(pipeline, connection, error);
     }
     if (Failures.code(error).equals("NOSCRIPT") && !call.inFull) {
       call.inFull = true;
@@ -125,8 +126,8 @@ public final class Node {
     }
   }
 
-  @Nullable StoreException open(Wire wire, Runnable whileWaiting) {
-    return dialer.open(wire, this, whileWaiting);
+  @Nullable StoreException open(RedisConnection connection, Runnable whileWaiting) {
+    return dialer.open(connection, this, whileWaiting);
   }
 
   boolean runsApplicationCode() {
@@ -151,27 +152,31 @@ public final class Node {
     return location.toString();
   }
 
-  private void reconnectIfNeeded(Lane lane, Wire wire, JedisDataException error) {
+  private void reconnectIfNeeded(
+      Pipeline pipeline, RedisConnection connection, JedisDataException error) {
     String code = Failures.code(error);
     if (code.equals("NOAUTH")) {
       // A new connection gets fresh credentials. The others may have logged in with later ones.
       failed();
-      lane.drop(givenUp(wire, error));
+      pipeline.drop(givenUp(connection, error));
     } else if (code.equals("READONLY") || code.equals("MASTERDOWN")) {
       // A new connection looks the name up again, and checks the role.
-      location.avoid(requireNonNull(wire.target()));
-      StoreException failure = givenUp(wire, error);
-      lanes.forEach(each -> each.drop(failure));
+      location.avoid(requireNonNull(connection.target()));
+      StoreException failure = givenUp(connection, error);
+      pipelines.forEach(each -> each.drop(failure));
       router.suspect(this);
     }
   }
 
-  private static StoreException givenUp(Wire wire, JedisDataException error) {
-    return new StoreException(Kind.UNKNOWN, wire + " said: " + Failures.quote(error), null);
+  private static StoreException givenUp(RedisConnection connection, JedisDataException error) {
+    return new StoreException(Kind.UNKNOWN, connection + " said: " + Failures.quote(error), null);
   }
 
-  /** The commands' lane comes first, since there the connection serves releases too. */
-  private void adopt(Wire loggedIn) {
+  /**
+   * Takes over a connection. The pipeline for commands is preferred, because it can carry both
+   * releases and renewals.
+   */
+  private void adopt(RedisConnection loggedIn) {
     if (!commands.adopt(loggedIn) && !renewals.adopt(loggedIn)) {
       loggedIn.abort();
     }
@@ -179,6 +184,6 @@ public final class Node {
 
   private void moved() {
     subscriptions.forEach(Subscription::closeIfObsolete);
-    lanes.forEach(Lane::closeIfObsolete);
+    pipelines.forEach(Pipeline::closeIfObsolete);
   }
 }

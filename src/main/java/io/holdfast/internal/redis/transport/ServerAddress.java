@@ -24,7 +24,7 @@ import redis.clients.jedis.JedisClientConfig;
  *
  * <p>The name is looked up every second, on a thread that nothing waits for once there has been an
  * answer. The address in use changes in two cases, and every connection to the old one then becomes
- * {@linkplain Wire#isObsolete obsolete}:
+ * {@linkplain RedisConnection#isObsolete obsolete}:
  *
  * <ul>
  *   <li>The name has not listed it for six seconds. One answer without it proves nothing, since a
@@ -43,17 +43,17 @@ final class ServerAddress {
 
   private static final Pattern IP_ADDRESS = Pattern.compile("[0-9.]+|.*:.*");
 
-  /** The time for which one address is in use. */
+  /** One period in which an address is in use. Its connections become obsolete when it ends. */
   static final class Pin {
     private final Target target;
-    private volatile boolean left;
+    private volatile boolean obsolete;
 
     private Pin(Target target) {
       this.target = target;
     }
 
-    boolean isLeft() {
-      return left;
+    boolean isObsolete() {
+      return obsolete;
     }
   }
 
@@ -70,7 +70,7 @@ final class ServerAddress {
   private long unlistedSince;
 
   /** Whether a connection has failed since the last one logged in. */
-  private boolean doubted;
+  private boolean suspect;
 
   /** False for an IP address that no mapper translates. */
   private boolean canMove = true;
@@ -102,20 +102,20 @@ final class ServerAddress {
     onMove.run();
   }
 
-  /** The addresses to try for this connection, in order. Aborting it ends a wait for the first. */
-  synchronized List<Target> candidates(Wire wire) throws InterruptedException {
-    if (pin == null || doubted) {
-      awaitAnswer(wire);
+  /** The addresses to try, in order. May wait for a look-up, until the connection is aborted. */
+  synchronized List<Target> candidates(RedisConnection connection) throws InterruptedException {
+    if (pin == null || suspect) {
+      awaitAnswer(connection);
     }
     Pin current = pin;
     if (current == null) {
-      throw lookUpFailure == null || wire.isAborted()
-          ? Failures.ofSilentGreeting(wire)
+      throw lookUpFailure == null || connection.isAborted()
+          ? Failures.ofHandshakeTimeout(connection)
           : Failures.ofConnecting(name, lookUpFailure);
     }
-    wire.belongTo(current);
+    connection.belongTo(current);
     Set<Target> order = new LinkedHashSet<>();
-    if (!doubted || listed.contains(current.target)) {
+    if (!suspect || listed.contains(current.target)) {
       order.add(current.target);
     }
     order.addAll(listed);
@@ -129,18 +129,18 @@ final class ServerAddress {
    * The connection has logged in at its target, which becomes the address in use. If that has
    * changed to a different one meanwhile, the connection is obsolete instead.
    */
-  void reached(Wire wire) {
-    Target target = requireNonNull(wire.target());
+  void reached(RedisConnection connection) {
+    Target target = requireNonNull(connection.target());
     boolean moves;
     synchronized (this) {
       Pin current = requireNonNull(pin);
       moves = !target.equals(current.target);
-      if (moves && wire.isObsolete()) {
+      if (moves && connection.isObsolete()) {
         return;
       }
-      wire.belongTo(moves ? moveTo(target) : current);
+      connection.belongTo(moves ? moveTo(target) : current);
       failed.remove(target);
-      doubted = false;
+      suspect = false;
     }
     if (moves) {
       onMove.run();
@@ -148,18 +148,18 @@ final class ServerAddress {
   }
 
   /** A connection has failed, so the next one prefers what the name lists now. */
-  synchronized void doubt() {
-    doubted = true;
+  synchronized void markSuspect() {
+    suspect = true;
   }
 
   /** The next connection tries this address last. */
   synchronized void avoid(Target target) {
-    doubted = true;
+    suspect = true;
     failed.remove(target);
     failed.add(target);
   }
 
-  /** The name for a message, with these addresses beside it unless it is that address. */
+  /** The name for a message, followed by these addresses unless the name is that very address. */
   String describe(List<Target> targets) {
     String addresses = targets.stream().map(Target::toString).collect(joining(", "));
     return addresses.equals(name.toString()) ? addresses : name + " (" + addresses + ")";
@@ -173,7 +173,7 @@ final class ServerAddress {
 
   private Pin moveTo(Target target) {
     if (pin != null) {
-      pin.left = true;
+      pin.obsolete = true;
     }
     Pin next = new Pin(target);
     pin = next;
@@ -181,17 +181,17 @@ final class ServerAddress {
     return next;
   }
 
-  private void awaitAnswer(Wire wire) throws InterruptedException {
+  private void awaitAnswer(RedisConnection connection) throws InterruptedException {
     startLookUp();
-    wire.waitFor("the look-up of its address");
+    connection.waitFor("the look-up of its address");
     while (lastEnded < lookUpsStarted
         && (pin == null || System.nanoTime() - lookedUpAt < FRESH_ANSWER_NANOS)) {
-      if (wire.isAborted()) {
+      if (connection.isAborted()) {
         return;
       }
       wait(Dialer.POLL_MILLIS);
     }
-    wire.waitForServer();
+    connection.waitForServer();
   }
 
   private void startLookUp() {

@@ -38,7 +38,7 @@ public final class Subscription {
     void message(String channel, String text);
 
     /** Whether one {@code UNSUBSCRIBE} makes the connection fit for commands. */
-    default boolean maySurrender() {
+    default boolean mayHandOver() {
       return false;
     }
 
@@ -58,15 +58,15 @@ public final class Subscription {
   /** Counted, not timed, so that a pause of this JVM is not taken for the server's silence. */
   private final AtomicInteger silentPings = new AtomicInteger();
 
-  private @Nullable Wire wire;
-  private volatile @Nullable Wire subscribed;
+  private @Nullable RedisConnection connection;
+  private volatile @Nullable RedisConnection subscribed;
   private volatile boolean closed;
 
   /** Who gets the connection once it has unsubscribed. Nothing is sent on it meanwhile. */
-  private volatile @Nullable Consumer<Wire> heir;
+  private volatile @Nullable Consumer<RedisConnection> recipient;
 
   /** The last connection that was told to unsubscribe. Only for the timer's thread. */
-  private @Nullable Wire surrendered;
+  private @Nullable RedisConnection handedOver;
 
   private long pause = FIRST_PAUSE_NANOS;
 
@@ -89,22 +89,22 @@ public final class Subscription {
 
   /** Sends a command, if subscribed, and ignores its reply. Only for the timer's thread. */
   public void send(byte[][] words) {
-    Wire open = subscribed;
-    if (open != null && (heir == null || open != surrendered)) {
+    RedisConnection open = subscribed;
+    if (open != null && (recipient == null || open != handedOver)) {
       write(open, words);
     }
   }
 
   /** Unsubscribes and passes the connection on, if the server allows that. Waiters then poll. */
-  void surrender(Consumer<Wire> to) {
+  void handOver(Consumer<RedisConnection> to) {
     threads.after(
         0,
         () -> {
-          Wire open = subscribed;
-          if (open != null && open != surrendered && handler.maySurrender()) {
-            surrendered = open;
-            heir = to;
-            // The heir writes to the same buffer, so it must not begin before this has ended.
+          RedisConnection open = subscribed;
+          if (open != null && open != handedOver && handler.mayHandOver()) {
+            handedOver = open;
+            recipient = to;
+            // The recipient writes to the same buffer, so it must not begin before this has ended.
             synchronized (this) {
               write(open, UNSUBSCRIBE);
             }
@@ -113,15 +113,15 @@ public final class Subscription {
   }
 
   synchronized void closeIfObsolete() {
-    if (wire != null && wire.isObsolete()) {
+    if (connection != null && connection.isObsolete()) {
       move();
     }
   }
 
   /** Leaves the present server, and asks the handler again where to go. */
   public synchronized void move() {
-    if (wire != null) {
-      wire.abort();
+    if (connection != null) {
+      connection.abort();
     }
     LockSupport.unpark(thread);
   }
@@ -133,14 +133,14 @@ public final class Subscription {
 
   private void run() {
     while (true) {
-      Wire fresh = new Wire("the server");
+      RedisConnection fresh = new RedisConnection("the server");
       HostAndPort address;
       synchronized (this) {
         if (closed) {
           return;
         }
         address = handler.where();
-        wire = fresh;
+        connection = fresh;
         silentPings.set(0);
       }
       if (address != null) {
@@ -159,8 +159,8 @@ public final class Subscription {
     }
   }
 
-  private void listen(Wire open, Node node) {
-    Consumer<Wire> next = null;
+  private void listen(RedisConnection open, Node node) {
+    Consumer<RedisConnection> next = null;
     try {
       open.write(command);
       open.flush();
@@ -173,7 +173,7 @@ public final class Subscription {
       }
       pause = FIRST_PAUSE_NANOS;
       silentPings.set(0);
-      heir = null;
+      recipient = null;
       subscribed = open;
       handler.subscribed();
       next = readMessages(open);
@@ -183,7 +183,7 @@ public final class Subscription {
       boolean wasSubscribed = subscribed != null;
       synchronized (this) {
         subscribed = null;
-        wire = null;
+        connection = null;
       }
       if (next != null) {
         next.accept(open);
@@ -196,26 +196,28 @@ public final class Subscription {
     }
   }
 
-  /** Returns the heir if the connection has unsubscribed for it, or null if it is to be closed. */
-  private @Nullable Consumer<Wire> readMessages(Wire open) {
+  /**
+   * Returns the recipient if the connection has unsubscribed for it, or null if it is to be closed.
+   */
+  private @Nullable Consumer<RedisConnection> readMessages(RedisConnection open) {
     while (!closed && !open.isObsolete()) {
       Object frame = open.read();
       silentPings.set(0);
       if (frame instanceof JedisDataException) {
-        heir = null;
+        recipient = null;
       } else if (frame instanceof List<?> parts) {
         String kind = Resp.text(parts.get(0));
         if (MESSAGES.contains(kind)) {
           handler.message(Resp.text(parts.get(1)), Resp.text(parts.get(2)));
-        } else if (kind.equals("unsubscribe") && handler.maySurrender()) {
-          return heir;
+        } else if (kind.equals("unsubscribe") && handler.mayHandOver()) {
+          return recipient;
         }
       }
     }
     return null;
   }
 
-  private static void write(Wire open, byte[][] words) {
+  private static void write(RedisConnection open, byte[][] words) {
     try {
       open.write(words);
       open.flush();
@@ -229,12 +231,12 @@ public final class Subscription {
       return;
     }
     threads.after(PING_NANOS, this::ping);
-    Wire open = subscribed;
+    RedisConnection open = subscribed;
     long allowed = open != null ? MAX_SILENT_PINGS : timeout / PING_NANOS + 1;
     if (silentPings.incrementAndGet() > allowed) {
       synchronized (this) {
-        if (wire != null) {
-          wire.expire();
+        if (connection != null) {
+          connection.expire();
         }
       }
     } else {

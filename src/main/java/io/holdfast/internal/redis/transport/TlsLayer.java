@@ -39,7 +39,7 @@ final class TlsLayer {
   }
 
   /** The host's name, not its address, is what the server is told and the certificate must have. */
-  Socket secure(Wire wire, Socket plain, Target target) throws IOException {
+  Socket secure(RedisConnection connection, Socket plain, Target target) throws IOException {
     String host = target.host();
     int port = target.socket().getPort();
     SslOptions options = config.getSslOptions();
@@ -54,11 +54,11 @@ final class TlsLayer {
       parameters.setEndpointIdentificationAlgorithm("HTTPS");
       socket.setSSLParameters(parameters);
     }
-    wire.waitForServer();
+    connection.waitForServer();
     socket.startHandshake();
-    wire.waitFor("the @ForLocks HostnameVerifier");
+    connection.waitFor("the @ForLocks HostnameVerifier");
     if (verifier != null && !verifier.verify(host, socket.getSession())) {
-      String message = "The HostnameVerifier did not accept the certificate of " + wire;
+      String message = "The HostnameVerifier did not accept the certificate of " + connection;
       throw new StoreException(Kind.REFUSED, message, null);
     }
     return socket;

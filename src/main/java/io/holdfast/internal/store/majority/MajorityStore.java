@@ -40,7 +40,7 @@ public final class MajorityStore implements Store {
   private static final int LIST_BATCH = 1_000;
 
   private final List<Member> members = new ArrayList<>();
-  private final Map<String, Stake> stakes = new ConcurrentHashMap<>();
+  private final Map<String, QuorumLease> leases = new ConcurrentHashMap<>();
   private final Timers timers;
   private final Duration timeout;
   private volatile int sweepAtSize = MIN_SWEEP_SIZE;
@@ -65,18 +65,19 @@ public final class MajorityStore implements Store {
 
   @Override
   public CompletableFuture<Answer> acquire(Request request, Io io) {
-    forgetExpiredStakes();
+    forgetExpiredLeases();
     long tombstoneMillis = timeout.toMillis() + SESSION_MILLIS;
-    Stake stake =
-        stakes.computeIfAbsent(request.id(), id -> new Stake(request, members, tombstoneMillis));
-    return new Bid(request, stake, members, timers, timeout.toNanos())
+    QuorumLease lease =
+        leases.computeIfAbsent(
+            request.id(), id -> new QuorumLease(request, members, tombstoneMillis));
+    return new QuorumAcquire(request, lease, members, timers, timeout.toNanos())
         .outcome()
         .whenComplete(
             (answer, failure) -> {
               if (answer instanceof Answer.Busy || answer instanceof Answer.Conflict) {
-                stakes.remove(request.id());
+                leases.remove(request.id());
               } else if (failure != null || answer instanceof Answer.Granted) {
-                keepFor(stake, request.term().leaseMillis());
+                keepFor(lease, request.term().leaseMillis());
               }
             });
   }
@@ -84,41 +85,45 @@ public final class MajorityStore implements Store {
   @Override
   public CompletableFuture<Boolean> renew(
       String name, String id, long token, Term term, Owner owner) {
-    Stake stake = stakes.get(id);
-    if (stake != null) {
-      keepFor(stake, term.leaseMillis());
+    QuorumLease lease = leases.get(id);
+    if (lease != null) {
+      keepFor(lease, term.leaseMillis());
     }
-    Predicate<Tally<Boolean>> settled = t -> t.majoritySaid(true) || t.isVeto(t.count(false));
-    return Poll.of(
+    Predicate<Votes<Boolean>> settled =
+        t -> t.majoritySaid(true) || t.blocksMajority(t.count(false));
+    return QuorumCall.of(
             members,
             timers,
             member -> member.call(server -> server.renew(name, id, token, term, owner)),
             settled,
             settled)
-        .thenApply(tally -> require(tally, settled).majoritySaid(true));
+        .thenApply(votes -> require(votes, settled).majoritySaid(true));
   }
 
-  /** Done once a majority is rid of the id. Only noes that rule out a majority report a loss. */
+  /**
+   * Completes once a majority has removed the id. The result is false only if so many servers did
+   * not have it that it cannot have had a majority.
+   */
   @Override
   public CompletableFuture<Boolean> release(Release release, Io io) {
-    Stake stake = stakes.get(release.id());
-    if (stake != null) {
-      keepFor(stake, 0);
+    QuorumLease lease = leases.get(release.id());
+    if (lease != null) {
+      keepFor(lease, 0);
     }
-    return Poll.of(
+    return QuorumCall.of(
             members,
             timers,
-            member -> stake == null ? member.release(release) : stake.release(member, release),
-            t -> t.majorityAnswered() && (t.majoritySaid(true) || t.isVeto(t.count(false))),
-            Tally::majorityAnswered)
+            member -> lease == null ? member.release(release) : lease.release(member, release),
+            t -> t.majorityAnswered() && (t.majoritySaid(true) || t.blocksMajority(t.count(false))),
+            Votes::majorityAnswered)
         .thenApply(
-            tally -> {
-              if (!tally.majorityAnswered()) {
+            votes -> {
+              if (!votes.majorityAnswered()) {
                 // Even if it ran nowhere, the members will send it again.
-                throw tally.noMajority(true);
+                throw votes.noMajority(true);
               }
-              stakes.remove(release.id());
-              return !tally.isVeto(tally.count(false));
+              leases.remove(release.id());
+              return !votes.blocksMajority(votes.count(false));
             });
   }
 
@@ -128,7 +133,7 @@ public final class MajorityStore implements Store {
   }
 
   /** A hold counts if it has a majority, given that the servers that are silent may have it too. */
-  private static Snapshot merge(String name, Tally<Snapshot> views) {
+  private static Snapshot merge(String name, Votes<Snapshot> views) {
     int needed = views.majority() - (views.servers() - views.answers().size());
     Map<String, List<Snapshot.Holding>> byId =
         views.answers().stream()
@@ -150,10 +155,12 @@ public final class MajorityStore implements Store {
 
   @Override
   public CompletableFuture<Boolean> evict(String name, List<String> ids) {
-    return askAll(server -> server.evict(name, ids)).thenApply(tally -> tally.count(true) > 0);
+    return askAll(server -> server.evict(name, ids)).thenApply(votes -> votes.count(true) > 0);
   }
 
-  /** A list that was cut short says nothing of the names it lacks, so each name is looked up. */
+  /**
+   * A server's list may be cut short by the limit, so each name is then inspected on all servers.
+   */
   @Override
   public CompletableFuture<List<Snapshot>> list(String namePrefix, int limit) {
     return askMajority(server -> server.list(namePrefix, limit))
@@ -196,7 +203,7 @@ public final class MajorityStore implements Store {
   @Override
   public boolean pushes() {
     long pushing = members.stream().filter(member -> member.server.pushes()).count();
-    return pushing >= Tally.majorityOf(members.size());
+    return pushing >= Votes.majorityOf(members.size());
   }
 
   @Override
@@ -209,52 +216,53 @@ public final class MajorityStore implements Store {
 
   @Override
   public void close() {
-    long deadline = System.nanoTime() + Poll.GRACE_NANOS;
+    long deadline = System.nanoTime() + QuorumCall.GRACE_NANOS;
     members.forEach(member -> member.finish(deadline));
     members.forEach(member -> member.server.close());
-    stakes.clear();
+    leases.clear();
   }
 
-  /** The number of ids that something is remembered of. */
-  int stakes() {
-    return stakes.size();
+  /** The number of ids whose state is kept. */
+  int leases() {
+    return leases.size();
   }
 
-  private <T> CompletableFuture<Tally<T>> askAll(Function<Server, CompletableFuture<T>> question) {
-    return ask(question, tally -> false);
+  private <T> CompletableFuture<Votes<T>> askAll(Function<Server, CompletableFuture<T>> operation) {
+    return ask(operation, votes -> false);
   }
 
-  private <T> CompletableFuture<Tally<T>> askMajority(
-      Function<Server, CompletableFuture<T>> question) {
-    return ask(question, Tally::majorityAnswered);
+  private <T> CompletableFuture<Votes<T>> askMajority(
+      Function<Server, CompletableFuture<T>> operation) {
+    return ask(operation, Votes::majorityAnswered);
   }
 
-  private <T> CompletableFuture<Tally<T>> ask(
-      Function<Server, CompletableFuture<T>> question, Predicate<Tally<T>> decisive) {
-    return Poll.of(
-            members, timers, member -> member.call(question), decisive, Tally::majorityAnswered)
-        .thenApply(tally -> require(tally, Tally::majorityAnswered));
+  private <T> CompletableFuture<Votes<T>> ask(
+      Function<Server, CompletableFuture<T>> operation, Predicate<Votes<T>> decisive) {
+    return QuorumCall.of(
+            members, timers, member -> member.call(operation), decisive, Votes::majorityAnswered)
+        .thenApply(votes -> require(votes, Votes::majorityAnswered));
   }
 
-  private static <T> Tally<T> require(Tally<T> tally, Predicate<Tally<T>> settled) {
-    if (!settled.test(tally)) {
-      throw tally.noMajority(false);
+  private static <T> Votes<T> require(Votes<T> votes, Predicate<Votes<T>> settled) {
+    if (!settled.test(votes)) {
+      throw votes.noMajority(false);
     }
-    return tally;
+    return votes;
   }
 
-  /** Remembers a stake for a lease, and then for as long as an answer or a retry may take. */
-  private void keepFor(Stake stake, long leaseMillis) {
-    long lease = Math.min(MILLISECONDS.toNanos(leaseMillis), Timers.NEVER);
-    stake.expireAt(timers.now() + lease + timeout.toNanos() + MILLISECONDS.toNanos(SESSION_MILLIS));
+  /** Remembers a lease for a lease, and then for as long as an answer or a retry may take. */
+  private void keepFor(QuorumLease lease, long leaseMillis) {
+    long leaseNanos = Math.min(MILLISECONDS.toNanos(leaseMillis), Timers.NEVER);
+    lease.expireAt(
+        timers.now() + leaseNanos + timeout.toNanos() + MILLISECONDS.toNanos(SESSION_MILLIS));
   }
 
-  /** Runs when the stakes have doubled, which costs each of them a constant. */
-  private void forgetExpiredStakes() {
-    if (stakes.size() >= sweepAtSize) {
+  /** Sweeps whenever the map has doubled in size, so the cost for each lease is constant. */
+  private void forgetExpiredLeases() {
+    if (leases.size() >= sweepAtSize) {
       long now = timers.now();
-      stakes.values().removeIf(stake -> stake.hasExpired(now));
-      sweepAtSize = Math.max(MIN_SWEEP_SIZE, 2 * stakes.size());
+      leases.values().removeIf(lease -> lease.hasExpired(now));
+      sweepAtSize = Math.max(MIN_SWEEP_SIZE, 2 * leases.size());
     }
   }
 
@@ -270,8 +278,8 @@ public final class MajorityStore implements Store {
 
     @Override
     public void handed(String id, Answer.Granted grant, long stamp) {
-      Stake stake = stakes.get(id);
-      if (stake != null && !stake.handed(members.get(index), grant.token())) {
+      QuorumLease lease = leases.get(id);
+      if (lease != null && !lease.handed(members.get(index), grant.token())) {
         engine.hint(id);
       }
     }
@@ -288,8 +296,8 @@ public final class MajorityStore implements Store {
 
     @Override
     public void evicted(String id) {
-      Stake stake = stakes.get(id);
-      if (stake != null && stake.evicted(members.get(index))) {
+      QuorumLease lease = leases.get(id);
+      if (lease != null && lease.evicted(members.get(index))) {
         engine.evicted(id);
       }
     }

@@ -18,13 +18,13 @@ import java.util.function.Function;
 /**
  * One server of a {@link MajorityStore}.
  *
- * <p>A majority answers for the whole, so nobody else would notice that this server missed a
- * release. Left there, the hold would cost the lock its tolerance of a second fault for a lease.
- * Such releases are therefore kept, and sent when the server is back.
+ * <p>A release succeeds once a majority has it, so the engine does not retry it on a server that
+ * was away. Until its lease ended there, the lock could not survive the failure of another server.
+ * Missed releases are therefore kept here, and sent when the server is back.
  */
 final class Member {
   /** The oldest are kept: they undo the requests that reached the server before it fell silent. */
-  static final int MAX_OWED = 1_000;
+  static final int MAX_MISSED = 1_000;
 
   private static final long RETRY_NANOS = SECONDS.toNanos(1);
 
@@ -33,7 +33,7 @@ final class Member {
   private volatile boolean lagging;
 
   // The monitor guards these.
-  private final Map<String, Release> owed = new LinkedHashMap<>();
+  private final Map<String, Release> missedReleases = new LinkedHashMap<>();
   private boolean retrying;
   private boolean closed;
   private int underWay;
@@ -43,7 +43,7 @@ final class Member {
     this.timers = timers;
   }
 
-  /** Whether it has not answered since it last kept the others waiting in vain. */
+  /** Whether it has missed a grace period of a {@link QuorumCall}, and not answered since. */
   boolean isLagging() {
     return lagging;
   }
@@ -85,14 +85,14 @@ final class Member {
         .whenComplete(
             (held, failure) -> {
               if (failure != null && StoreException.of(failure).worthRetrying()) {
-                owe(release);
+                keepForRetry(release);
               }
             });
   }
 
-  private synchronized void owe(Release release) {
-    if (owed.size() < MAX_OWED || owed.containsKey(release.id())) {
-      owed.merge(
+  private synchronized void keepForRetry(Release release) {
+    if (missedReleases.size() < MAX_MISSED || missedReleases.containsKey(release.id())) {
+      missedReleases.merge(
           release.id(), release, (a, b) -> a.tombstoneMillis() > b.tombstoneMillis() ? a : b);
     }
     retryLater();
@@ -109,7 +109,7 @@ final class Member {
   private void probe() {
     Release oldest;
     synchronized (this) {
-      oldest = owed.values().iterator().next();
+      oldest = missedReleases.values().iterator().next();
     }
     call(s -> s.release(oldest, Store.Io.BACKGROUND))
         .whenComplete(
@@ -120,19 +120,23 @@ final class Member {
                 retrying = false;
                 if (away) {
                   // To the back, in case the fault lies with its key and not with the server.
-                  owed.put(oldest.id(), requireNonNull(owed.remove(oldest.id())));
+                  missedReleases.put(
+                      oldest.id(), requireNonNull(missedReleases.remove(oldest.id())));
                   retryLater();
                 } else {
-                  owed.remove(oldest.id(), oldest);
-                  due = List.copyOf(owed.values());
-                  owed.clear();
+                  missedReleases.remove(oldest.id(), oldest);
+                  due = List.copyOf(missedReleases.values());
+                  missedReleases.clear();
                 }
               }
               due.forEach(this::release);
             });
   }
 
-  /** Gives the requests under way, which nobody waits for, until then to reach the server. */
+  /**
+   * Waits until the deadline for calls that are under way, so that closing does not cut off a
+   * release.
+   */
   synchronized void finish(long deadlineNanoTime) {
     closed = true;
     try {

@@ -39,11 +39,11 @@ final class MemoryLock {
     long deadline;
     boolean fixed;
 
-    /** The lock stays taken until then, even if released. */
-    long floor;
+    /** The end of the minimum hold: the lock stays taken until then, even if released. */
+    long minHoldUntil;
 
-    /** Released, and only waiting for its floor. */
-    boolean ended;
+    /** Released, but kept until its minimum hold has passed. */
+    boolean released;
 
     Holder(Request request, String client, Answer.Granted grant, long since, long arrival) {
       this.id = request.id();
@@ -63,11 +63,11 @@ final class MemoryLock {
       new TreeSet<>(Comparator.comparingLong(holder -> holder.arrival));
   private final MemoryQueue queue = new MemoryQueue();
 
-  /** Ids that must not be granted any more, each with its deadline. */
-  private final Map<String, Long> bars = new LinkedHashMap<>();
+  /** Released ids that a late acquire must not be granted, each with its deadline. */
+  private final Map<String, Long> tombstones = new LinkedHashMap<>();
 
   private long arrivals;
-  private long barredUntil;
+  private long tombstonesUntil;
   private @Nullable Holder writer;
 
   /** The count of permits if the holders are those of a semaphore, else zero. */
@@ -85,9 +85,9 @@ final class MemoryLock {
     handOff();
     Holder holder = holders.get(request.id());
     if (holder != null) {
-      return holder.ended ? busy() : startTerm(holder, request.term());
+      return holder.released ? busy() : startTerm(holder, request.term());
     }
-    if (isBarred(request.id())) {
+    if (hasTombstone(request.id())) {
       return busy();
     }
     Waiter waiter = queue.get(request.id());
@@ -126,20 +126,20 @@ final class MemoryLock {
   boolean release(Release release) {
     dropExpired();
     Holder holder = holders.get(release.id());
-    boolean held = holder != null && !holder.ended;
+    boolean held = holder != null && !holder.released;
     if (holder == null) {
       queue.remove(release.id());
-    } else if (holder.floor > table.now() && !release.unused()) {
-      holder.ended = true;
-      setDeadline(holder, holder.floor);
+    } else if (holder.minHoldUntil > table.now() && !release.unused()) {
+      holder.released = true;
+      setDeadline(holder, holder.minHoldUntil);
     } else {
       removeHolder(holder);
     }
     long deadline = table.now() + release.tombstoneMillis();
-    if (release.tombstoneMillis() > 0 && !isBarred(release.id())) {
-      bars.remove(release.id());
-      bars.put(release.id(), deadline);
-      barredUntil = Math.max(barredUntil, deadline);
+    if (release.tombstoneMillis() > 0 && !hasTombstone(release.id())) {
+      tombstones.remove(release.id());
+      tombstones.put(release.id(), deadline);
+      tombstonesUntil = Math.max(tombstonesUntil, deadline);
     }
     handOff();
     return held;
@@ -178,26 +178,26 @@ final class MemoryLock {
         queue.countAlive(now));
   }
 
-  /** Whether no holder, waiter or bar is alive, so that the name can be forgotten. */
+  /** Whether no holder, waiter or tombstone is alive, so that the name can be forgotten. */
   boolean isOver() {
     long now = table.now();
     return (holders.isEmpty() || byDeadline.last().deadline < now)
         && queue.isOver(now)
-        && barredUntil < now;
+        && tombstonesUntil < now;
   }
 
   private void dropExpired() {
     while (!holders.isEmpty() && byDeadline.first().deadline < table.now()) {
       removeHolder(byDeadline.first());
     }
-    Iterator<Long> deadlines = bars.values().iterator();
+    Iterator<Long> deadlines = tombstones.values().iterator();
     while (deadlines.hasNext() && deadlines.next() < table.now()) {
       deadlines.remove();
     }
   }
 
-  private boolean isBarred(String id) {
-    Long deadline = bars.get(id);
+  private boolean hasTombstone(String id) {
+    Long deadline = tombstones.get(id);
     return deadline != null && deadline >= table.now();
   }
 
@@ -209,13 +209,13 @@ final class MemoryLock {
         if (!admits(request.limit())) {
           return;
         }
-        hand(request, waiter.session());
+        grantTo(request, waiter.session());
       }
       queue.remove(request.id());
     }
   }
 
-  private void hand(Request request, Session session) {
+  private void grantTo(Request request, Session session) {
     Holder holder = addHolder(request, session.client);
     Term term = request.term();
     setDeadline(
@@ -236,7 +236,7 @@ final class MemoryLock {
     return request.limit() == Request.SHARED
         && writer != null
         && writer.id.equals(request.downgradeOf())
-        && !writer.ended;
+        && !writer.released;
   }
 
   private static int permitsOf(int limit) {
@@ -267,16 +267,16 @@ final class MemoryLock {
 
   private @Nullable Holder liveHolder(String id) {
     Holder holder = holders.get(id);
-    return holder == null || holder.ended || holder.deadline < table.now() ? null : holder;
+    return holder == null || holder.released || holder.deadline < table.now() ? null : holder;
   }
 
   private Answer.Granted startTerm(Holder holder, Term term) {
     if (term.fixed() || !holder.fixed) {
       holder.fixed = term.fixed();
       if (term.atLeastMillis() > 0) {
-        holder.floor = table.now() + term.atLeastMillis();
+        holder.minHoldUntil = table.now() + term.atLeastMillis();
       }
-      setDeadline(holder, Math.max(deadlineOf(term), holder.floor));
+      setDeadline(holder, Math.max(deadlineOf(term), holder.minHoldUntil));
     }
     return holder.grant;
   }
@@ -295,7 +295,7 @@ final class MemoryLock {
     return holders.isEmpty() ? 0 : byDeadline.first().deadline - table.now() + 1;
   }
 
-  private @Nullable Holder shown() {
+  private @Nullable Holder reportedHolder() {
     return writer != null || holders.isEmpty() ? writer : holders.values().iterator().next();
   }
 
@@ -306,8 +306,9 @@ final class MemoryLock {
   }
 
   private Answer busy() {
-    Holder shown = shown();
-    return new Answer.Busy(shown == null ? null : describe(shown), queue.size(), retryMillis());
+    Holder reportedHolder = reportedHolder();
+    return new Answer.Busy(
+        reportedHolder == null ? null : describe(reportedHolder), queue.size(), retryMillis());
   }
 
   private Snapshot.Holding describe(Holder holder) {

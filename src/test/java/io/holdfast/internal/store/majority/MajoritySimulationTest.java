@@ -72,7 +72,7 @@ class MajoritySimulationTest {
       writerEnd = held.exclusive() ? held.to() : writerEnd;
       token = Math.max(token, held.token());
     }
-    assertThat(clients).allMatch(client -> client.store.stakes() == 0);
+    assertThat(clients).allMatch(client -> client.store.leases() == 0);
     assertThat(servers).allMatch(server -> server.direct().list("", 1).join().isEmpty());
   }
 

@@ -34,7 +34,7 @@ import org.junit.jupiter.api.Test;
 /** Time stands still unless a test lets it pass, so a result that is there has not waited. */
 class MajorityStoreTest {
   private static final long HOUR_MICROS = 3_600_000_000L;
-  private static final long GRACE_MILLIS = Poll.GRACE_NANOS / 1_000_000;
+  private static final long GRACE_MILLIS = QuorumCall.GRACE_NANOS / 1_000_000;
 
   private final ManualClock clock = new ManualClock();
   private final SimulatedServer first = new SimulatedServer(clock, HOUR_MICROS);
@@ -332,18 +332,18 @@ class MajorityStoreTest {
   @Test
   void whatIsKeptForAFrozenServerIsBounded() {
     third.freeze();
-    for (int i = 0; i < 3 * Member.MAX_OWED; i++) {
+    for (int i = 0; i < 3 * Member.MAX_MISSED; i++) {
       token(tryLock(a, "a:" + i));
       done(release(a, "a:" + i));
     }
-    assertThat(a.stakes()).isZero();
+    assertThat(a.leases()).isZero();
     clock.pass(2 * TIMEOUT.toMillis());
     third.dropHeld();
     clock.pass(2 * TIMEOUT.toMillis());
     third.held("release").timeOut();
     clock.pass(1_000);
     third.held("release").finish();
-    assertThat(third.heldCount()).isBetween(Member.MAX_OWED - 1, Member.MAX_OWED + 1);
+    assertThat(third.heldCount()).isBetween(Member.MAX_MISSED - 1, Member.MAX_MISSED + 1);
   }
 
   @Test
@@ -352,6 +352,6 @@ class MajorityStoreTest {
       token(a.acquire(request("n" + i, "a:" + i, 1, false), Io.CALLER));
       clock.skipMicros(1_000_000);
     }
-    assertThat(a.stakes()).isLessThan(300);
+    assertThat(a.leases()).isLessThan(300);
   }
 }

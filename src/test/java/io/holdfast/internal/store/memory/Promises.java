@@ -19,7 +19,7 @@ final class Promises {
   private static final class Promise {
     long token;
     long until;
-    long floor;
+    long minHoldUntil;
     boolean fixed;
   }
 
@@ -72,9 +72,9 @@ final class Promises {
     if (promise != null && (term.fixed() || !promise.fixed)) {
       promise.fixed = term.fixed();
       if (term.atLeastMillis() > 0) {
-        promise.floor = clock.millis() + term.atLeastMillis();
+        promise.minHoldUntil = clock.millis() + term.atLeastMillis();
       }
-      promise.until = Math.max(clock.millis() + term.leaseMillis(), promise.floor);
+      promise.until = Math.max(clock.millis() + term.leaseMillis(), promise.minHoldUntil);
     }
   }
 
@@ -83,11 +83,11 @@ final class Promises {
     highestToken = Math.max(highestToken, agreed);
   }
 
-  void ended(String id, boolean keepsFloor) {
+  void ended(String id, boolean keepsMinHold) {
     Promise promise = promises.get(id);
     if (promise != null) {
-      promise.floor = keepsFloor ? promise.floor : 0;
-      promise.until = promise.floor - 1;
+      promise.minHoldUntil = keepsMinHold ? promise.minHoldUntil : 0;
+      promise.until = promise.minHoldUntil - 1;
     }
   }
 
@@ -111,7 +111,7 @@ final class Promises {
             id.equals(other.downgradeOf()) || otherId.equals(requests.get(id).downgradeOf());
         if (!id.equals(otherId) && !downgrade) {
           assertThat(limit)
-              .as("%s beside %s", id, otherId)
+              .as("%s together with %s", id, otherId)
               .isEqualTo(other.limit())
               .isNotEqualTo(Request.EXCLUSIVE);
         }

@@ -153,8 +153,8 @@ class ProtocolTest {
       @ForAll("crowdedSteps") List<Step> steps, @ForAll long seed) {
     Run run = new Run();
     run.crowd();
-    // The released scripts keep an expired bar for as long as one before it lasts.
-    run.barLengths = new long[] {2_000};
+    // The released scripts keep an expired tombstone for as long as one before it lasts.
+    run.tombstoneLengths = new long[] {2_000};
     Random versions = new Random(seed);
     for (int i = 0; i < steps.size(); i++) {
       if (i % 20 == 0) {
@@ -177,12 +177,12 @@ class ProtocolTest {
     final Map<String, Request> requests = new LinkedHashMap<>();
     final List<Runnable> sent = new ArrayList<>();
     Snapshot lock = new Snapshot(NAME, List.of(), 0);
-    long barredUntil;
+    long tombstonesUntil;
     int shortJoins;
     int shortPasses;
     Random random;
     boolean crowded;
-    long[] barLengths = LEASES;
+    long[] tombstoneLengths = LEASES;
     final Set<String> reached = new HashSet<>();
 
     /** The id of a request that was told to ask again at once, during that step. */
@@ -229,7 +229,9 @@ class ProtocolTest {
         case LEAVE -> send(acquire(again(requests.get(anyId()), false)));
         case RENEW -> send(renew(anyId(), anyTerm()));
         case RELEASE ->
-            send(release(new Release(NAME, anyId(), oneIn(4), oneIn(10) ? any(barLengths) : 0)));
+            send(
+                release(
+                    new Release(NAME, anyId(), oneIn(4), oneIn(10) ? any(tombstoneLengths) : 0)));
         case ADOPT -> send(adopt(anyId()));
         case EVICT -> send(evict(List.of(anyId(), anyId())));
         case REPLAY -> send(sent.get(sent.size() - 1 - random.nextInt(Math.min(sent.size(), 12))));
@@ -291,9 +293,9 @@ class ProtocolTest {
         noteIf(scripts.runs() > 1, "unfinished release");
         shortPasses += scripts.tookShortcut() && scripts.ttl() > 0 ? 1 : 0;
         promises.ended(release.id(), !release.unused());
-        barredUntil =
+        tombstonesUntil =
             Math.max(
-                barredUntil,
+                tombstonesUntil,
                 release.tombstoneMillis() > 0 ? clock.millis() + release.tombstoneMillis() : 0);
         deliverMessages();
         assertNotFreeWithWaiters();
@@ -378,19 +380,19 @@ class ProtocolTest {
 
     void releaseEverything() {
       requests.keySet().forEach(id -> release(new Release(NAME, id, true, 0)).run());
-      if (barredUntil >= clock.millis()) {
-        clock.skipMicros((barredUntil - clock.millis() + Store.SESSION_MILLIS + 1) * 1_000);
+      if (tombstonesUntil >= clock.millis()) {
+        clock.skipMicros((tombstonesUntil - clock.millis() + Store.SESSION_MILLIS + 1) * 1_000);
       }
       compareAndCheck();
       assertThat(scripts.ttl()).as("the TTL of an idle key").isEqualTo(-2);
       assertThat(table.size()).isZero();
     }
 
-    Request newRequest(int limit, String beside) {
+    Request newRequest(int limit, String downgradeOf) {
       String id = CLIENTS.get(random.nextInt(CLIENTS.size())) + ":" + requests.size();
       Owner owner = new Owner("node", "thread " + requests.size());
       Request request =
-          new Request(NAME, id, limit, anyTerm(), owner, !oneIn(4), beside, clock.millis());
+          new Request(NAME, id, limit, anyTerm(), owner, !oneIn(4), downgradeOf, clock.millis());
       requests.put(id, request);
       return request;
     }

@@ -104,7 +104,7 @@ public final class SimulatedServer {
     return new MemoryStore(table, client, listener, true);
   }
 
-  /** Whether the server has no key at all, not even a bar. */
+  /** Whether the server has no key at all, not even a tombstone. */
   public boolean isEmpty() {
     return table.size() == 0;
   }

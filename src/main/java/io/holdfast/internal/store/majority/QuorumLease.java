@@ -16,21 +16,20 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one id may have on each server of a {@link MajorityStore}, from its first acquire to its
- * release. A majority decides without the other servers, so their answers come after the engine has
- * moved on; this is what deals with them. The monitor guards every field, and is never held while a
- * server is called.
+ * One id's state on each server of a {@link MajorityStore}, from its first acquire to its release.
+ * An operation ends once a majority has answered, and this class handles the other servers' late
+ * answers. The monitor guards every field, and is never held while a server is called.
  */
-final class Stake {
-  /** The id's standing on one server. */
-  private static final class Seat {
+final class QuorumLease {
+  /** What is known of the id on one server. */
+  private static final class ServerState {
     int acquiresUnderWay;
 
     /** The server has said that the id holds or waits. */
     boolean taken;
 
     /** An acquire went unanswered, and may land at any time. */
-    boolean doubtful;
+    boolean outcomeUnknown;
 
     boolean evicted;
 
@@ -38,7 +37,7 @@ final class Stake {
     long handedToken;
   }
 
-  private final Map<Member, Seat> seats = new HashMap<>();
+  private final Map<Member, ServerState> states = new HashMap<>();
   private final long tombstoneMillis;
   private Request request;
 
@@ -49,10 +48,10 @@ final class Stake {
   private boolean expires;
   private long expiresAt;
 
-  Stake(Request request, List<Member> members, long tombstoneMillis) {
+  QuorumLease(Request request, List<Member> members, long tombstoneMillis) {
     this.request = request;
     this.tombstoneMillis = tombstoneMillis;
-    members.forEach(member -> seats.put(member, new Seat()));
+    members.forEach(member -> states.put(member, new ServerState()));
   }
 
   /** Sends an acquire to every server. */
@@ -61,10 +60,10 @@ final class Stake {
       request = next;
       agreed = 0;
       expires = false;
-      for (Seat seat : seats.values()) {
-        seat.acquiresUnderWay++;
-        seat.handedToken = 0;
-        seat.evicted = false;
+      for (ServerState state : states.values()) {
+        state.acquiresUnderWay++;
+        state.handedToken = 0;
+        state.evicted = false;
       }
     }
     Map<Member, CompletableFuture<Answer>> answers = new HashMap<>();
@@ -78,59 +77,65 @@ final class Stake {
     return answers;
   }
 
-  /** Notes an answer. A release that was sent meanwhile may have overtaken it, so is sent again. */
+  /**
+   * Records the answer to an acquire. A release that was sent meanwhile may have overtaken the
+   * acquire, so it is sent again.
+   */
   private void answered(Member member, @Nullable Answer answer, @Nullable Throwable failure) {
     Release again;
     synchronized (this) {
-      Seat seat = seat(member);
-      seat.acquiresUnderWay--;
-      seat.doubtful |= failure != null && StoreException.of(failure).mayHaveRun();
-      seat.taken |= answer instanceof Answer.Granted || answer instanceof Answer.Queued;
-      again = release == null || seat.acquiresUnderWay > 0 ? null : releaseFor(seat, release);
+      ServerState state = stateOn(member);
+      state.acquiresUnderWay--;
+      state.outcomeUnknown |= failure != null && StoreException.of(failure).mayHaveRun();
+      state.taken |= answer instanceof Answer.Granted || answer instanceof Answer.Queued;
+      again = release == null || state.acquiresUnderWay > 0 ? null : releaseFor(state, release);
     }
     if (again != null) {
       member.release(again);
     }
   }
 
-  /** Ends the id on one server. Where it cannot be, the answer is no without asking. */
+  /** Releases the id on one server. Returns false without a call if the id cannot be there. */
   CompletableFuture<Boolean> release(Member member, Release wanted) {
     Release sent;
     synchronized (this) {
       release = wanted;
-      sent = releaseFor(seat(member), wanted);
+      sent = releaseFor(stateOn(member), wanted);
     }
     return sent == null ? completedFuture(false) : member.release(sent);
   }
 
-  /** A bar keeps the key alive, so it goes only to servers that an acquire may yet reach. */
-  private @Nullable Release releaseFor(Seat seat, Release wanted) {
-    long bar;
-    if (seat.doubtful) {
-      bar = Math.max(wanted.tombstoneMillis(), tombstoneMillis);
-    } else if (seat.acquiresUnderWay > 0) {
-      bar = wanted.tombstoneMillis();
-    } else if (seat.taken) {
-      bar = 0;
+  /**
+   * The release for one server, or null if it needs none. A tombstone keeps the key alive, so only
+   * servers that an acquire may yet reach get one.
+   */
+  private @Nullable Release releaseFor(ServerState state, Release wanted) {
+    long millis;
+    if (state.outcomeUnknown) {
+      millis = Math.max(wanted.tombstoneMillis(), tombstoneMillis);
+    } else if (state.acquiresUnderWay > 0) {
+      millis = wanted.tombstoneMillis();
+    } else if (state.taken) {
+      millis = 0;
     } else {
       return null;
     }
-    return new Release(wanted.name(), wanted.id(), wanted.unused(), bar);
+    return new Release(wanted.name(), wanted.id(), wanted.unused(), millis);
   }
 
   /** A majority has granted, and from now on this is the hold's token. */
-  void agree(long token) {
+  void setAgreedToken(long token) {
     Map<Member, Long> handed = new HashMap<>();
     synchronized (this) {
       agreed = token;
-      seats.forEach((member, seat) -> handed.put(member, seat.handedToken));
+      states.forEach((member, state) -> handed.put(member, state.handedToken));
     }
     handed.values().removeIf(handedToken -> handedToken == 0);
     handed.forEach(this::handed);
   }
 
   /** The majority did not adopt the token after all. */
-  synchronized void disagree() {
+  synchronized void clearAgreedToken() {
     agreed = 0;
   }
 
@@ -144,7 +149,7 @@ final class Stake {
     Request held;
     long adopted;
     synchronized (this) {
-      seat(member).handedToken = token;
+      stateOn(member).handedToken = token;
       held = request;
       adopted = agreed;
     }
@@ -166,14 +171,12 @@ final class Stake {
 
   /** Notes an eviction on one server, and returns whether the hold cannot have a majority left. */
   synchronized boolean evicted(Member member) {
-    seat(member).evicted |= agreed != 0;
-    long left = seats.values().stream().filter(seat -> !seat.evicted).count();
-    return left < Tally.majorityOf(seats.size());
+    stateOn(member).evicted |= agreed != 0;
+    long left = states.values().stream().filter(state -> !state.evicted).count();
+    return left < Votes.majorityOf(states.size());
   }
 
-  /**
-   * From this time on the stake may be forgotten, since a hold that is lost need not be released.
-   */
+  /** Lets the store forget this lease at that time, since a lost lease may never be released. */
   synchronized void expireAt(long time) {
     expires = true;
     expiresAt = time;
@@ -183,7 +186,7 @@ final class Stake {
     return expires && now - expiresAt > 0;
   }
 
-  private Seat seat(Member member) {
-    return requireNonNull(seats.get(member));
+  private ServerState stateOn(Member member) {
+    return requireNonNull(states.get(member));
   }
 }

@@ -15,17 +15,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
 @Isolated("It counts the files of the whole process.")
-class WireTest {
+class RedisConnectionTest {
   private static final int ROUNDS = 10_000;
 
   /** On Java 17, a socket that is closed during its first use keeps its file descriptor. */
   @Test
   void anAbortAtAnyPointOfConnectingLeavesNoSocketOpen() throws Exception {
     // Kept reachable, or a garbage collection would close their sockets.
-    List<Wire> wires = Stream.generate(() -> new Wire("the server")).limit(ROUNDS).toList();
+    List<RedisConnection> connections =
+        Stream.generate(() -> new RedisConnection("the server")).limit(ROUNDS).toList();
     AtomicInteger begun = new AtomicInteger();
     AtomicInteger aborted = new AtomicInteger();
-    Thread aborter = new Thread(() -> abortEach(wires, begun, aborted));
+    Thread aborter = new Thread(() -> abortEach(connections, begun, aborted));
     aborter.setDaemon(true);
 
     try (Socket refusing = new Socket()) {
@@ -33,10 +34,10 @@ class WireTest {
       Target target = new Target("localhost", (InetSocketAddress) refusing.getLocalSocketAddress());
       long before = openFiles();
       aborter.start();
-      for (Wire wire : wires) {
+      for (RedisConnection connection : connections) {
         int round = begun.incrementAndGet();
         try {
-          wire.connect(target, 0);
+          connection.connect(target, 0);
         } catch (IOException expected) {
           // It was aborted or refused.
         }
@@ -45,18 +46,19 @@ class WireTest {
 
       // The JDK may open a few files for itself.
       assertThat(openFiles() - before).isLessThan(10);
-      assertThat(wires).allMatch(Wire::isAborted);
+      assertThat(connections).allMatch(RedisConnection::isAborted);
     }
   }
 
-  private static void abortEach(List<Wire> wires, AtomicInteger begun, AtomicInteger aborted) {
-    for (int i = 0; i < wires.size(); i++) {
+  private static void abortEach(
+      List<RedisConnection> connections, AtomicInteger begun, AtomicInteger aborted) {
+    for (int i = 0; i < connections.size(); i++) {
       awaitRound(begun, i + 1);
       long at = System.nanoTime() + 100L * (i % 200);
       while (System.nanoTime() - at < 0) {
         Thread.onSpinWait();
       }
-      wires.get(i).abort();
+      connections.get(i).abort();
       aborted.incrementAndGet();
     }
   }

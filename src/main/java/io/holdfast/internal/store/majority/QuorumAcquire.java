@@ -23,9 +23,9 @@ import java.util.concurrent.CompletableFuture;
  * that holds the lock has lifted its counters to it. Any later majority shares a server with that
  * one, and so comes to a higher token, however far apart the servers' clocks are.
  */
-final class Bid {
+final class QuorumAcquire {
   private final Request request;
-  private final Stake stake;
+  private final QuorumLease lease;
   private final List<Member> members;
   private final Timers timers;
   private final long deadline;
@@ -33,17 +33,18 @@ final class Bid {
   private final Map<Member, CompletableFuture<Answer>> answers;
 
   /** Sends the request. */
-  Bid(Request request, Stake stake, List<Member> members, Timers timers, long timeoutNanos) {
+  QuorumAcquire(
+      Request request, QuorumLease lease, List<Member> members, Timers timers, long timeoutNanos) {
     this.request = request;
-    this.stake = stake;
+    this.lease = lease;
     this.members = members;
     this.timers = timers;
     this.deadline = timers.now() + timeoutNanos;
-    this.answers = stake.acquire(request, members);
+    this.answers = lease.acquire(request, members);
   }
 
   CompletableFuture<Answer> outcome() {
-    Poll.of(members, timers, this::answerOf, Bid::isWon, Tally::majorityAnswered)
+    QuorumCall.of(members, timers, this::answerOf, QuorumAcquire::isWon, Votes::majorityAnswered)
         .thenAccept(this::decide);
     return result;
   }
@@ -52,11 +53,11 @@ final class Bid {
     return requireNonNull(answers.get(member));
   }
 
-  private static boolean isWon(Tally<Answer> votes) {
+  private static boolean isWon(Votes<Answer> votes) {
     return votes.ofType(Answer.Granted.class).size() >= votes.majority();
   }
 
-  private void decide(Tally<Answer> votes) {
+  private void decide(Votes<Answer> votes) {
     if (isWon(votes)) {
       adopt(votes);
     } else if (votes.majorityAnswered()) {
@@ -67,32 +68,32 @@ final class Bid {
     }
   }
 
-  private void adopt(Tally<Answer> votes) {
+  private void adopt(Votes<Answer> votes) {
     long token =
         votes.ofType(Answer.Granted.class).stream()
             .mapToLong(Answer.Granted::token)
             .max()
             .orElseThrow();
-    stake.agree(token);
+    lease.setAgreedToken(token);
     atDeadline(
         () ->
             result.completeExceptionally(
                 new StoreException(
                     StoreException.Kind.UNKNOWN, "No majority confirmed the grant in time", null)));
-    Poll.of(
+    QuorumCall.of(
             members,
             timers,
             member -> adoptOn(member, token),
             adopted -> adopted.majoritySaid(true),
-            adopted -> adopted.isVeto(adopted.count(false) + adopted.failures().size()))
+            adopted -> adopted.blocksMajority(adopted.count(false) + adopted.failures().size()))
         .thenAccept(
             adopted -> {
               if (adopted.majoritySaid(true)) {
                 result.complete(new Answer.Granted(token, token));
                 return;
               }
-              stake.disagree();
-              if (adopted.isVeto(adopted.count(false))) {
+              lease.clearAgreedToken();
+              if (adopted.blocksMajority(adopted.count(false))) {
                 decline(votes);
               } else {
                 result.completeExceptionally(adopted.noMajority(true));
@@ -100,7 +101,10 @@ final class Bid {
             });
   }
 
-  /** Includes a server that grants after the vote, or the hold would rest on a bare majority. */
+  /**
+   * Has one server adopt the token once it has granted. Late grants count too, so that the lease
+   * rests on more than a bare majority.
+   */
   private CompletableFuture<Boolean> adoptOn(Member member, long token) {
     return answerOf(member)
         .thenCompose(
@@ -111,10 +115,10 @@ final class Bid {
                     : completedFuture(false));
   }
 
-  private void decline(Tally<Answer> votes) {
+  private void decline(Votes<Answer> votes) {
     List<Answer.Conflict> conflicts = votes.ofType(Answer.Conflict.class);
     List<Answer.Queued> queued = votes.ofType(Answer.Queued.class);
-    if (votes.isVeto(conflicts.size())) {
+    if (votes.blocksMajority(conflicts.size())) {
       undo(conflicts.get(0));
     } else if (request.join() && !votes.ofType(Answer.Granted.class).isEmpty()) {
       result.complete(new Answer.Split());
@@ -146,7 +150,7 @@ final class Bid {
     for (Member member : members) {
       boolean granted =
           answerOf(member).exceptionally(f -> answer).getNow(answer) instanceof Answer.Granted;
-      CompletableFuture<Boolean> released = stake.release(member, release);
+      CompletableFuture<Boolean> released = lease.release(member, release);
       if (granted) {
         freed.add(released);
       }
@@ -156,7 +160,10 @@ final class Bid {
     atDeadline(() -> result.complete(answer));
   }
 
-  /** Each server limits its own exchanges, but a second step must not double the time. */
+  /**
+   * Runs the task when the acquire times out. Each step has a timeout of its own, but two steps
+   * must not take twice as long.
+   */
   private void atDeadline(Runnable task) {
     if (!result.isDone()) {
       Timers.Timer timer = timers.at(deadline, task);

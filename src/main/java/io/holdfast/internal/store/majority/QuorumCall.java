@@ -12,63 +12,68 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One question put to every server at once. It ends as soon as the answers are decisive, or when
- * all are in. Once they are merely enough, the rest get a short grace, and a server that has
- * already let one grace pass gets none until it answers again: a frozen one costs one grace in all.
+ * One operation, sent to every server at once. It ends as soon as the answers are decisive, or when
+ * all are in.
+ *
+ * <p>Once there are enough answers to go on with, the other servers get a short grace period. A
+ * server that misses it is marked as lagging, and is not waited for until it answers again. A
+ * frozen server thus delays one operation and not each.
  */
-final class Poll<T> {
+final class QuorumCall<T> {
   static final long GRACE_NANOS = MILLISECONDS.toNanos(100);
 
   private final Timers timers;
-  private final Predicate<Tally<T>> decisive;
-  private final Predicate<Tally<T>> enough;
-  private final CompletableFuture<Tally<T>> result = new CompletableFuture<>();
+  private final Predicate<Votes<T>> decisive;
+  private final Predicate<Votes<T>> enough;
+  private final CompletableFuture<Votes<T>> result = new CompletableFuture<>();
 
   // The monitor guards these.
   private final List<Member> silent;
-  private Tally<T> tally;
+  private Votes<T> votes;
   private Timers.@Nullable Timer grace;
   private boolean ended;
 
-  private Poll(
+  private QuorumCall(
       List<Member> members,
       Timers timers,
-      Predicate<Tally<T>> decisive,
-      Predicate<Tally<T>> enough) {
+      Predicate<Votes<T>> decisive,
+      Predicate<Votes<T>> enough) {
     this.timers = timers;
     this.decisive = decisive;
     this.enough = enough;
     this.silent = new ArrayList<>(members);
-    this.tally = Tally.empty(members.size());
+    this.votes = Votes.empty(members.size());
   }
 
-  /** Asks every member. The future never fails: failures are part of the tally. */
-  static <T> CompletableFuture<Tally<T>> of(
+  /** Asks every member. The future never fails: failures are part of the votes. */
+  static <T> CompletableFuture<Votes<T>> of(
       List<Member> members,
       Timers timers,
-      Function<Member, CompletableFuture<T>> question,
-      Predicate<Tally<T>> decisive,
-      Predicate<Tally<T>> enough) {
-    Poll<T> poll = new Poll<>(members, timers, decisive, enough);
+      Function<Member, CompletableFuture<T>> operation,
+      Predicate<Votes<T>> decisive,
+      Predicate<Votes<T>> enough) {
+    QuorumCall<T> call = new QuorumCall<>(members, timers, decisive, enough);
     for (Member member : members) {
-      question.apply(member).whenComplete((answer, failure) -> poll.count(member, answer, failure));
+      operation
+          .apply(member)
+          .whenComplete((answer, failure) -> call.count(member, answer, failure));
     }
-    return poll.result;
+    return call.result;
   }
 
   private void count(Member member, T answer, @Nullable Throwable failure) {
-    Tally<T> last;
+    Votes<T> last;
     synchronized (this) {
       if (ended) {
         return;
       }
       silent.remove(member);
-      tally =
+      votes =
           failure == null
-              ? tally.withAnswer(answer)
-              : tally.withFailure(StoreException.of(failure));
-      if (!silent.isEmpty() && !decisive.test(tally)) {
-        if (!enough.test(tally) && !tally.isVeto(tally.failures().size())) {
+              ? votes.withAnswer(answer)
+              : votes.withFailure(StoreException.of(failure));
+      if (!silent.isEmpty() && !decisive.test(votes)) {
+        if (!enough.test(votes) && !votes.blocksMajority(votes.failures().size())) {
           return;
         }
         if (!silent.stream().allMatch(Member::isLagging)) {
@@ -77,7 +82,7 @@ final class Poll<T> {
         }
       }
       ended = true;
-      last = tally;
+      last = votes;
       if (grace != null) {
         grace.cancel();
       }
@@ -86,13 +91,13 @@ final class Poll<T> {
   }
 
   private void giveUpOnTheRest() {
-    Tally<T> last;
+    Votes<T> last;
     synchronized (this) {
       if (ended) {
         return;
       }
       ended = true;
-      last = tally;
+      last = votes;
       silent.forEach(Member::markLagging);
     }
     result.complete(last);

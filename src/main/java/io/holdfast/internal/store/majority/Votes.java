@@ -5,22 +5,22 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** What the servers of a {@link MajorityStore} have said to one question so far. */
-record Tally<T>(int servers, List<T> answers, List<StoreException> failures) {
-  static <T> Tally<T> empty(int servers) {
-    return new Tally<>(servers, List.of(), List.of());
+/** What the servers of a {@link MajorityStore} have said to one operation so far. */
+record Votes<T>(int servers, List<T> answers, List<StoreException> failures) {
+  static <T> Votes<T> empty(int servers) {
+    return new Votes<>(servers, List.of(), List.of());
   }
 
   static int majorityOf(int servers) {
     return servers / 2 + 1;
   }
 
-  Tally<T> withAnswer(T answer) {
-    return new Tally<>(servers, plus(answers, answer), failures);
+  Votes<T> withAnswer(T answer) {
+    return new Votes<>(servers, plus(answers, answer), failures);
   }
 
-  Tally<T> withFailure(StoreException failure) {
-    return new Tally<>(servers, answers, plus(failures, failure));
+  Votes<T> withFailure(StoreException failure) {
+    return new Votes<>(servers, answers, plus(failures, failure));
   }
 
   private static <E> List<E> plus(List<E> list, E element) {
@@ -34,7 +34,7 @@ record Tally<T>(int servers, List<T> answers, List<StoreException> failures) {
   }
 
   /** Whether this many servers leave too few others for a majority. */
-  boolean isVeto(long count) {
+  boolean blocksMajority(long count) {
     return count > servers - majority();
   }
 
@@ -55,7 +55,7 @@ record Tally<T>(int servers, List<T> answers, List<StoreException> failures) {
   }
 
   /**
-   * The failure of a question that these answers do not settle.
+   * The failure of a operation that these answers do not settle.
    *
    * @param midway whether an earlier step of the same operation has run
    */
@@ -66,7 +66,7 @@ record Tally<T>(int servers, List<T> answers, List<StoreException> failures) {
             || failures.stream().anyMatch(StoreException::mayHaveRun);
     List<StoreException> refusals = failures.stream().filter(f -> !f.worthRetrying()).toList();
     StoreException.Kind kind;
-    if (isVeto(refusals.size())) {
+    if (blocksMajority(refusals.size())) {
       kind = mayHaveRun ? StoreException.Kind.REFUSED_MIDWAY : StoreException.Kind.REFUSED;
     } else {
       kind = mayHaveRun ? StoreException.Kind.UNKNOWN : StoreException.Kind.NOT_RUN;

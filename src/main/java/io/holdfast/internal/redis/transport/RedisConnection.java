@@ -25,7 +25,7 @@ import redis.clients.jedis.util.RedisOutputStream;
  * <p>One thread may write while another reads. Neither has a timeout: whoever keeps the deadline
  * calls {@link #abort}, which also ends a blocked write, a connect and a TLS handshake.
  */
-final class Wire {
+final class RedisConnection {
   /** Redis's nil reply. */
   static final Object NIL = new Object();
 
@@ -46,7 +46,7 @@ final class Wire {
   private @Nullable RedisOutputStream out;
 
   /** {@code server} is what messages call the other end, until {@link #describeAs}. */
-  Wire(String server) {
+  RedisConnection(String server) {
     this.server = server;
   }
 
@@ -76,13 +76,13 @@ final class Wire {
     this.pin = pin;
   }
 
-  /** Whether the host name has moved on, so that nothing more may be sent here. */
+  /** Whether the host name now leads to another address, so that nothing more may be sent here. */
   boolean isObsolete() {
     ServerAddress.Pin own = pin;
-    return own != null && own.isLeft();
+    return own != null && own.isObsolete();
   }
 
-  /** From now on, a delay or failure in setting up is this party's and not the server's. */
+  /** Notes what the set-up is waiting for, so that a delay is not blamed on the server. */
   void waitFor(String party) {
     waitingFor = party;
   }
@@ -91,7 +91,7 @@ final class Wire {
     waitingFor = null;
   }
 
-  /** Whom setting up has last waited for, or null for the server. */
+  /** What the set-up last waited for, or null if that was the server. */
   @Nullable String waitingFor() {
     return waitingFor;
   }

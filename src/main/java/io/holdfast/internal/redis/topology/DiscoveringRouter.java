@@ -16,26 +16,26 @@ import org.jspecify.annotations.Nullable;
 /**
  * A router that has to ask where the primaries are: now and then, and often after trouble.
  *
- * <p>A survey asks several servers at once and never waits for an earlier one, so a dead or frozen
+ * <p>A refresh asks several servers at once and never waits for an earlier one, so a dead or frozen
  * server holds nothing up. The monitor is never held while a call is made.
  */
-abstract class SurveyingRouter extends Router {
-  private static final long ALERT_PERIOD_NANOS = MILLISECONDS.toNanos(150);
+abstract class DiscoveringRouter extends Router {
+  private static final long URGENT_PERIOD_NANOS = MILLISECONDS.toNanos(150);
 
-  private final long calmPeriod;
-  private long surveyedAt;
-  private long alertUntil;
+  private final long normalPeriod;
+  private long refreshedAt;
+  private long urgentUntil;
   private @Nullable CompletableFuture<Void> first;
 
-  SurveyingRouter(Settings settings, Dialer dialer, long calmPeriod) {
+  DiscoveringRouter(Settings settings, Dialer dialer, long normalPeriod) {
     super(settings, dialer);
-    this.calmPeriod = calmPeriod;
-    surveyedAt = System.nanoTime();
-    alertUntil = surveyedAt;
+    this.normalPeriod = normalPeriod;
+    refreshedAt = System.nanoTime();
+    urgentUntil = refreshedAt;
   }
 
   /** Asks some servers. Each future succeeds once its answer has been taken into account. */
-  abstract List<CompletableFuture<Void>> survey(boolean alert);
+  abstract List<CompletableFuture<Void>> refresh(boolean urgent);
 
   @Override
   public final CompletableFuture<Void> discovered() {
@@ -49,45 +49,48 @@ abstract class SurveyingRouter extends Router {
       }
       round = new CompletableFuture<>();
       first = round;
-      surveyedAt = System.nanoTime();
+      refreshedAt = System.nanoTime();
     }
-    completeWithAny(round, survey(true));
+    completeWithAny(round, refresh(true));
     return round;
   }
 
   @Override
   public final void suspect(Node node) {
     if (primaries().contains(node.address)) {
-      alert();
+      refreshUrgently();
     }
   }
 
-  /** Surveys at once, unless that was just done, and keeps at it for a while. */
-  final void alert() {
+  /** Refreshes now, unless that was just done, and then often for a while. */
+  final void refreshUrgently() {
     long now = System.nanoTime();
     synchronized (this) {
-      alertUntil = now + timeout() + MILLISECONDS.toNanos(1_000);
+      urgentUntil = now + timeout() + MILLISECONDS.toNanos(1_000);
     }
     tick(now);
   }
 
-  final synchronized boolean isAlert(long now) {
-    return alertUntil - now > 0;
+  final synchronized boolean isUrgent(long now) {
+    return urgentUntil - now > 0;
   }
 
   @Override
   final void tick(long now) {
-    boolean alert = isAlert(now) || primaries().isEmpty();
+    boolean urgent = isUrgent(now) || primaries().isEmpty();
     synchronized (this) {
-      if (now - surveyedAt < (alert ? ALERT_PERIOD_NANOS : calmPeriod)) {
+      if (now - refreshedAt < (urgent ? URGENT_PERIOD_NANOS : normalPeriod)) {
         return;
       }
-      surveyedAt = now;
+      refreshedAt = now;
     }
-    survey(alert);
+    refresh(urgent);
   }
 
-  /** Lets the calls go that wait for the first survey, if a later one has overtaken it. */
+  /**
+   * Resumes the calls that wait for the first refresh, even if it was a later one that found the
+   * primaries.
+   */
   final void found() {
     CompletableFuture<Void> round;
     synchronized (this) {
@@ -119,14 +122,14 @@ abstract class SurveyingRouter extends Router {
     }
   }
 
-  /** What the waiting calls are told. They have not been sent, whatever became of the survey. */
+  /** The failure for calls that waited for a refresh. They were never sent, so they did not run. */
   private static StoreException summary(List<StoreException> failures) {
     failures.sort(Comparator.comparing(StoreException::worthRetrying));
-    boolean hope = failures.get(failures.size() - 1).worthRetrying();
-    StoreException telling = failures.get(0);
+    boolean worthRetrying = failures.get(failures.size() - 1).worthRetrying();
+    StoreException mostSerious = failures.get(0);
     return new StoreException(
-        hope ? Kind.NOT_RUN : Kind.REFUSED,
-        "Cannot find the primary: " + telling.getMessage(),
-        telling.getCause());
+        worthRetrying ? Kind.NOT_RUN : Kind.REFUSED,
+        "Cannot find the primary: " + mostSerious.getMessage(),
+        mostSerious.getCause());
   }
 }

@@ -12,16 +12,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * A queue of calls and the one connection on which they go out, in order and in batches.
  *
- * <p>While anything is queued or in flight the lane has one <em>driver</em>, which reads replies. A
- * caller that finds the lane idle and connected drives it for its own call, so nobody has to be
- * woken. Otherwise the lane's thread drives. It writes the next batch before it delivers the last,
- * so Redis works on one half of the callers while the other half runs. If a reply is slow to come,
- * as from a distant server, a caller writes what is queued rather than wait out that round trip.
+ * <p>While anything is queued or in flight the pipeline has one <em>driver</em>, which reads
+ * replies. A caller that finds the pipeline idle and connected drives it for its own call, so
+ * nobody has to be woken. Otherwise the pipeline's thread drives. It writes the next batch before
+ * it delivers the last, so Redis works on one half of the callers while the other half runs. If a
+ * reply is slow to come, as from a distant server, a caller writes what is queued rather than wait
+ * out that round trip.
  *
  * <p>The monitor guards the fields, and is held neither for I/O nor to complete a call. {@code
- * writing} is taken before it, and keeps the batches in flight in the order of the wire.
+ * writing} is taken before it, and keeps the batches in flight in the order in which they were
+ * written.
  */
-final class Lane {
+final class Pipeline {
   private static final int MAX_QUEUED_WHILE_FAILING = 10_000;
   private static final long REDIAL_NANOS = 20_000_000;
 
@@ -43,27 +45,28 @@ final class Lane {
 
   private volatile Driver driver = Driver.NONE;
   private volatile boolean closed;
-  private volatile @Nullable Wire wire;
+  private volatile @Nullable RedisConnection connection;
   private @Nullable Thread thread;
   private boolean failing;
 
   /**
-   * Makes a lane with no thread and no connection yet.
+   * Makes a pipeline with no thread and no connection yet.
    *
-   * @param patient whether a call outlives its deadline behind a backlog that moves
+   * @param extendsDeadlines whether a call may outlive its deadline while the server keeps
+   *     answering earlier ones
    * @param replyLimit how long a batch may be unanswered before the connection is given up
    */
-  Lane(Node node, String name, boolean patient, long replyLimit) {
+  Pipeline(Node node, String name, boolean extendsDeadlines, long replyLimit) {
     this.node = node;
     this.name = name;
     this.replyLimit = replyLimit;
     connector = new Connector(node, replyLimit, () -> node.stalled(this));
-    backlog = new Backlog(this, node, patient, replyLimit);
+    backlog = new Backlog(this, node, extendsDeadlines, replyLimit);
   }
 
-  /** Returns false, having done nothing, if the lane is closed. */
+  /** Returns false, having done nothing, if the pipeline is closed. */
   boolean submit(Call<?> call, boolean mayBlock) {
-    Wire open = null;
+    RedisConnection open = null;
     boolean driving = false;
     Thread woken = null;
     boolean full;
@@ -75,11 +78,11 @@ final class Lane {
       if (!full) {
         backlog.add(call);
         if (driver != Driver.NONE) {
-          open = mayBlock && backlog.mayOvertake() ? wire : null;
-        } else if (mayBlock && wire != null) {
+          open = mayBlock && backlog.maySendEarly() ? connection : null;
+        } else if (mayBlock && connection != null) {
           driver = Driver.CALLER;
           driving = true;
-          open = wire;
+          open = connection;
         } else {
           woken = passToThread();
         }
@@ -101,7 +104,7 @@ final class Lane {
   long sweep(long now, long limit) {
     List<Call<?>> unsent = new ArrayList<>();
     List<Call<?>> unanswered = new ArrayList<>();
-    Wire silent;
+    RedisConnection silent;
     long next = connector.sweep(now, limit);
     synchronized (this) {
       closeIfObsolete();
@@ -109,10 +112,10 @@ final class Lane {
         dropIfIdle();
       }
       next = backlog.sweep(now, next, unsent, unanswered);
-      silent = backlog.isSilent(now, replyLimit) ? wire : null;
+      silent = backlog.isSilent(now, replyLimit) ? connection : null;
     }
     if (silent != null) {
-      broken(silent, Failures.ofSilence(Kind.UNKNOWN, silent, replyLimit));
+      broken(silent, Failures.ofTimeout(Kind.UNKNOWN, silent, replyLimit));
     }
     timeOut(unanswered, Kind.UNKNOWN);
     timeOut(unsent, Kind.NOT_RUN);
@@ -123,41 +126,41 @@ final class Lane {
     return driver == Driver.NONE;
   }
 
-  /** Whether the lane has a connection that is logged in and has not fallen silent. */
+  /** Whether the pipeline has a connection that is logged in and has not fallen silent. */
   synchronized boolean isUsable() {
-    return (wire != null || connector.spare() != null)
-        && !backlog.isSilent(System.nanoTime(), Connector.patience(node.renewalLimit()));
+    return (connection != null || connector.spare() != null)
+        && !backlog.isSilent(System.nanoTime(), Connector.stallLimit(node.renewalLimit()));
   }
 
-  /** Takes a connection that is logged in, unless the lane has one. */
-  synchronized boolean adopt(Wire loggedIn) {
-    if (wire == null) {
+  /** Takes a connection that is logged in, unless the pipeline has one. */
+  synchronized boolean adopt(RedisConnection loggedIn) {
+    if (connection == null) {
       connector.keep(loggedIn);
     }
-    return wire == null;
+    return connection == null;
   }
 
-  /** Stops trusting the connection if nothing uses it, so that the next call gets a sound one. */
+  /** Sets an idle connection aside, so that the next call gets one that is known to work. */
   synchronized void dropIfIdle() {
-    if (wire != null && driver == Driver.NONE) {
-      connector.setAside(wire);
-      wire = null;
+    if (connection != null && driver == Driver.NONE) {
+      connector.setAside(connection);
+      connection = null;
     }
   }
 
   /** Closes a connection to an address that is no longer in use, once nothing is in flight. */
   synchronized void closeIfObsolete() {
     connector.closeIfObsolete();
-    if (wire != null && wire.isObsolete() && backlog.oldest() == null) {
-      wire.abort();
-      wire = null;
+    if (connection != null && connection.isObsolete() && backlog.oldest() == null) {
+      connection.abort();
+      connection = null;
     }
   }
 
   /** Closes the connection, failing what is in flight. What is queued gets a new one. */
   void drop(StoreException failure) {
     connector.dropSpare();
-    Wire open = wire;
+    RedisConnection open = connection;
     if (open != null) {
       discard(open, failure);
     }
@@ -181,7 +184,7 @@ final class Lane {
     return backlog.takeQueue();
   }
 
-  private void driveOnce(Wire open) {
+  private void driveOnce(RedisConnection open) {
     Batch answered;
     try {
       write(open);
@@ -189,7 +192,7 @@ final class Lane {
     } finally {
       Thread woken;
       synchronized (this) {
-        woken = stepDown() ? null : passToThread();
+        woken = stopIfIdle() ? null : passToThread();
       }
       LockSupport.unpark(woken);
     }
@@ -208,7 +211,7 @@ final class Lane {
     return thread;
   }
 
-  private synchronized boolean stepDown() {
+  private synchronized boolean stopIfIdle() {
     boolean idle = backlog.isEmpty();
     if (idle) {
       driver = Driver.NONE;
@@ -221,8 +224,8 @@ final class Lane {
       if (driver != Driver.THREAD) {
         Thread.interrupted();
         LockSupport.park(this);
-      } else if (!stepDown()) {
-        Wire open = wire;
+      } else if (!stopIfIdle()) {
+        RedisConnection open = connection;
         try {
           if (open == null) {
             dial();
@@ -232,28 +235,31 @@ final class Lane {
             exchange(open);
           }
         } catch (RuntimeException | Error e) {
-          // Say, the heap was full for a moment. Without this thread the lane would be dead.
-          drop(Failures.ofBreak(node, e));
+          // Say, the heap was full for a moment. Without this thread the pipeline would be dead.
+          drop(Failures.ofBrokenConnection(node, e));
         }
       }
     }
   }
 
-  private void exchange(Wire open) {
+  private void exchange(RedisConnection open) {
     if (oldest(open) == null) {
       write(open);
     }
     Batch answered = read(open);
     if (answered != null) {
-      // A lone caller must find the lane idle when it wakes, or it would go on using this thread.
-      if (answered.calls.size() > 1 || !stepDown()) {
+      // Go idle before waking a lone caller, so that it can do the I/O of its next call itself.
+      if (answered.calls.size() > 1 || !stopIfIdle()) {
         write(open);
       }
       deliver(open, answered);
     }
   }
 
-  /** A caller may still be returning from its write on the connection that is now the spare. */
+  /**
+   * Waits for a caller that may still be writing to the old connection, which can be reused as the
+   * spare.
+   */
   @SuppressWarnings("LockNotBeforeTry") // The lock is only waited for.
   private void awaitLastWrite() {
     writing.lock();
@@ -263,9 +269,9 @@ final class Lane {
   private void dial() {
     awaitLastWrite();
     try {
-      Wire fresh = connector.connect();
+      RedisConnection fresh = connector.connect();
       synchronized (this) {
-        wire = closed ? null : fresh;
+        connection = closed ? null : fresh;
       }
       if (closed && fresh != null) {
         fresh.abort();
@@ -284,7 +290,7 @@ final class Lane {
     }
   }
 
-  private void write(Wire open) {
+  private void write(RedisConnection open) {
     List<Call<?>> late = new ArrayList<>();
     Throwable failure = null;
     writing.lock();
@@ -300,16 +306,16 @@ final class Lane {
       writing.unlock();
     }
     if (failure != null) {
-      broken(open, Failures.ofBreak(open, failure));
+      broken(open, Failures.ofBrokenConnection(open, failure));
     }
     timeOut(late, Kind.NOT_RUN);
   }
 
-  private synchronized @Nullable Batch nextBatch(Wire open, List<Call<?>> late) {
-    return wire == open && !open.isObsolete() ? backlog.nextBatch(late) : null;
+  private synchronized @Nullable Batch nextBatch(RedisConnection open, List<Call<?>> late) {
+    return connection == open && !open.isObsolete() ? backlog.nextBatch(late) : null;
   }
 
-  private @Nullable Batch read(Wire open) {
+  private @Nullable Batch read(RedisConnection open) {
     Batch batch = oldest(open);
     if (batch == null) {
       return null;
@@ -318,11 +324,11 @@ final class Lane {
       batch.read(open);
     } catch (RuntimeException | Error e) {
       open.abort();
-      broken(open, Failures.ofBreak(open, e));
+      broken(open, Failures.ofBrokenConnection(open, e));
       return null;
     }
     synchronized (this) {
-      if (wire != open) {
+      if (connection != open) {
         return null;
       }
       backlog.answered();
@@ -331,34 +337,34 @@ final class Lane {
     return batch;
   }
 
-  private void deliver(Wire open, Batch answered) {
-    StoreException garbled = answered.deliver(open);
-    if (garbled != null) {
-      discard(open, garbled);
+  private void deliver(RedisConnection open, Batch answered) {
+    StoreException outOfSync = answered.deliver(open);
+    if (outOfSync != null) {
+      discard(open, outOfSync);
     }
   }
 
-  private synchronized @Nullable Batch oldest(Wire open) {
-    return wire == open ? backlog.oldest() : null;
+  private synchronized @Nullable Batch oldest(RedisConnection open) {
+    return connection == open ? backlog.oldest() : null;
   }
 
-  private void broken(Wire open, StoreException failure) {
-    if (wire == open) {
-      // First, so that whoever retries at once does not meet another dead connection.
+  private void broken(RedisConnection open, StoreException failure) {
+    if (connection == open) {
+      // Drop the idle connections first, so that an immediate retry does not use a dead one.
       node.failed();
       discard(open, failure);
     }
   }
 
-  private void discard(Wire open, StoreException failure) {
+  private void discard(RedisConnection open, StoreException failure) {
     List<Batch> lost;
     synchronized (this) {
-      if (wire != open) {
+      if (connection != open) {
         return;
       }
-      wire = null;
+      connection = null;
       failing = true;
-      lost = backlog.takeFlight();
+      lost = backlog.takeInFlight();
     }
     open.abort();
     lost.forEach(batch -> batch.fail(failure));
@@ -366,7 +372,7 @@ final class Lane {
 
   private void timeOut(List<Call<?>> calls, Kind kind) {
     if (!calls.isEmpty()) {
-      StoreException failure = Failures.ofSilence(kind, connector.latest(), node.timeout());
+      StoreException failure = Failures.ofTimeout(kind, connector.latest(), node.timeout());
       calls.forEach(call -> call.completeExceptionally(failure));
     }
   }
