@@ -2,6 +2,7 @@ package io.holdfast.internal.redis;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Log;
 import io.holdfast.internal.redis.topology.Router;
 import io.holdfast.internal.redis.transport.Call;
@@ -35,18 +36,17 @@ final class EvictionCheck {
   }
 
   private void ask(byte[][] command, Function<Object, String> decoder, Runnable ifRefused) {
-    router
-        .send(Call.command(router.deadline(), 0, command, decoder), false)
-        .whenComplete(
-            (policy, failure) -> {
-              if (failure == null) {
-                judge(policy);
-              } else if (StoreException.of(failure).kind() == Kind.NOT_RUN) {
-                router.threads().after(SECONDS.toNanos(2), this::run);
-              } else if (StoreException.of(failure).kind() == Kind.REFUSED) {
-                ifRefused.run();
-              }
-            });
+    Futures.whenDone(
+        router.send(Call.command(router.deadline(), 0, command, decoder), false),
+        (policy, failure) -> {
+          if (failure == null) {
+            judge(policy);
+          } else if (StoreException.of(failure).kind() == Kind.NOT_RUN) {
+            router.threads().after(SECONDS.toNanos(2), this::run);
+          } else if (StoreException.of(failure).kind() == Kind.REFUSED) {
+            ifRefused.run();
+          }
+        });
   }
 
   private void judge(String policy) {

@@ -2,6 +2,7 @@ package io.holdfast.internal.redis;
 
 import static io.holdfast.internal.redis.transport.Resp.bytes;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.redis.interop.Interop;
 import io.holdfast.internal.redis.scripts.Arguments;
@@ -140,17 +141,15 @@ final class RedisStore implements Server {
   public CompletableFuture<Void> ping() {
     long deadline = router.deadline();
     CompletableFuture<Void> result = new CompletableFuture<>();
-    router
-        .discovered()
-        .thenCompose(known -> pingPrimaries(deadline))
-        .whenComplete(
-            (done, failure) -> {
-              if (failure == null) {
-                result.complete(null);
-              } else {
-                result.completeExceptionally(StoreException.of(failure));
-              }
-            });
+    Futures.whenDone(
+        router.discovered().thenCompose(known -> pingPrimaries(deadline)),
+        (done, failure) -> {
+          if (failure == null) {
+            result.complete(null);
+          } else {
+            result.completeExceptionally(StoreException.of(failure));
+          }
+        });
     return result;
   }
 

@@ -50,7 +50,8 @@ final class Search {
   }
 
   private void after(CompletableFuture<?> step) {
-    step.whenComplete(
+    Futures.whenDone(
+        step,
         (done, failure) -> {
           if (failure != null) {
             result.completeExceptionally(StoreException.of(failure));

@@ -1,5 +1,6 @@
 package io.holdfast.internal.redis;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.redis.scripts.Keys;
 import io.holdfast.internal.redis.scripts.LockScript;
 import io.holdfast.internal.redis.scripts.Replies;
@@ -77,15 +78,15 @@ final class Steps {
       end.run();
       return;
     }
-    next.get()
-        .whenComplete(
-            (removal, failure) -> {
-              if (failure == null) {
-                goOn(removal, deadline, next, end);
-              } else {
-                end.run();
-              }
-            });
+    Futures.whenDone(
+        next.get(),
+        (removal, failure) -> {
+          if (failure == null) {
+            goOn(removal, deadline, next, end);
+          } else {
+            end.run();
+          }
+        });
   }
 
   /** Evicts one batch of ids after another, and says whether any batch found a hold. */
@@ -149,7 +150,8 @@ final class Steps {
   /** Passes the step's value to what comes next, or its failure to the result. */
   private static <T> void after(
       CompletableFuture<T> step, CompletableFuture<?> result, Consumer<T> next) {
-    step.whenComplete(
+    Futures.whenDone(
+        step,
         (value, failure) -> {
           if (failure == null) {
             next.accept(value);

@@ -11,6 +11,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.redis.transport.IoThreads;
 import io.holdfast.internal.store.Answer;
@@ -285,16 +286,16 @@ class TransportTest {
     try (Server store =
         RedisStores.open(settings, settings.endpoints(), config, "c", new Inbox())) {
       // Between the two refusals of one batch, the renewals' connection finds the primary.
-      take(store, "n", "c:1")
-          .whenComplete(
-              (answer, refusal) -> {
-                port.set(primary.port());
-                eventually()
-                    .until(
-                        () ->
-                            !resultOf(store.renew("n", "c:1", 1, LEASE, OWNER))
-                                && primary.connections() == 1);
-              });
+      Futures.whenDone(
+          take(store, "n", "c:1"),
+          (answer, refusal) -> {
+            port.set(primary.port());
+            eventually()
+                .until(
+                    () ->
+                        !resultOf(store.renew("n", "c:1", 1, LEASE, OWNER))
+                            && primary.connections() == 1);
+          });
       CompletableFuture<Answer> second = take(store, "n", "c:2");
       bothQueued.complete(null);
 

@@ -4,6 +4,7 @@ import static io.holdfast.internal.redis.transport.Resp.bytes;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.redis.scripts.Keys;
 import io.holdfast.internal.redis.scripts.LockScript;
@@ -96,18 +97,18 @@ public final class Interop {
     byte[] key = keys.lock(name);
     CompletableFuture<Snapshot> result = new CompletableFuture<>();
     // The hash may move between the two reads, and must not be counted twice.
-    lock.thenCombine(
+    Futures.whenDone(
+        lock.thenCombine(
             read.apply(sideKey("room", key, Keys.slot(key))),
             (seen, room) ->
-                new Snapshot(name, seen.holdings(), Math.max(seen.waiters(), room.waiters())))
-        .whenComplete(
-            (both, failure) -> {
-              if (failure == null) {
-                result.complete(both);
-              } else {
-                result.completeExceptionally(StoreException.of(failure));
-              }
-            });
+                new Snapshot(name, seen.holdings(), Math.max(seen.waiters(), room.waiters()))),
+        (both, failure) -> {
+          if (failure == null) {
+            result.complete(both);
+          } else {
+            result.completeExceptionally(StoreException.of(failure));
+          }
+        });
     return result;
   }
 

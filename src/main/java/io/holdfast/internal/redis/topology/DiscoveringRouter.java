@@ -2,6 +2,7 @@ package io.holdfast.internal.redis.topology;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.redis.transport.Dialer;
 import io.holdfast.internal.redis.transport.Node;
@@ -105,7 +106,8 @@ abstract class DiscoveringRouter extends Router {
       CompletableFuture<Void> round, List<CompletableFuture<Void>> answers) {
     List<StoreException> failures = new ArrayList<>();
     for (CompletableFuture<Void> answer : answers) {
-      answer.whenComplete(
+      Futures.whenDone(
+          answer,
           (done, failure) -> {
             if (failure == null) {
               round.complete(null);

@@ -2,6 +2,7 @@ package io.holdfast.internal.redis.topology;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.config.Endpoint;
 import io.holdfast.internal.config.Sentinel;
 import io.holdfast.internal.config.Settings;
@@ -119,30 +120,34 @@ public abstract class Router implements Routing {
   }
 
   public final <T> Call<T> send(Call<T> call, boolean mayBlock) {
+    route(call, mayBlock);
+    return call;
+  }
+
+  private void route(Call<?> call, boolean mayBlock) {
     HostAndPort owner = owner(call.slot);
     if (closed) {
       call.completeExceptionally(Failures.closed(Kind.NOT_RUN));
     } else if (owner != null) {
       primary(owner, call.slot).submit(call, mayBlock);
     } else {
-      discovered()
-          .whenComplete(
-              (known, failure) -> {
-                if (failure == null) {
-                  send(call, false);
-                } else {
-                  call.completeExceptionally(StoreException.of(failure));
-                }
-              });
+      Futures.whenDone(
+          discovered(),
+          (known, failure) -> {
+            if (failure == null) {
+              route(call, false);
+            } else {
+              call.completeExceptionally(StoreException.of(failure));
+            }
+          });
     }
-    return call;
   }
 
   @Override
   public final void reroute(Call<?> call) {
     call.setAsking(false);
     if (call.slot != Call.NO_SLOT) {
-      send(call, false);
+      route(call, false);
     } else {
       String message = closed ? "The lock manager is closed" : "The server is no longer in use";
       call.completeExceptionally(new StoreException(Kind.NOT_RUN, message, null));

@@ -6,9 +6,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.holdfast.internal.concurrent.Log;
 import io.holdfast.internal.concurrent.OwnedThreads;
 import io.holdfast.internal.concurrent.Threads;
+import java.lang.System.Logger.Level;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -67,7 +69,7 @@ public final class IoThreads {
   /** Runs a task that never blocks after a delay. Returns false if the store has closed. */
   public boolean after(long nanos, Runnable task) {
     try {
-      timer.schedule(task, nanos, NANOSECONDS);
+      Future<?> unused = timer.schedule(() -> runAndLog(task), nanos, NANOSECONDS);
       return true;
     } catch (RejectedExecutionException closed) {
       return false;
@@ -86,6 +88,15 @@ public final class IoThreads {
     owned.stopAll(SECONDS.toNanos(10));
     logWriter.shutdown();
     blocking.stopAll(SECONDS.toNanos(1));
+  }
+
+  /** The timer would hide a task's exception in a future that nobody reads. */
+  private void runAndLog(Runnable task) {
+    try {
+      task.run();
+    } catch (RuntimeException e) {
+      log(IoThreads.class).log(Level.ERROR, "Holdfast has a bug", e);
+    }
   }
 
   private static Thread daemon(String name, Runnable task) {

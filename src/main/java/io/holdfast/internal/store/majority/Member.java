@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Server;
@@ -57,19 +58,18 @@ final class Member {
       underWay++;
     }
     CompletableFuture<T> result = new CompletableFuture<>();
-    operation
-        .apply(server)
-        .whenComplete(
-            (value, failure) -> {
-              if (failure == null) {
-                lagging = false;
-                result.complete(value);
-              } else {
-                result.completeExceptionally(failure);
-              }
-              // Last, so that a call that follows from this one is counted before this one ends.
-              ended();
-            });
+    Futures.whenDone(
+        operation.apply(server),
+        (value, failure) -> {
+          if (failure == null) {
+            lagging = false;
+            result.complete(value);
+          } else {
+            result.completeExceptionally(failure);
+          }
+          // Last, so that a call that follows from this one is counted before this one ends.
+          ended();
+        });
     return result;
   }
 
@@ -88,6 +88,11 @@ final class Member {
                 keepForRetry(release);
               }
             });
+  }
+
+  /** Sends a release whose result nobody needs. A failure is handled by trying again later. */
+  void releaseAgain(Release release) {
+    CompletableFuture<Boolean> unused = release(release);
   }
 
   private synchronized void keepForRetry(Release release) {
@@ -111,26 +116,25 @@ final class Member {
     synchronized (this) {
       oldest = missedReleases.values().iterator().next();
     }
-    call(s -> s.release(oldest, Store.Io.BACKGROUND))
-        .whenComplete(
-            (held, failure) -> {
-              boolean away = failure != null && StoreException.of(failure).worthRetrying();
-              List<Release> due = List.of();
-              synchronized (this) {
-                retrying = false;
-                if (away) {
-                  // To the back, in case the fault lies with its key and not with the server.
-                  missedReleases.put(
-                      oldest.id(), requireNonNull(missedReleases.remove(oldest.id())));
-                  retryLater();
-                } else {
-                  missedReleases.remove(oldest.id(), oldest);
-                  due = List.copyOf(missedReleases.values());
-                  missedReleases.clear();
-                }
-              }
-              due.forEach(this::release);
-            });
+    Futures.whenDone(
+        call(s -> s.release(oldest, Store.Io.BACKGROUND)),
+        (held, failure) -> {
+          boolean away = failure != null && StoreException.of(failure).worthRetrying();
+          List<Release> due = List.of();
+          synchronized (this) {
+            retrying = false;
+            if (away) {
+              // To the back, in case the fault lies with its key and not with the server.
+              missedReleases.put(oldest.id(), requireNonNull(missedReleases.remove(oldest.id())));
+              retryLater();
+            } else {
+              missedReleases.remove(oldest.id(), oldest);
+              due = List.copyOf(missedReleases.values());
+              missedReleases.clear();
+            }
+          }
+          due.forEach(this::releaseAgain);
+        });
   }
 
   /**

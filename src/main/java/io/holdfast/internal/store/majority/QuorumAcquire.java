@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Release;
@@ -44,8 +45,10 @@ final class QuorumAcquire {
   }
 
   CompletableFuture<Answer> outcome() {
-    QuorumCall.of(members, timers, this::answerOf, QuorumAcquire::isWon, Votes::majorityAnswered)
-        .thenAccept(this::decide);
+    Futures.whenDone(
+        QuorumCall.of(
+            members, timers, this::answerOf, QuorumAcquire::isWon, Votes::majorityAnswered),
+        (votes, never) -> decide(votes));
     return result;
   }
 
@@ -80,25 +83,25 @@ final class QuorumAcquire {
             result.completeExceptionally(
                 new StoreException(
                     StoreException.Kind.UNKNOWN, "No majority confirmed the grant in time", null)));
-    QuorumCall.of(
+    Futures.whenDone(
+        QuorumCall.of(
             members,
             timers,
             member -> adoptOn(member, token),
             adopted -> adopted.majoritySaid(true),
-            adopted -> adopted.blocksMajority(adopted.count(false) + adopted.failures().size()))
-        .thenAccept(
-            adopted -> {
-              if (adopted.majoritySaid(true)) {
-                result.complete(new Answer.Granted(token, token));
-                return;
-              }
-              lease.clearAgreedToken();
-              if (adopted.blocksMajority(adopted.count(false))) {
-                decline(votes);
-              } else {
-                result.completeExceptionally(adopted.noMajority(true));
-              }
-            });
+            adopted -> adopted.blocksMajority(adopted.count(false) + adopted.failures().size())),
+        (adopted, never) -> {
+          if (adopted.majoritySaid(true)) {
+            result.complete(new Answer.Granted(token, token));
+            return;
+          }
+          lease.clearAgreedToken();
+          if (adopted.blocksMajority(adopted.count(false))) {
+            decline(votes);
+          } else {
+            result.completeExceptionally(adopted.noMajority(true));
+          }
+        });
   }
 
   /**
@@ -155,8 +158,9 @@ final class QuorumAcquire {
         freed.add(released);
       }
     }
-    CompletableFuture.allOf(freed.toArray(CompletableFuture<?>[]::new))
-        .whenComplete((unused, failure) -> result.complete(answer));
+    Futures.whenDone(
+        CompletableFuture.allOf(freed.toArray(CompletableFuture<?>[]::new)),
+        (unused, failure) -> result.complete(answer));
     atDeadline(() -> result.complete(answer));
   }
 
@@ -167,7 +171,7 @@ final class QuorumAcquire {
   private void atDeadline(Runnable task) {
     if (!result.isDone()) {
       Timers.Timer timer = timers.at(deadline, task);
-      result.whenComplete((answer, failure) -> timer.cancel());
+      Futures.whenDone(result, (answer, failure) -> timer.cancel());
     }
   }
 }

@@ -2,6 +2,7 @@ package io.holdfast.internal.store.majority;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.store.StoreException;
 import java.util.ArrayList;
@@ -54,9 +55,8 @@ final class QuorumCall<T> {
       Predicate<Votes<T>> enough) {
     QuorumCall<T> call = new QuorumCall<>(members, timers, decisive, enough);
     for (Member member : members) {
-      operation
-          .apply(member)
-          .whenComplete((answer, failure) -> call.count(member, answer, failure));
+      Futures.whenDone(
+          operation.apply(member), (answer, failure) -> call.count(member, answer, failure));
     }
     return call.result;
   }

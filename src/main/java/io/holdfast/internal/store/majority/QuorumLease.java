@@ -91,7 +91,7 @@ final class QuorumLease {
       again = release == null || state.acquiresUnderWay > 0 ? null : releaseFor(state, release);
     }
     if (again != null) {
-      member.release(again);
+      member.releaseAgain(again);
     }
   }
 
@@ -161,10 +161,12 @@ final class QuorumLease {
     if (!held.term().fixed()) {
       // A hand-off is good for seconds only, which may be over before the next renewal.
       Term term = new Term(held.term().leaseMillis(), false, 0);
-      joined.thenRun(
-          () ->
-              member.call(
-                  server -> server.renew(held.name(), held.id(), adopted, term, held.owner())));
+      // If this fails, the lease still has its majority.
+      CompletableFuture<Boolean> unused =
+          joined.thenCompose(
+              done ->
+                  member.call(
+                      server -> server.renew(held.name(), held.id(), adopted, term, held.owner())));
     }
     return true;
   }

@@ -3,6 +3,7 @@ package io.holdfast.internal.store.majority;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Listener;
@@ -99,33 +100,32 @@ class MajoritySimulationTest {
       long sent = clock.millis();
       Request request =
           new Request(Requests.NAME, id, limit, TERM, Requests.OWNER, triesLeft > 0, null, 0);
-      store
-          .acquire(request, Store.Io.BACKGROUND)
-          .whenComplete(
-              (answer, failure) -> {
-                if (answer instanceof Answer.Granted grant) {
-                  long now = clock.millis();
-                  long until = Math.min(now + 1 + random.nextInt(30), sent + TERM.leaseMillis());
-                  history.add(new Held(now, until, grant.token(), limit == Request.EXCLUSIVE));
-                  later(until - now, () -> release(id, 0));
-                } else if (answer instanceof Answer.Busy) {
-                  later(random.nextInt(20), this::begin);
-                } else if (random.nextInt(answer instanceof Answer.Queued ? 20 : 2) > 0) {
-                  later(random.nextInt(20), () -> ask(id, limit, triesLeft - 1));
-                } else {
-                  release(id, failure == null ? 0 : 5_000);
-                }
-              });
+      Futures.whenDone(
+          store.acquire(request, Store.Io.BACKGROUND),
+          (answer, failure) -> {
+            if (answer instanceof Answer.Granted grant) {
+              long now = clock.millis();
+              long until = Math.min(now + 1 + random.nextInt(30), sent + TERM.leaseMillis());
+              history.add(new Held(now, until, grant.token(), limit == Request.EXCLUSIVE));
+              later(until - now, () -> release(id, 0));
+            } else if (answer instanceof Answer.Busy) {
+              later(random.nextInt(20), this::begin);
+            } else if (random.nextInt(answer instanceof Answer.Queued ? 20 : 2) > 0) {
+              later(random.nextInt(20), () -> ask(id, limit, triesLeft - 1));
+            } else {
+              release(id, failure == null ? 0 : 5_000);
+            }
+          });
     }
 
     void release(String id, long tombstoneMillis) {
-      store
-          .release(new Release(Requests.NAME, id, false, tombstoneMillis), Store.Io.BACKGROUND)
-          .whenComplete(
-              (held, failure) ->
-                  later(
-                      random.nextInt(20),
-                      failure == null ? this::begin : () -> release(id, tombstoneMillis)));
+      Futures.whenDone(
+          store.release(
+              new Release(Requests.NAME, id, false, tombstoneMillis), Store.Io.BACKGROUND),
+          (held, failure) ->
+              later(
+                  random.nextInt(20),
+                  failure == null ? this::begin : () -> release(id, tombstoneMillis)));
     }
 
     void later(long millis, Runnable task) {
