@@ -69,8 +69,23 @@ final class RedisStore implements Server {
   }
 
   @Override
-  public CompletableFuture<Answer> acquire(Request request, Io first) {
+  public CompletableFuture<Answer> acquire(Request request, Io io) {
+    return acquire(request, io, router.deadline());
+  }
+
+  /** With interop a heartbeat also decides whose turn it is, which a batch cannot. */
+  @Override
+  public List<CompletableFuture<Answer>> acquireAll(List<Request> requests) {
+    if (interop != null) {
+      return Server.super.acquireAll(requests);
+    }
     long deadline = router.deadline();
+    return new Heartbeats(
+            router, keys, channel, deadline, request -> acquire(request, Io.BACKGROUND, deadline))
+        .send(requests);
+  }
+
+  private CompletableFuture<Answer> acquire(Request request, Io first, long deadline) {
     String name = request.name();
     byte[][] arguments = Arguments.acquire(request, channel);
     Function<Object, Optional<Answer>> decoder = reply -> Replies.answer(request.id(), reply);

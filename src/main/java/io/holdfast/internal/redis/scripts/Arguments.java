@@ -40,6 +40,15 @@ public final class Arguments {
     return arguments;
   }
 
+  public static byte[][] heartbeats(List<Request> requests, byte[] channel) {
+    List<byte[]> arguments = new ArrayList<>(List.of(SESSION, channel));
+    for (Request request : requests) {
+      arguments.add(bytes(request.join() ? request.id() : ""));
+      arguments.add(bytes(request.stamp()));
+    }
+    return arguments.toArray(byte[][]::new);
+  }
+
   public static byte[][] renew(String id, long token, Term term, Owner owner) {
     return new byte[][] {
       bytes(id),

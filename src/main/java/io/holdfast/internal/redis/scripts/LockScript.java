@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ImmutableEnumChecker") // Each caches what it reads from its file.
 public enum LockScript implements Script {
   ACQUIRE,
+  HEARTBEATS,
   RENEW,
   RELEASE,
   INSPECT,

@@ -7,11 +7,13 @@ import static io.holdfast.internal.redis.transport.Resp.text;
 import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.redis.transport.Resp;
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Snapshot.Holding;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -35,6 +37,19 @@ public final class Replies {
   public static Optional<Answer> answer(String id, Object reply) {
     List<?> parts = list(reply);
     return text(parts.get(0)).equals("again") ? Optional.empty() : Optional.of(decision(id, parts));
+  }
+
+  /** The reply of {@code heartbeats.lua}: an {@link #answer} for each request. */
+  public static List<Optional<Answer>> answers(List<Request> requests, Object reply) {
+    List<?> parts = list(reply);
+    if (parts.size() != requests.size()) {
+      throw new IllegalArgumentException("The reply is for other requests");
+    }
+    List<Optional<Answer>> answers = new ArrayList<>();
+    for (int i = 0; i < parts.size(); i++) {
+      answers.add(answer(requests.get(i).id(), parts.get(i)));
+    }
+    return answers;
   }
 
   private static Answer decision(String id, List<?> parts) {
