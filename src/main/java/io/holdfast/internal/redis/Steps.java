@@ -1,7 +1,13 @@
 package io.holdfast.internal.redis;
 
-import io.holdfast.internal.redis.Replies.Page;
-import io.holdfast.internal.redis.Replies.Removal;
+import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.redis.scripts.Keys;
+import io.holdfast.internal.redis.scripts.LockScript;
+import io.holdfast.internal.redis.scripts.Replies;
+import io.holdfast.internal.redis.scripts.Replies.Page;
+import io.holdfast.internal.redis.scripts.Replies.Removal;
+import io.holdfast.internal.redis.topology.Router;
+import io.holdfast.internal.redis.transport.Call;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Snapshot.Holding;
@@ -72,15 +78,15 @@ final class Steps {
       end.run();
       return;
     }
-    next.get()
-        .whenComplete(
-            (removal, failure) -> {
-              if (failure == null) {
-                goOn(removal, deadline, next, end);
-              } else {
-                end.run();
-              }
-            });
+    Futures.whenDone(
+        next.get(),
+        (removal, failure) -> {
+          if (failure == null) {
+            goOn(removal, deadline, next, end);
+          } else {
+            end.run();
+          }
+        });
   }
 
   /** Evicts one batch of ids after another, and says whether any batch found a hold. */
@@ -126,8 +132,7 @@ final class Steps {
       CompletableFuture<Snapshot> result) {
     byte[][] keys = {key};
     Call<Page> call =
-        Call.script(
-            router.deadline(), Keys.slot(key), Script.INSPECT, keys, arguments, Replies::page);
+        LockScript.INSPECT.call(router.deadline(), Keys.slot(key), keys, arguments, Replies::page);
     after(
         router.send(call, false),
         result,
@@ -145,7 +150,8 @@ final class Steps {
   /** Passes the step's value to what comes next, or its failure to the result. */
   private static <T> void after(
       CompletableFuture<T> step, CompletableFuture<?> result, Consumer<T> next) {
-    step.whenComplete(
+    Futures.whenDone(
+        step,
         (value, failure) -> {
           if (failure == null) {
             next.accept(value);
