@@ -124,6 +124,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
       <version>1.9.3</version>
@@ -247,7 +253,8 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- The server fixtures stand apart so that the projects under it/ can compile them too. -->
+        <!-- The tests compile the server fixtures from source. As a dependency, the fixtures would
+             have to be installed first, and `mvn verify` would fail on a fresh machine. -->
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>
         <version>3.6.1</version>
@@ -258,7 +265,7 @@
             </goals>
             <configuration>
               <sources>
-                <source>src/fixtures/java</source>
+                <source>it/fixtures/src/main/java</source>
               </sources>
             </configuration>
           </execution>

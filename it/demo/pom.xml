@@ -84,7 +84,7 @@
             </goals>
             <configuration>
               <sources>
-                <source>../../src/fixtures/java</source>
+                <source>../fixtures/src/main/java</source>
               </sources>
             </configuration>
           </execution>

@@ -80,7 +80,7 @@
                 <sources>
                   <source>${shared}/test/java</source>
                   <source>${shared}/probes/java</source>
-                  <source>${project.basedir}/../../src/fixtures/java</source>
+                  <source>${project.basedir}/../fixtures/src/main/java</source>
                 </sources>
               </configuration>
             </execution>

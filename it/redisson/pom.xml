@@ -74,7 +74,7 @@
             </goals>
             <configuration>
               <sources>
-                <source>../../src/fixtures/java</source>
+                <source>../fixtures/src/main/java</source>
               </sources>
             </configuration>
           </execution>

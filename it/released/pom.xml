@@ -98,7 +98,7 @@
             </goals>
             <configuration>
               <sources>
-                <source>../../src/fixtures/java</source>
+                <source>../fixtures/src/main/java</source>
               </sources>
             </configuration>
           </execution>
