@@ -4,25 +4,32 @@
   <modelVersion>4.0.0</modelVersion>
 
   <parent>
-    <groupId>com.example</groupId>
-    <artifactId>orders</artifactId>
-    <version>1.0</version>
-    <relativePath>../orders</relativePath>
+    <groupId>io.holdfast.it</groupId>
+    <artifactId>holdfast-it</artifactId>
+    <version>0.1.0</version>
   </parent>
   <artifactId>orders-payara</artifactId>
   <packaging>war</packaging>
+  <description>The order service on Payara Micro 6 and 7.</description>
 
   <dependencies>
     <dependency>
+      <groupId>io.holdfast.it</groupId>
+      <artifactId>orders</artifactId>
+    </dependency>
+    <dependency>
       <groupId>jakarta.platform</groupId>
       <artifactId>jakarta.jakartaee-api</artifactId>
-      <version>10.0.0</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
-      <groupId>org.eclipse.microprofile.fault-tolerance</groupId>
-      <artifactId>microprofile-fault-tolerance-api</artifactId>
-      <version>4.1.2</version>
+      <groupId>org.jspecify</groupId>
+      <artifactId>jspecify</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast.it</groupId>
+      <artifactId>orders-scenarios</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -31,33 +38,11 @@
       <version>${postgresql.version}</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter</artifactId>
-      <version>5.14.4</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
+    <finalName>orders</finalName>
     <plugins>
-      <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>build-helper-maven-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>full-platform-tests</id>
-            <goals>
-              <goal>add-test-source</goal>
-            </goals>
-            <configuration>
-              <sources>
-                <source>${shared}/test-ee/java</source>
-              </sources>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

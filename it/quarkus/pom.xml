@@ -4,15 +4,14 @@
   <modelVersion>4.0.0</modelVersion>
 
   <parent>
-    <groupId>com.example</groupId>
-    <artifactId>orders</artifactId>
-    <version>1.0</version>
-    <relativePath>../orders</relativePath>
+    <groupId>io.holdfast.it</groupId>
+    <artifactId>holdfast-it</artifactId>
+    <version>0.1.0</version>
   </parent>
   <artifactId>orders-quarkus</artifactId>
+  <description>The order service on Quarkus.</description>
 
   <properties>
-    <quarkus.version>3.33.2</quarkus.version>
     <quarkus.analytics.disabled>true</quarkus.analytics.disabled>
   </properties>
 
@@ -29,6 +28,15 @@
   </dependencyManagement>
 
   <dependencies>
+    <dependency>
+      <groupId>io.holdfast.it</groupId>
+      <artifactId>orders</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jspecify</groupId>
+      <artifactId>jspecify</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-rest-jackson</artifactId>
@@ -76,19 +84,20 @@
       <artifactId>quarkus-jdbc-h2</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.holdfast.it</groupId>
+      <artifactId>orders-scenarios</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
+    <finalName>orders</finalName>
     <plugins>
       <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>build-helper-maven-plugin</artifactId>
-      </plugin>
-      <plugin>
+        <!-- Not loaded as an extension, which Maven would download even to build another module. -->
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>
-        <version>${quarkus.version}</version>
-        <extensions>true</extensions>
         <configuration>
           <!-- Dev mode recompiles with these, and so without Error Prone. -->
           <compilerArgs>
@@ -108,6 +117,13 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- What @QuarkusTest needs on newer JDKs. -->
+          <argLine>
+            ${argLine}
+            --add-opens=java.base/java.lang=ALL-UNNAMED
+            --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
+            --add-exports=java.base/jdk.internal.module=ALL-UNNAMED
+          </argLine>
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
           </systemPropertyVariables>

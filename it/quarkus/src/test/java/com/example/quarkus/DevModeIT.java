@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Runs {@code mvn quarkus:dev} on a copy of the project, and edits the source under it. */
@@ -62,12 +63,10 @@ class DevModeIT {
 
     @Override
     List<String> command(Map<String, String> settings) throws IOException {
-      for (String part : List.of("pom.xml", "src/main")) {
-        Commands.copy(Path.of("../orders", part), directory.resolve("orders").resolve(part));
-        Commands.copy(Path.of(part), directory.resolve("quarkus").resolve(part));
-      }
+      copyProject();
       String maven = Path.of("target/apache-maven-3.9.16/bin/mvn").toAbsolutePath().toString();
-      List<String> command = new ArrayList<>(List.of(maven, "-B", "-f", "quarkus", "quarkus:dev"));
+      List<String> command = new ArrayList<>(List.of(maven, "-B", "-pl", "quarkus", "-am"));
+      command.addAll(List.of("compile", "quarkus:dev"));
       command.addAll(properties(settings));
       command.addAll(
           List.of(
@@ -78,6 +77,21 @@ class DevModeIT {
               "-Dquarkus.console.enabled=false",
               "-Dquarkus.test.continuous-testing=disabled"));
       return command;
+    }
+
+    /** Maven wants the POM of every module, but only the service's sources are needed. */
+    private void copyProject() throws IOException {
+      Path project = Path.of("").toAbsolutePath().getParent();
+      List<Path> parts = new ArrayList<>();
+      try (Stream<Path> modules = Files.list(project)) {
+        modules.map(module -> module.resolve("pom.xml")).filter(Files::exists).forEach(parts::add);
+      }
+      Stream.of("pom.xml", "orders/src", "quarkus/src/main")
+          .map(project::resolve)
+          .forEach(parts::add);
+      for (Path part : parts) {
+        Commands.copy(part, directory.resolve(project.relativize(part)));
+      }
     }
 
     void editOrders(String from, String to) throws IOException {

@@ -1,4 +1,4 @@
-package com.example.probes.ee;
+package com.example.ee;
 
 import com.example.probes.Guarded;
 import com.example.probes.Stage;

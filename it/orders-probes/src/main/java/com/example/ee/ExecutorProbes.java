@@ -1,4 +1,4 @@
-package com.example.probes.ee;
+package com.example.ee;
 
 import static java.util.stream.Collectors.joining;
 

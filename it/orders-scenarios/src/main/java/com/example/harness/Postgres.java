@@ -1,9 +1,11 @@
 package com.example.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.testing.Port;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -40,8 +42,14 @@ public final class Postgres {
         .ignoreExceptions()
         .until(() -> !process.isAlive() || number("SELECT 1") == 1);
     assertThat(process.isAlive()).as("running after:%n%s", Files.readString(log)).isTrue();
-    execute(Files.readString(Path.of("../orders/src/main/sql/schema.sql")));
-    execute(Files.readString(Path.of("../orders/src/probes/sql/counters.sql")));
+    executeResource("/schema.sql");
+    executeResource("/counters.sql");
+  }
+
+  private void executeResource(String name) throws IOException, SQLException {
+    try (InputStream script = Postgres.class.getResourceAsStream(name)) {
+      execute(new String(script.readAllBytes(), UTF_8));
+    }
   }
 
   public String url() {

@@ -1,4 +1,4 @@
-package com.example.probes.ee;
+package com.example.ee;
 
 import com.example.probes.Counter;
 import io.holdfast.Locked;

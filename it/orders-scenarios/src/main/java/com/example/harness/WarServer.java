@@ -27,12 +27,16 @@ public abstract class WarServer extends Server {
 
   /** The first deployment also has a persistence unit, which would slow down the redeploys. */
   protected void deployWithJpa() throws IOException {
-    assertThat(tryDeploy(Probes.ENDPOINTS, Probes.JPA)).as("deployed, see %s", directory).isTrue();
+    assertThat(tryDeploy(Probes.ENDPOINTS, Probes.FULL_PLATFORM, Probes.JPA))
+        .as("deployed, see %s", directory)
+        .isTrue();
   }
 
   /** Deploys the service with its probes. */
   public void deploy() throws IOException {
-    assertThat(tryDeploy(Probes.ENDPOINTS)).as("deployed, see %s", directory).isTrue();
+    assertThat(tryDeploy(Probes.ENDPOINTS, Probes.FULL_PLATFORM))
+        .as("deployed, see %s", directory)
+        .isTrue();
   }
 
   public boolean tryDeploy(Probes... probes) throws IOException {
@@ -41,10 +45,6 @@ public abstract class WarServer extends Server {
       Path classes = zip.getPath("/WEB-INF/classes");
       for (Probes some : probes) {
         some.copyTo(classes);
-        if (some == Probes.JPA) {
-          Path unit = Path.of("../orders/src/test-ee/persistence.xml");
-          Commands.copy(unit, classes.resolve("META-INF/persistence.xml"));
-        }
       }
     }
     Files.deleteIfExists(deployed);

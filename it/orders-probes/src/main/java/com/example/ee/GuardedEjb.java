@@ -1,4 +1,4 @@
-package com.example.probes.ee;
+package com.example.ee;
 
 import io.holdfast.Locked;
 import jakarta.ejb.Stateless;
