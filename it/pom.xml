@@ -138,7 +138,7 @@
             <compilerArgs>
               <arg>-XDcompilePolicy=simple</arg>
               <arg>--should-stop=ifError=FLOW</arg>
-              <arg>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true ${errorprone.options}</arg>
+              <arg>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:ERROR -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true ${errorprone.options}</arg>
             </compilerArgs>
             <annotationProcessorPaths>
               <path>

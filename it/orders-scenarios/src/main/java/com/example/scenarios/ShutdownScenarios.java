@@ -8,6 +8,7 @@ import com.example.harness.Server;
 import com.example.probes.Stage;
 import io.holdfast.LockHandle;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
@@ -42,10 +43,14 @@ public interface ShutdownScenarios extends Scenarios {
       fleet.forget(bean + "pre-destroy");
     }
 
+    CompletableFuture<Void> requests;
+
     try (LockHandle held = fleet.hold(waiting);
         Breakpoint body = fleet.breakpoint(running + ".body")) {
-      server.post("probes/cdi/method/" + running);
-      server.post("probes/cdi/method/" + waiting);
+      requests =
+          CompletableFuture.allOf(
+              server.post("probes/cdi/method/" + running),
+              server.post("probes/cdi/method/" + waiting));
       body.awaitReached();
       fleet.awaitWaiter(waiting);
 
@@ -61,6 +66,8 @@ public interface ShutdownScenarios extends Scenarios {
     assertThat(fleet.lock(running).isLocked()).isFalse();
     assertThat(fleet.counter(running)).isEqualTo(1);
     awaitStopped.run();
+    // A stopping server may close the connection in place of a reply, so either ending will do.
+    Fleet.await("both requests to end").until(requests::isDone);
     for (String bean : lifecycleBeans()) {
       assertThat(fleet.note(bean + "pre-destroy")).isEqualTo("ok");
     }
