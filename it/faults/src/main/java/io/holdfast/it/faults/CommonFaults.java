@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 
 /** The faults that are the same on every topology. None of them makes Redis lose a write. */
-record CommonFaults(Crew crew, List<RedisServer> servers) {
+record CommonFaults(Workers workers, List<RedisServer> servers) {
   static final String PAUSE_BEFORE_WRITE = "Holder paused just before its write";
 
   /** A stretch with no fault, which gives the figures to compare the others with. */
@@ -56,13 +56,13 @@ record CommonFaults(Crew crew, List<RedisServer> servers) {
    * The first worker is never killed, so whatever a manager leaks or gets stuck on adds up in it.
    */
   private Repair kill(Random random) throws InterruptedException {
-    int place = random.nextInt(1, Crew.SIZE);
-    crew.kill(place);
-    return () -> crew.replace(place);
+    int place = random.nextInt(1, Workers.COUNT);
+    workers.kill(place);
+    return () -> workers.replace(place);
   }
 
   private Repair pause(Random random) throws InterruptedException {
-    ChildJvm jvm = crew.worker(random.nextInt(Crew.SIZE)).jvm();
+    ChildJvm jvm = workers.get(random.nextInt(Workers.COUNT)).jvm();
     jvm.freeze();
     Fault.sleepLeases(random.nextDouble(0.5, 3));
     jvm.thaw();
@@ -71,13 +71,13 @@ record CommonFaults(Crew crew, List<RedisServer> servers) {
 
   /** The pause that no lock can guard against. It lasts until a successor has written. */
   private Repair pauseBeforeWrite(Random random) throws InterruptedException {
-    WorkerProcess worker = crew.worker(random.nextInt(Crew.SIZE));
+    WorkerProcess worker = workers.get(random.nextInt(Workers.COUNT));
     worker.freezeBeforeWrite();
-    long read = crew.resource().value(Names.MIXED);
+    long read = workers.resource().value(Names.MIXED);
     await("a paused holder is succeeded")
         .dontCatchUncaughtExceptions()
         .atMost(Round.LONGEST_RECOVERY)
-        .until(() -> crew.resource().value(Names.MIXED) != read);
+        .until(() -> workers.resource().value(Names.MIXED) != read);
     worker.jvm().thaw();
     return Repair.NONE;
   }
@@ -92,7 +92,7 @@ record CommonFaults(Crew crew, List<RedisServer> servers) {
   private Repair disturb(Consumer<Relay> harm, Random random) throws InterruptedException {
     List<Relay> relays = new ArrayList<>();
     for (int place : some(List.of(0, 1, 2), random)) {
-      relays.addAll(allOrSome(crew.network(place).relays(), random));
+      relays.addAll(allOrSome(workers.network(place).relays(), random));
     }
     relays.forEach(harm);
     Fault.last(random);

@@ -3,7 +3,7 @@ package io.holdfast.it.faults;
 import io.holdfast.it.faults.history.Event.Refused;
 import io.holdfast.it.faults.history.Event.Wrote;
 import io.holdfast.it.faults.history.History;
-import io.holdfast.it.faults.worker.Wire;
+import io.holdfast.it.faults.worker.Protocol;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -31,7 +31,7 @@ final class Resource {
     Counters counters = byLock.computeIfAbsent(lock, name -> new Counters());
     if (token < counters.fence) {
       history.add(new Refused(lock, token, System.nanoTime()));
-      return History.line(counters.unchecked, Wire.REFUSED);
+      return History.line(counters.unchecked, Protocol.REFUSED);
     }
     counters.fence = token;
     return History.line(counters.unchecked, counters.checked);
@@ -46,7 +46,7 @@ final class Resource {
     long now = System.nanoTime();
     counters.unchecked = unchecked;
     history.add(new Wrote(lock, false, unchecked, now));
-    if (checked == Wire.REFUSED) {
+    if (checked == Protocol.REFUSED) {
       return;
     }
     if (token == counters.fence) {

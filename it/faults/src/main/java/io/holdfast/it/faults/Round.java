@@ -12,7 +12,7 @@ import io.holdfast.it.faults.servers.Deployment;
 import io.holdfast.it.faults.servers.Fault;
 import io.holdfast.it.faults.servers.Topology;
 import io.holdfast.it.faults.worker.Names;
-import io.holdfast.it.faults.worker.Wire.Order;
+import io.holdfast.it.faults.worker.Protocol.Order;
 import io.holdfast.it.faults.worker.Worker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,9 +28,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 /**
- * One topology under one schedule. Faults come one at a time, from a deck that the seed shuffles
- * again and again. The next comes only once every lock has been granted again, and after each deck
- * the workers rest and are audited.
+ * One topology under one schedule. Each pass injects all the faults, in an order that the seed
+ * chooses. The next comes only once every lock has been granted again, and after each pass the
+ * workers rest and are audited.
  */
 final class Round {
   static final Duration LONGEST_RECOVERY = Duration.ofMinutes(1);
@@ -40,15 +40,16 @@ final class Round {
   private final Options options;
 
   private final Deployment deployment;
-  private final Crew crew;
+  private final Workers workers;
   private final History history;
   private final String label;
   private Duration suspended = Duration.ZERO;
 
-  private Round(Options options, Deployment deployment, Crew crew, History history, String label) {
+  private Round(
+      Options options, Deployment deployment, Workers workers, History history, String label) {
     this.options = options;
     this.deployment = deployment;
-    this.crew = crew;
+    this.workers = workers;
     this.history = history;
     this.label = label;
   }
@@ -61,31 +62,31 @@ final class Round {
     Random random = new Random(options.seed() * 31 + topology.toString().hashCode());
     try (History history = new History(file);
         Deployment deployment = topology.start()) {
-      Crew crew = new Crew(deployment, lock, random.nextLong(), history, directory);
-      List<Fault> deck = new ArrayList<>(new CommonFaults(crew, deployment.servers()).all());
-      deck.addAll(deployment.faults());
-      deck.removeIf(fault -> !chosen.test(fault.name()));
+      Workers workers = new Workers(deployment, lock, random.nextLong(), history, directory);
+      List<Fault> faults = new ArrayList<>(new CommonFaults(workers, deployment.servers()).all());
+      faults.addAll(deployment.faults());
+      faults.removeIf(fault -> !chosen.test(fault.name()));
       try {
-        new Round(options, deployment, crew, history, topology.toString()).play(deck, random);
+        new Round(options, deployment, workers, history, topology.toString()).play(faults, random);
       } catch (RuntimeException e) {
         e.printStackTrace();
         history.add(new Failed("the round ended early: " + e));
       } finally {
-        crew.dismiss();
+        workers.stop();
       }
     }
     return Checker.check(History.read(file));
   }
 
-  private void play(List<Fault> deck, Random random) throws InterruptedException {
-    crew.start();
+  private void play(List<Fault> faults, Random random) throws InterruptedException {
+    workers.start();
     long start = System.nanoTime();
     boolean first = true;
     while (first || hasTimeLeft(start)) {
       work();
-      Collections.shuffle(deck, random);
-      for (Fault fault : deck) {
-        // The first deck is always played out, so that every kind of fault is met.
+      Collections.shuffle(faults, random);
+      for (Fault fault : faults) {
+        // The first pass always runs to its end, so that every kind of fault is met.
         if (first || hasTimeLeft(start)) {
           suspendIfAsked();
           inject(fault, new Random(random.nextLong()));
@@ -94,17 +95,17 @@ final class Round {
       first = false;
       audit();
     }
-    crew.order(Order.CLOSE);
+    workers.order(Order.CLOSE);
     say("ran for " + since(start).minus(suspended).toSeconds() + " s");
   }
 
   private void work() throws InterruptedException {
-    crew.order(Order.WORK);
+    workers.order(Order.WORK);
     awaitGrants(System.nanoTime());
   }
 
   private void inject(Fault fault, Random random) throws InterruptedException {
-    List<String> timed = crew.briefLocks();
+    List<String> timed = workers.briefLocks();
     long began = System.nanoTime();
     long ended = began;
     long repaired = began;
@@ -115,7 +116,7 @@ final class Round {
       repair.run();
       repaired = System.nanoTime();
     } finally {
-      timed.retainAll(crew.briefLocks());
+      timed.retainAll(workers.briefLocks());
       history.add(new Injected(fault.name(), fault.keepsWrites(), began, ended, repaired, timed));
     }
     if (!fault.keepsWrites()) {
@@ -126,11 +127,11 @@ final class Round {
   }
 
   private void awaitGrants(long notBefore) throws InterruptedException {
-    List<String> missing = crew.briefLocks();
+    List<String> missing = workers.briefLocks();
     missing.add(Names.LONG);
     BooleanSupplier allGranted =
         () -> {
-          missing.removeIf(lock -> crew.wasGranted(lock, notBefore));
+          missing.removeIf(lock -> workers.wasGranted(lock, notBefore));
           return missing.isEmpty();
         };
     if (!poll(LONGEST_RECOVERY, allGranted)) {
@@ -140,11 +141,11 @@ final class Round {
 
   /** Leaves the workers at rest, having seen that no call hangs and nothing is left behind. */
   private void audit() throws InterruptedException {
-    crew.order(Order.REST);
+    workers.order(Order.REST);
     if (!poll(LONGEST_LINGERING, () -> keys().isEmpty())) {
       keys().forEach(key -> history.add(new LeftOver("key " + key)));
     }
-    crew.order(Order.COUNT);
+    workers.order(Order.COUNT);
   }
 
   /** All keys but the token counters, which are meant to stay and alone have the byte 0xFF. */
@@ -160,7 +161,7 @@ final class Round {
     if (options.isSuspended()) {
       long start = System.nanoTime();
       say("suspended");
-      crew.order(Order.REST);
+      workers.order(Order.REST);
       poll(LONGEST_SUSPENSION, () -> !options.isSuspended());
       work();
       suspended = suspended.plus(since(start));

@@ -5,8 +5,8 @@ import static java.lang.Long.parseLong;
 import io.holdfast.it.faults.history.Event.Failed;
 import io.holdfast.it.faults.history.Event.Held;
 import io.holdfast.it.faults.history.History;
-import io.holdfast.it.faults.worker.Wire;
-import io.holdfast.it.faults.worker.Wire.Order;
+import io.holdfast.it.faults.worker.Protocol;
+import io.holdfast.it.faults.worker.Protocol.Order;
 import io.holdfast.it.faults.worker.Worker;
 import io.holdfast.testing.ChildJvm;
 import java.io.UncheckedIOException;
@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * The conductor's end of one {@link Worker}: serves its reads and writes, and records its holds.
+ * The coordinator's end of one {@link Worker}: serves its reads and writes, and records its holds.
  */
 final class WorkerProcess {
   private static final Duration LONGEST_SILENCE = Duration.ofDays(1);
@@ -102,29 +102,29 @@ final class WorkerProcess {
   private void handle(String verb, String thread, String rest) {
     String[] f = rest.split("\t", -1);
     switch (verb) {
-      case Wire.EVENT -> history.add(History.parse(rest));
-      case Wire.HOLDING -> {
+      case Protocol.EVENT -> history.add(History.parse(rest));
+      case Protocol.HOLDING -> {
         Held held = (Held) History.parse(rest);
         holdsOf(thread).add(held);
         lastGrants.merge(held.lock(), held.from(), Math::max);
       }
-      case Wire.VALID_UNTIL -> {
+      case Protocol.VALID_UNTIL -> {
         holdsOf(thread).forEach(held -> history.add(held.validAt(parseLong(rest))));
         open.remove(thread);
       }
-      case Wire.READ -> reply(thread, resource.read(f[0], parseLong(f[1])));
-      case Wire.CHECKED -> {
+      case Protocol.READ -> reply(thread, resource.read(f[0], parseLong(f[1])));
+      case Protocol.CHECKED -> {
         if (pauseWanted.compareAndSet(true, false)) {
           jvm.freeze();
           done.release();
         }
         reply(thread, "");
       }
-      case Wire.WRITE -> {
+      case Protocol.WRITE -> {
         resource.write(f[0], parseLong(f[1]), parseLong(f[2]), parseLong(f[3]));
         reply(thread, "");
       }
-      case Wire.DONE -> done.release();
+      case Protocol.DONE -> done.release();
       default -> throw new IllegalArgumentException("Unknown verb " + verb);
     }
   }

@@ -20,13 +20,13 @@ import redis.clients.jedis.Jedis;
  * and on closing leaves its connections and its thread behind.
  */
 final class BrokenLock implements Workload {
-  private final Conductor conductor;
+  private final Coordinator coordinator;
   private final String worker;
   private final Map<String, String> settings;
   private final Timer neverCancelled = new Timer("broken-lock-timer", true);
 
-  BrokenLock(Conductor conductor, String worker, Map<String, String> settings) {
-    this.conductor = conductor;
+  BrokenLock(Coordinator coordinator, String worker, Map<String, String> settings) {
+    this.coordinator = coordinator;
     this.worker = worker;
     this.settings = settings;
   }
@@ -56,7 +56,7 @@ final class BrokenLock implements Workload {
       redis.set(name, worker);
       redis.set("last-holder:" + name, worker);
       Hold hold = new AlwaysValid(List.of(name), System.currentTimeMillis() / 1_000);
-      new Job(conductor, worker, "broken", EXCLUSIVE, 50).run(hold);
+      new Job(coordinator, worker, "broken", EXCLUSIVE, 50).run(hold);
       redis.del(name);
     }
   }

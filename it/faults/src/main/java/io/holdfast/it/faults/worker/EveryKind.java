@@ -27,15 +27,15 @@ final class EveryKind implements Workload {
   private static final long BURST_EVERY_MILLIS = 500;
   private static final Duration FIXED_LEASE = Duration.ofMillis(250);
 
-  private final Conductor conductor;
+  private final Coordinator coordinator;
   private final String worker;
   private final LockManager locks;
 
   /** Redlock has neither fair locks nor semaphores. */
   private final boolean queues;
 
-  EveryKind(Conductor conductor, String worker, Map<String, String> settings) {
-    this.conductor = conductor;
+  EveryKind(Coordinator coordinator, String worker, Map<String, String> settings) {
+    this.coordinator = coordinator;
     this.worker = worker;
     this.locks = LockManager.create(settings);
     this.queues = Names.hasQueues(settings);
@@ -194,7 +194,7 @@ final class EveryKind implements Workload {
   }
 
   private Job job(String way, int limit, long millis) {
-    return new Job(conductor, worker, way, limit, millis);
+    return new Job(coordinator, worker, way, limit, millis);
   }
 
   private static long work(Random random) {

@@ -16,7 +16,7 @@ import java.util.List;
  * @param millis the time from read to write, of which the last quarter, up to {@link
  *     #LONGEST_GAP_MILLIS}, comes after the check
  */
-record Job(Conductor conductor, String worker, String way, int limit, long millis) {
+record Job(Coordinator coordinator, String worker, String way, int limit, long millis) {
   private static final long LONGEST_GAP_MILLIS = 20;
   private static final long LOOK_EVERY = MILLISECONDS.toNanos(50);
   private static final long MARGIN = MILLISECONDS.toNanos(1);
@@ -32,9 +32,9 @@ record Job(Conductor conductor, String worker, String way, int limit, long milli
     for (String lock : hold.names()) {
       long token = hold.token(lock);
       Held held = new Held(worker, lock, way, limit, token, watch.from, watch.until);
-      conductor.tell(Wire.HOLDING, History.format(held));
+      coordinator.tell(Protocol.HOLDING, History.format(held));
       if (limit == Held.EXCLUSIVE) {
-        String[] values = conductor.ask(Wire.READ, lock, token);
+        String[] values = coordinator.ask(Protocol.READ, lock, token);
         readings.add(
             new Reading(lock, token, Long.parseLong(values[0]), Long.parseLong(values[1])));
       }
@@ -42,16 +42,16 @@ record Job(Conductor conductor, String worker, String way, int limit, long milli
     long gap = Math.min(millis / 4, LONGEST_GAP_MILLIS);
     if (watch.staysValidFor(millis - gap)) {
       if (hold.names().contains(Names.MIXED)) {
-        conductor.ask(Wire.CHECKED);
+        coordinator.ask(Protocol.CHECKED);
       }
       MILLISECONDS.sleep(gap);
       for (Reading read : readings) {
-        long checked = read.checked() == Wire.REFUSED ? Wire.REFUSED : read.checked() + 1;
-        conductor.ask(Wire.WRITE, read.lock(), read.token(), read.unchecked() + 1, checked);
+        long checked = read.checked() == Protocol.REFUSED ? Protocol.REFUSED : read.checked() + 1;
+        coordinator.ask(Protocol.WRITE, read.lock(), read.token(), read.unchecked() + 1, checked);
       }
       watch.valid();
     }
-    conductor.tell(Wire.VALID_UNTIL, Long.toString(watch.until));
+    coordinator.tell(Protocol.VALID_UNTIL, Long.toString(watch.until));
   }
 
   /**

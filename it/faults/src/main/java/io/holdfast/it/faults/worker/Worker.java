@@ -7,7 +7,7 @@ import io.holdfast.LockException;
 import io.holdfast.it.faults.history.Event.Counted;
 import io.holdfast.it.faults.history.Event.Failed;
 import io.holdfast.it.faults.history.Event.LeftOver;
-import io.holdfast.it.faults.worker.Wire.Order;
+import io.holdfast.it.faults.worker.Protocol.Order;
 import io.holdfast.it.faults.worker.Workload.Lane;
 import java.time.Duration;
 import java.util.HashMap;
@@ -38,7 +38,7 @@ public final class Worker {
 
   private final String name;
   private final int servers;
-  private final Conductor conductor = new Conductor();
+  private final Coordinator coordinator = new Coordinator();
 
   /** The threads that the lock did not start. */
   private final Set<Thread> ownThreads = new HashSet<>(Thread.getAllStackTraces().keySet());
@@ -54,8 +54,8 @@ public final class Worker {
     this.name = name;
     this.workload =
         lock == Lock.BROKEN
-            ? new BrokenLock(conductor, name, settings)
-            : new EveryKind(conductor, name, settings);
+            ? new BrokenLock(coordinator, name, settings)
+            : new EveryKind(coordinator, name, settings);
     this.lanes = workload.lanes();
   }
 
@@ -81,8 +81,8 @@ public final class Worker {
       thread.start();
     }
     while (true) {
-      conductor.tell(Wire.DONE, "");
-      switch (Order.valueOf(conductor.nextOrder())) {
+      coordinator.tell(Protocol.DONE, "");
+      switch (Order.valueOf(coordinator.nextOrder())) {
         case WORK -> rounds.release(lanes.size());
         case REST -> rest();
         case COUNT -> count();
@@ -111,7 +111,7 @@ public final class Worker {
 
   private void rest() throws InterruptedException {
     if (!rounds.tryAcquire(lanes.size(), 30, SECONDS)) {
-      conductor.record(
+      coordinator.record(
           new Failed(name + " has a call that does not return; its log has the stacks"));
       Thread.getAllStackTraces()
           .forEach((thread, stack) -> System.err.println(thread + " " + List.of(stack)));
@@ -121,10 +121,10 @@ public final class Worker {
   /** The allowance is fixed, so whatever grows with the number of faults comes to exceed it. */
   private void count() {
     Counted counted = new Counted(name, threads().size(), Routes.connections());
-    conductor.record(counted);
+    coordinator.record(counted);
     if (counted.connections() > CONNECTIONS_PER_SERVER * servers
         || counted.threads() > SPARE_THREADS + THREADS_PER_SERVER * servers) {
-      conductor.record(new LeftOver("more than an idle manager needs: " + counted + threads()));
+      coordinator.record(new LeftOver("more than an idle manager needs: " + counted + threads()));
     }
   }
 
@@ -133,10 +133,11 @@ public final class Worker {
     for (int i = 0; i < 40 && (!threads().isEmpty() || Routes.connections() > 0); i++) {
       MILLISECONDS.sleep(50);
     }
-    threads().forEach(thread -> conductor.record(new LeftOver("thread " + thread + " of " + name)));
+    threads()
+        .forEach(thread -> coordinator.record(new LeftOver("thread " + thread + " of " + name)));
     int connections = Routes.connections();
     if (connections > 0) {
-      conductor.record(new LeftOver("connections of " + name + ": " + connections));
+      coordinator.record(new LeftOver("connections of " + name + ": " + connections));
     }
   }
 
@@ -149,6 +150,6 @@ public final class Worker {
 
   private void fail(Throwable e) {
     e.printStackTrace();
-    conductor.record(new Failed(name + " met " + e));
+    coordinator.record(new Failed(name + " met " + e));
   }
 }

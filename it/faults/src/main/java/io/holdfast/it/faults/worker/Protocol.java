@@ -1,10 +1,10 @@
 package io.holdfast.it.faults.worker;
 
 /**
- * The lines between a worker and its conductor. A worker's line is a verb, a thread's name and the
- * verb's fields. A reply starts with that thread's name; an order is one word.
+ * The lines between a worker and its coordinator. A worker's line is a verb, a thread's name and
+ * the verb's fields. A reply starts with that thread's name; an order is one word.
  */
-public final class Wire {
+public final class Protocol {
   /** An event for the history. */
   public static final String EVENT = "event";
 
@@ -42,5 +42,5 @@ public final class Wire {
     CLOSE
   }
 
-  private Wire() {}
+  private Protocol() {}
 }

@@ -16,12 +16,12 @@ import java.util.concurrent.LinkedBlockingQueue;
  * A worker's line to the process that started it, which keeps the history and the counters. It runs
  * over standard input and output, so no network fault touches it.
  */
-final class Conductor {
+final class Coordinator {
   private final Map<String, CompletableFuture<String[]>> calls = new ConcurrentHashMap<>();
   private final BlockingQueue<String> orders = new LinkedBlockingQueue<>();
 
-  Conductor() {
-    Thread reader = new Thread(this::listen, "conductor");
+  Coordinator() {
+    Thread reader = new Thread(this::listen, "coordinator");
     reader.setDaemon(true);
     reader.start();
   }
@@ -31,7 +31,7 @@ final class Conductor {
   }
 
   void record(Event event) {
-    tell(Wire.EVENT, History.format(event));
+    tell(Protocol.EVENT, History.format(event));
   }
 
   /** Sends a line that starts with the verb and the calling thread's name. */
@@ -55,7 +55,7 @@ final class Conductor {
     try {
       new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(this::receive);
     } finally {
-      // The conductor has finished or died, and a worker must not outlive it.
+      // The coordinator has finished or died, and a worker must not outlive it.
       Runtime.getRuntime().halt(0);
     }
   }

@@ -3,7 +3,7 @@ package io.holdfast.it.faults;
 import io.holdfast.it.faults.history.History;
 import io.holdfast.it.faults.servers.Deployment;
 import io.holdfast.it.faults.worker.Names;
-import io.holdfast.it.faults.worker.Wire.Order;
+import io.holdfast.it.faults.worker.Protocol.Order;
 import io.holdfast.it.faults.worker.Worker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,20 +16,20 @@ import java.util.Map;
 import java.util.Random;
 
 /** The worker JVMs of one round. Each has a place with a network of its own. */
-final class Crew {
-  static final int SIZE = 3;
+final class Workers {
+  static final int COUNT = 3;
 
   private final List<Network> networks = new ArrayList<>();
-  private final List<WorkerProcess> workers = new ArrayList<>();
+  private final List<WorkerProcess> processes = new ArrayList<>();
   private final Map<String, String> settings;
   private final Worker.Lock lock;
   private final Random seeds;
   private final History history;
   private final Resource resource;
   private final Path logs;
-  private int hired;
+  private int launched;
 
-  Crew(Deployment deployment, Worker.Lock lock, long seed, History history, Path logs) {
+  Workers(Deployment deployment, Worker.Lock lock, long seed, History history, Path logs) {
     this.lock = lock;
     this.seeds = new Random(seed);
     this.history = history;
@@ -38,21 +38,21 @@ final class Crew {
     settings = new HashMap<>(deployment.settings());
     settings.put("holdfast.lease", Worker.LEASE.toString());
     settings.put("holdfast.timeout", "400ms");
-    for (int place = 0; place < SIZE; place++) {
+    for (int place = 0; place < COUNT; place++) {
       networks.add(new Network(deployment.endpoints()));
     }
   }
 
   /** Starts the workers, which rest until they are told to work. */
   void start() throws InterruptedException {
-    for (int place = 0; place < SIZE; place++) {
-      workers.add(hire(place));
-      worker(place).awaitDone();
+    for (int place = 0; place < COUNT; place++) {
+      processes.add(launch(place));
+      get(place).awaitDone();
     }
   }
 
-  WorkerProcess worker(int place) {
-    return workers.get(place);
+  WorkerProcess get(int place) {
+    return processes.get(place);
   }
 
   Network network(int place) {
@@ -64,8 +64,8 @@ final class Crew {
   }
 
   void order(Order order) throws InterruptedException {
-    workers.forEach(worker -> worker.order(order));
-    for (WorkerProcess worker : workers) {
+    processes.forEach(worker -> worker.order(order));
+    for (WorkerProcess worker : processes) {
       worker.awaitDone();
     }
   }
@@ -73,16 +73,16 @@ final class Crew {
   /** The locks that all want, and each present worker's own. */
   List<String> briefLocks() {
     List<String> locks = new ArrayList<>(Names.contended(settings));
-    workers.forEach(worker -> locks.add(Names.own(worker.name())));
+    processes.forEach(worker -> locks.add(Names.own(worker.name())));
     return locks;
   }
 
   boolean wasGranted(String lockName, long notBefore) {
-    return workers.stream().anyMatch(worker -> worker.wasGranted(lockName, notBefore));
+    return processes.stream().anyMatch(worker -> worker.wasGranted(lockName, notBefore));
   }
 
   void kill(int place) throws InterruptedException {
-    WorkerProcess worker = worker(place);
+    WorkerProcess worker = get(place);
     worker.kill();
     try {
       Files.writeString(logs.resolve(worker.name() + ".log"), worker.jvm().errors());
@@ -93,22 +93,22 @@ final class Crew {
 
   /** Puts a new worker to work in a killed one's place. */
   void replace(int place) throws InterruptedException {
-    workers.set(place, hire(place));
-    worker(place).awaitDone();
-    worker(place).order(Order.WORK);
-    worker(place).awaitDone();
+    processes.set(place, launch(place));
+    get(place).awaitDone();
+    get(place).order(Order.WORK);
+    get(place).awaitDone();
   }
 
-  void dismiss() throws InterruptedException {
-    for (int place = 0; place < workers.size(); place++) {
+  void stop() throws InterruptedException {
+    for (int place = 0; place < processes.size(); place++) {
       kill(place);
     }
     networks.forEach(Network::close);
   }
 
-  private WorkerProcess hire(int place) {
-    hired++;
-    String name = "worker" + hired;
+  private WorkerProcess launch(int place) {
+    launched++;
+    String name = "worker" + launched;
     String seed = Long.toString(seeds.nextLong());
     List<String> arguments =
         new ArrayList<>(List.of(name, seed, lock.name(), network(place).routes()));
