@@ -4,6 +4,7 @@ import static io.holdfast.it.faults.servers.Fault.keepingWrites;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.it.faults.history.Event.Injected;
+import io.holdfast.it.faults.history.History;
 import io.holdfast.it.faults.servers.Fault;
 import io.holdfast.it.faults.servers.Fault.Repair;
 import io.holdfast.it.faults.worker.Names;
@@ -16,7 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 
 /** The faults that are the same on every topology. None of them makes Redis lose a write. */
@@ -32,24 +32,35 @@ record CommonFaults(Workers workers, List<RedisServer> servers) {
             return Repair.NONE;
           });
 
-  /** Most come twice, since they have many variants and cost far less than starting a JVM. */
-  List<Fault> all() {
-    List<Fault> twice =
+  /**
+   * One pass: these faults and the topology's own, alone and combined. Most of these come alone
+   * twice, since they have many variants and cost far less than starting a JVM.
+   */
+  List<Fault> passWith(List<Fault> ofTopology, History history) {
+    Fault kill = keepingWrites("Client killed", this::kill);
+    Fault pause = keepingWrites("Client paused", this::pause);
+    Fault pauseRedis = keepingWrites("Redis paused", this::pauseServers);
+    Fault dropWakeUps = onRelays("Wake-ups dropped", Relay::discardSubscriberTraffic);
+    List<Fault> ofLinks =
         List.of(
-            keepingWrites("Client paused", this::pause),
-            keepingWrites("Connections refused", random -> disturb(Relay::refuse, random)),
-            keepingWrites("Traffic dropped", random -> disturb(Relay::blackHole, random)),
-            keepingWrites("Replies dropped", random -> disturb(Relay::discardReplies, random)),
-            keepingWrites("Traffic delayed", this::delay),
-            keepingWrites("Redis paused", this::pauseServers));
-    List<Fault> once =
-        List.of(
-            NONE,
-            keepingWrites("Client killed", this::kill),
-            keepingWrites(PAUSE_BEFORE_WRITE, this::pauseBeforeWrite),
-            keepingWrites(
-                "Wake-ups dropped", random -> disturb(Relay::discardSubscriberTraffic, random)));
-    return Stream.of(twice, twice, once).flatMap(List::stream).toList();
+            onRelays("Connections refused", Relay::refuse),
+            onRelays("Traffic dropped", Relay::blackHole),
+            onRelays("Replies dropped", Relay::discardReplies),
+            keepingWrites("Traffic delayed", this::delay));
+    // This one is never combined, because it waits for holders that the other faults may stop.
+    Fault pauseBeforeWrite = keepingWrites(PAUSE_BEFORE_WRITE, this::pauseBeforeWrite);
+
+    List<Fault> pass = concat(ofTopology, List.of(NONE, kill, pauseBeforeWrite, dropWakeUps));
+    List<Fault> twice = concat(ofLinks, List.of(pause, pauseRedis));
+    pass.addAll(concat(twice, twice));
+    CombinedFaults combined =
+        new CombinedFaults(List.of(kill, pause), concat(ofLinks, List.of(dropWakeUps)), history);
+    pass.addAll(combined.around(concat(ofTopology, List.of(pauseRedis))));
+    return pass;
+  }
+
+  private Fault onRelays(String name, Consumer<Relay> harm) {
+    return keepingWrites(name, random -> disturb(harm, random));
   }
 
   /**
@@ -108,6 +119,12 @@ record CommonFaults(Workers workers, List<RedisServer> servers) {
     Fault.last(random);
     paused.forEach(RedisServer::thaw);
     return Repair.NONE;
+  }
+
+  private static List<Fault> concat(List<Fault> first, List<Fault> second) {
+    List<Fault> both = new ArrayList<>(first);
+    both.addAll(second);
+    return both;
   }
 
   private static <T> List<T> allOrSome(List<T> all, Random random) {

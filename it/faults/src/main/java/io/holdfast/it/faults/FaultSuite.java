@@ -25,16 +25,19 @@ public final class FaultSuite {
 
   /**
    * Runs the suite as the {@code faults.*} system properties say. Given history files, it only
-   * checks those. Exits with 1 on a violation.
+   * checks those, and adds up the ones of the same name. Exits with 1 on a violation.
    */
   public static void main(String[] args)
       throws IOException, InterruptedException, ExecutionException {
     List<Report> reports = new ArrayList<>();
-    for (String file : args) {
-      Report report = Checker.check(History.read(Path.of(file)));
-      System.out.println(section(file, report));
+    Map<Path, List<Report>> byName = new LinkedHashMap<>();
+    for (String argument : args) {
+      Path file = Path.of(argument);
+      Report report = Checker.check(History.read(file));
+      byName.computeIfAbsent(file.getFileName(), name -> new ArrayList<>()).add(report);
       reports.add(report);
     }
+    byName.forEach((name, runs) -> System.out.println(section(name.toString(), Report.sum(runs))));
     if (args.length == 0) {
       reports.addAll(run(Options.from(System.getProperties())).values());
     }

@@ -20,7 +20,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalTime;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -29,8 +28,8 @@ import java.util.function.Predicate;
 
 /**
  * One topology under one schedule. Each pass injects all the faults, in an order that the seed
- * chooses. The next comes only once every lock has been granted again, and after each pass the
- * workers rest and are audited.
+ * chooses. A fault may be a {@linkplain CombinedFaults combination}. The next comes only once every
+ * lock has been granted again, and after each pass the workers rest and are audited.
  */
 final class Round {
   static final Duration LONGEST_RECOVERY = Duration.ofMinutes(1);
@@ -63,8 +62,8 @@ final class Round {
     try (History history = new History(file);
         Deployment deployment = topology.start()) {
       Workers workers = new Workers(deployment, lock, random.nextLong(), history, directory);
-      List<Fault> faults = new ArrayList<>(new CommonFaults(workers, deployment.servers()).all());
-      faults.addAll(deployment.faults());
+      List<Fault> faults =
+          new CommonFaults(workers, deployment.servers()).passWith(deployment.faults(), history);
       faults.removeIf(fault -> !chosen.test(fault.name()));
       try {
         new Round(options, deployment, workers, history, topology.toString()).play(faults, random);

@@ -32,7 +32,15 @@ class FaultSuiteTest {
                       .assertThat(report.ways())
                       .as("%s", topology)
                       .containsKeys("plain", "read", "write", "multi", "handle", "async", "fixed");
+                  softly
+                      .assertThat(report.combinations())
+                      .as("faults in force at once on %s", topology)
+                      .anyMatch(atOnce -> atOnce >= 2);
                 }));
+    // A single topology has so few combinations that a seed may choose two faults for them all.
+    if (reports.size() == Topology.values().length) {
+      assertThat(Report.sum(List.copyOf(reports.values())).combinationsOf(3)).isPositive();
+    }
   }
 
   @Test

@@ -9,6 +9,7 @@ import io.holdfast.it.faults.history.Event.Failed;
 import io.holdfast.it.faults.history.Event.Held;
 import io.holdfast.it.faults.history.Event.Injected;
 import io.holdfast.it.faults.history.Event.LeftOver;
+import io.holdfast.it.faults.history.Event.Part;
 import io.holdfast.it.faults.history.Event.Refused;
 import io.holdfast.it.faults.history.Event.Wrote;
 import java.time.Duration;
@@ -28,6 +29,9 @@ public final class Checker {
   private final List<Event> events;
   private final NavigableMap<Long, Injected> faults = new TreeMap<>();
 
+  /** The parts of each fault that is a combination, by their beginning. */
+  private final Map<Injected, List<Part>> parts;
+
   /** The holds of each lock, by their beginning. */
   private final Map<String, List<Held>> holds;
 
@@ -37,6 +41,10 @@ public final class Checker {
   private Checker(List<Event> events) {
     this.events = events;
     all(Injected.class).forEach(fault -> faults.put(fault.began(), fault));
+    parts =
+        all(Part.class)
+            .sorted(comparingLong(Part::began))
+            .collect(groupingBy(part -> faultAt(part.began())));
     holds = all(Held.class).sorted(comparingLong(Held::from)).collect(groupingBy(Held::lock));
   }
 
@@ -64,8 +72,21 @@ public final class Checker {
         List.copyOf(rows.values()),
         violations,
         ways,
+        parts.values().stream().map(Checker::mostAtOnce).toList(),
         all(Counted.class).mapToInt(Counted::threads).summaryStatistics(),
         all(Counted.class).mapToInt(Counted::connections).summaryStatistics());
+  }
+
+  /** How many parts were really in force at one instant, which their timing decides. */
+  private static int mostAtOnce(List<Part> inOrder) {
+    List<Part> inForce = new ArrayList<>();
+    int most = 0;
+    for (Part next : inOrder) {
+      inForce.removeIf(part -> part.repaired() <= next.began());
+      inForce.add(next);
+      most = Math.max(most, inForce.size());
+    }
+    return most;
   }
 
   private void checkExclusion(List<Held> inOrder) {
@@ -138,9 +159,21 @@ public final class Checker {
   private void found(Anomaly anomaly) {
     Injected fault = faultAt(anomaly.at());
     rowAt(anomaly.at()).count(anomaly.kind());
-    if (anomaly.kind().forbidden(fault.keepsWrites())) {
-      violations.add(anomaly.kind() + " under '" + fault.name() + "': " + anomaly.detail());
+    if (anomaly.kind().forbidden(keptWritesUntil(anomaly.at()))) {
+      List<String> names =
+          parts.getOrDefault(fault, List.of()).stream().map(Part::name).distinct().toList();
+      String detail = anomaly.detail() + (names.isEmpty() ? "" : ", with the faults " + names);
+      violations.add(anomaly.kind() + " under '" + fault.name() + "': " + detail);
     }
+  }
+
+  /** A combination that loses writes excuses nothing before the part that loses them has begun. */
+  private boolean keptWritesUntil(long time) {
+    Injected fault = faultAt(time);
+    List<Part> ofFault = parts.get(fault);
+    return ofFault == null
+        ? fault.keepsWrites()
+        : ofFault.stream().allMatch(part -> part.keepsWrites() || time < part.began());
   }
 
   private Injected faultAt(long time) {

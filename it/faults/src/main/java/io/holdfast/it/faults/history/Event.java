@@ -46,6 +46,13 @@ public sealed interface Event {
     public static final String NONE = "no fault";
   }
 
+  /**
+   * One of several faults that are injected together, as one {@link Injected}.
+   *
+   * @param repaired when it was no longer in force, with every process that it hit back in place
+   */
+  record Part(String name, boolean keepsWrites, long began, long repaired) implements Event {}
+
   /** What a worker's manager had open while it was idle between faults. */
   record Counted(String worker, int threads, int connections) implements Event {}
 

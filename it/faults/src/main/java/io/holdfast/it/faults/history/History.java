@@ -5,6 +5,7 @@ import io.holdfast.it.faults.history.Event.Failed;
 import io.holdfast.it.faults.history.Event.Held;
 import io.holdfast.it.faults.history.Event.Injected;
 import io.holdfast.it.faults.history.Event.LeftOver;
+import io.holdfast.it.faults.history.Event.Part;
 import io.holdfast.it.faults.history.Event.Refused;
 import io.holdfast.it.faults.history.Event.Wrote;
 import java.io.IOException;
@@ -60,6 +61,8 @@ public final class History implements AutoCloseable {
     } else if (event instanceof Injected e) {
       String timed = String.join(",", e.timed());
       return line("fault", e.name(), e.keepsWrites(), e.began(), e.ended(), e.repaired(), timed);
+    } else if (event instanceof Part e) {
+      return line("part", e.name(), e.keepsWrites(), e.began(), e.repaired());
     } else if (event instanceof Counted e) {
       return line("counted", e.worker(), e.threads(), e.connections());
     } else if (event instanceof LeftOver e) {
@@ -83,6 +86,7 @@ public final class History implements AutoCloseable {
               num(f[4]),
               num(f[5]),
               Arrays.asList(f[6].split(",", -1)));
+      case "part" -> new Part(f[1], Boolean.parseBoolean(f[2]), num(f[3]), num(f[4]));
       case "counted" -> new Counted(f[1], Integer.parseInt(f[2]), Integer.parseInt(f[3]));
       case "left" -> new LeftOver(f[1]);
       case "failed" -> new Failed(f[1]);

@@ -50,6 +50,13 @@ public final class Row {
     return refusals;
   }
 
+  void add(Row other) {
+    other.anomalies.forEach((kind, count) -> anomalies.merge(kind, count, Long::sum));
+    recoveries.addAll(other.recoveries);
+    holds += other.holds;
+    refusals += other.refusals;
+  }
+
   void countFault(Duration recovery) {
     recoveries.add(recovery);
   }

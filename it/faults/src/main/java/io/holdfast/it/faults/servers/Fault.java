@@ -1,6 +1,7 @@
 package io.holdfast.it.faults.servers;
 
 import io.holdfast.it.faults.worker.Worker;
+import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 
@@ -31,9 +32,14 @@ public record Fault(String name, boolean keepsWrites, Action action) {
     return new Fault(name, false, action);
   }
 
-  /** Lets a fault last for a time that some holds survive and others do not. */
+  /** A length for a fault that some holds survive and others do not. */
+  public static Duration length(Random random) {
+    return Duration.ofNanos((long) (random.nextDouble(0.2, 1.8) * Worker.LEASE.toNanos()));
+  }
+
+  /** Lets a fault last for such a {@link #length}. */
   public static void last(Random random) throws InterruptedException {
-    sleepLeases(random.nextDouble(0.2, 1.8));
+    TimeUnit.NANOSECONDS.sleep(length(random).toNanos());
   }
 
   public static void sleepLeases(double leases) throws InterruptedException {

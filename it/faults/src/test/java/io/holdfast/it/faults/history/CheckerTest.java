@@ -11,6 +11,7 @@ import io.holdfast.it.faults.history.Event.Failed;
 import io.holdfast.it.faults.history.Event.Held;
 import io.holdfast.it.faults.history.Event.Injected;
 import io.holdfast.it.faults.history.Event.LeftOver;
+import io.holdfast.it.faults.history.Event.Part;
 import io.holdfast.it.faults.history.Event.Refused;
 import io.holdfast.it.faults.history.Event.Wrote;
 import java.io.IOException;
@@ -94,6 +95,82 @@ class CheckerTest {
   }
 
   @Test
+  void aCombinationAllowsAnOverlapOnlyOnceItsPartThatLosesWritesHasBegun() {
+    Report report =
+        check(
+            fault("both", false, 0),
+            new Part("pause", true, 0, 90),
+            held(EXCLUSIVE, 1, 10, 20),
+            held(EXCLUSIVE, 2, 15, 25),
+            new Part("restart", false, 50, 55),
+            held(EXCLUSIVE, 3, 40, 70),
+            held(EXCLUSIVE, 4, 60, 80));
+
+    assertThat(report.anomalies(Kind.OVERLAP)).isEqualTo(2);
+    assertThat(report.violations())
+        .singleElement()
+        .asString()
+        .startsWith("OVERLAP under 'both'")
+        .contains("from=15", "[pause, restart]");
+  }
+
+  @Test
+  void aCombinationThatKeepsWritesAllowsNoOverlapEvenAfterOneThatLostThem() {
+    Report report =
+        check(
+            fault("losing", false, 0),
+            new Part("restart", false, 0, 5),
+            fault("keeping", true, 100),
+            new Part("pause", true, 100, 150),
+            new Part("cut", true, 105, 150),
+            held(EXCLUSIVE, 1, 110, 120),
+            held(EXCLUSIVE, 2, 115, 125));
+
+    assertThat(report.violations())
+        .singleElement()
+        .asString()
+        .startsWith("OVERLAP under 'keeping'");
+  }
+
+  @Test
+  void faultsCountAsAtOnceOnlyIfTheyWereInForceAtOneInstant() {
+    Report report =
+        check(
+            fault("in turn", true, 0),
+            new Part("pause", true, 0, 10),
+            new Part("cut", true, 10, 20),
+            fault("in pairs", true, 100),
+            new Part("pause", true, 100, 110),
+            new Part("cut", true, 120, 130),
+            new Part("failover", true, 105, 150),
+            fault("all three", true, 200),
+            new Part("pause", true, 200, 230),
+            new Part("cut", true, 210, 230),
+            new Part("failover", true, 220, 225));
+
+    assertThat(report.combinations()).containsExactlyInAnyOrder(1, 2, 3);
+    assertThat(report.markdown())
+        .contains("Of 3 combinations, 1 had two faults in force at once and 1 had three.");
+  }
+
+  @Test
+  void theReportsOfSeveralRunsAddUp() {
+    Report sound = check(fault("pause", true, 0), held(EXCLUSIVE, 1, 0, 10));
+    Report broken =
+        check(
+            fault("pause", true, 0),
+            new Part("cut", true, 0, 9),
+            held(EXCLUSIVE, 1, 0, 10),
+            held(EXCLUSIVE, 2, 5, 15));
+
+    Report sum = Report.sum(List.of(broken, sound, broken));
+
+    assertThat(sum.markdown())
+        .contains("| pause | yes | 3 | 5 | 2 |", "3 faults, 5 holds", "Of 2 combinations");
+    assertThat(sum.violations()).hasSize(2);
+  }
+
+  @Test
   void aLostUpdateIsCountedButAllowedWithoutTheTokenCheck() {
     Report report = check(wrote(false, 1), wrote(false, 2), wrote(false, 1), wrote(false, 2));
 
@@ -153,6 +230,7 @@ class CheckerTest {
             wrote(true, 3),
             new Refused("a", 1, 2),
             new Injected("cut, twice", false, 1, 2, 3, List.of("a", "b")),
+            new Part("cut", true, 1, 2),
             new Counted("w", 4, 5),
             new LeftOver("key a"),
             new Failed("it hung"));
