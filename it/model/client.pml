@@ -7,7 +7,6 @@
  *   HOLDING -> ENDED     the caller unlocks, the lease runs out, or a renewal is answered GONE
  */
 
-#define id      _pid
 #define me      call[id]
 #define mail    message[id]
 #define running (!paused[clientOf(id)])
@@ -27,10 +26,12 @@
   || (hasAnswer(releasing(id)) && !releasing(id).delayed) \
   || (hasMessage(id) && !message[id].delayed)))
 
+#define isSettled (me.phase == ENDED && !isUnderWay(asking(id)) && !isUnderWay(releasing(id)))
+
 inline send(x, operation) {
   x.request.op = operation;
   x.request.owner = id;
-  printf("call %d: sends %e\n", id, x.request.op)
+  printf("call %d: sends ", id); NAMING(x.request.op)
 }
 
 inline beginHold(grant, ticks) {
@@ -52,7 +53,8 @@ inline end(needsRelease) {
 }
 
 inline onAnswer() {
-  printf("call %d: receives %e, %d ticks after it asked\n", id, asking(id).answer, asking(id).request.age);
+  printf("call %d: %d ticks after asking, receives ", id, asking(id).request.age);
+  NAMING(asking(id).answer);
   if
   :: asking(id).answer == GRANTED ->
     n = trusted(LEASE, ageOf(asking(id)));
@@ -87,19 +89,17 @@ inline onMessage() {
 
 /* The outcome is unknown: the request may have run, or may run later. */
 inline onTimeout(x) {
-  printf("call %d: its %e times out\n", id, x.request.op);
+  printf("call %d: times out on ", id); NAMING(x.request.op);
   REACHED(timeout);
   WHEN(!hasAnswer(x)) leaveInNetwork(x.request) END;
   x.answer = NONE; x.delayed = false
 }
 
-active [CALLS] proctype Caller() {
+proctype Caller(byte id) {
   do
   /* What the application may do, at any time. */
   :: d_step {
-      running && (me.phase == IDLE
-          || (!HAS(new_ids) && me.phase == ENDED
-              && !isUnderWay(asking(id)) && !isUnderWay(releasing(id)))) ->
+      running && (me.phase == IDLE || (!HAS(new_ids) && isSettled)) ->
       printf("call %d: client %d calls lock()\n", id, clientOf(id));
       me.phase = WAITING;
       send(asking(id), ACQUIRE)
@@ -169,7 +169,6 @@ active [CALLS] proctype Caller() {
   :: d_step { running && hasAnswer(releasing(id)) -> clearExchange(releasing(id)) }
   :: d_step { running && hasMessage(id) -> onMessage() }
   od
-#undef id
 }
 
 #define GROW_OLDER(age) WHEN(age < LEASE) age++ END

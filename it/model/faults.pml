@@ -14,107 +14,57 @@ byte faults;
 bool drifted;
 
 #define mayFail(kind) ((KINDS & kind) != 0 && faults < FAULTS)
+
+/* The first fault strikes call 0 or its client. Where all calls are alike, that loses no run. */
+#define mayStrike(kind, id) (mayFail(kind) && (faults > 0 || (id) == 0 || FIXED > 0))
+
 #define isInFlight(x) (isUnderWay(x) && !hasAnswer(x))
 
-#define mine exchange[_pid - CALLS]
-active [EXCHANGES] proctype Connection() {
+#define mine exchange[k]
+proctype Connection(byte k) {
   do
   :: d_step {
       isInFlight(mine) ->
-      printf("  %e of call %d reaches Redis\n", mine.request.op, mine.request.owner);
+      printf("    Redis: runs a request ");
       runScript(mine.request);
       mine.answer = answer; mine.delayed = false;
       WHEN(answer == GRANTED) mine.first = holderFirst; mine.last = holderLast END
     }
   :: d_step {
-      mayFail(DELAY) && isUnderWay(mine) && !mine.delayed ->
+      mayStrike(DELAY, k % CALLS) && isUnderWay(mine) && !mine.delayed ->
       faults++; mine.delayed = true;
       if
-      :: hasAnswer(mine) ->
-        printf("FAULT: the answer %e to call %d is late or lost\n", mine.answer, mine.request.owner)
-      :: else -> printf("FAULT: %e of call %d is late or lost\n", mine.request.op, mine.request.owner)
-      fi
+      :: hasAnswer(mine) -> printf("FAULT: late or lost: the answer to call %d's ", k % CALLS)
+      :: else -> printf("FAULT: late or lost: call %d's ", k % CALLS)
+      fi;
+      NAMING(mine.request.op)
     }
   :: d_step {
-      mayFail(REPEAT) && isInFlight(mine) ->
+      mayStrike(REPEAT, k % CALLS) && isInFlight(mine) ->
       faults++;
-      printf("FAULT: %e of call %d is duplicated\n", mine.request.op, mine.request.owner);
+      printf("FAULT: duplicated: call %d's ", k % CALLS); NAMING(mine.request.op);
       leaveInNetwork(mine.request);
       unprotected[mine.request.owner] = true
     }
-  od
-}
-
-#define stray late[_pid - CALLS - EXCHANGES]
-active [FAULTS] proctype LateRequest() {
-  do
   :: d_step {
-      stray.op != NONE ->
-      printf("  a late %e of call %d reaches Redis\n", stray.op, stray.owner);
-      REACHED(late_request);
-      runScript(stray);
-      clearRequest(stray)
-    }
-  od
-}
-
-/* Sets n to whether the queue, or the lock, has an id of the client. */
-#define client (_pid - CALLS - EXCHANGES - FAULTS)
-active [CLIENTS] proctype Machine() {
-  do
-  :: d_step {
-      mayFail(PAUSE) && !paused[client] ->
-      faults++; paused[client] = true;
-      printf("FAULT: client %d pauses or crashes\n", client);
-      allowStall((holder != NOBODY && clientOf(holder) == client -> LEASE : SESSION))
-    }
-  :: d_step {
-      paused[client] ->
-      paused[client] = false;
-      printf("client %d runs again\n", client)
-    }
-  od
-}
-
-#define to (_pid - CALLS - EXCHANGES - FAULTS - CLIENTS)
-active [CALLS] proctype Subscription() {
-  do
-  :: d_step {
-      mayFail(DELAY) && message[to].first > 0 && !message[to].delayed ->
-      faults++; message[to].delayed = true;
-      printf("FAULT: the hand-off message to call %d is late or lost\n", to);
+      mayStrike(DELAY, k) && k < CALLS && message[k].first > 0 && !message[k].delayed ->
+      faults++; message[k].delayed = true;
+      printf("FAULT: the hand-off message to call %d is late or lost\n", k);
       allowStall(1)
     }
   od
 }
 
-inline loseLock() {
-  faults++;
-  removeHolder();
-  EACH(i, CALLS) {
-    removeWaiter(i);
-    tombstoneLeft[i] = 0;
-    unprotected[i] = true
-  }
-  overlapLeft = LEASE;
-  allowStall(1)
-}
-
-active proctype Server() {
+#define stray late[k]
+proctype LateRequest(byte k) {
   do
-  :: d_step { mayFail(DATA_LOSS) -> printf("FAULT: Redis loses the lock\n"); loseLock() }
   :: d_step {
-      mayFail(DATA_LOSS) ->
-      printf("FAULT: Redis loses the lock and the counter\n");
-      counter = 0;
-      loseLock()
+      stray.op != NONE ->
+      printf("    Redis: runs a LATE request ");
+      REACHED(late_request);
+      runScript(stray);
+      clearRequest(stray)
     }
-  :: d_step {
-      mayFail(CLOCK_BACK) ->
-      printf("FAULT: Redis's clock steps back\n");
-      faults++; micros = micros - 2
-    }
-  :: d_step { BLOCK > 1 -> gap = (gap == 1 -> BLOCK : 1) }
   od
 }
 
@@ -137,16 +87,58 @@ inline tick(slow) {
 #define isQuiet(id)   (id >= CALLS || !(isBusy(id) || isPrompt(asking(id)) || isPrompt(releasing(id))))
 #define allQuiet      (isQuiet(0) && isQuiet(1) && isQuiet(2))
 
-#define slowClient (_pid - CALLS - EXCHANGES - FAULTS - CLIENTS - CALLS - 1)
-active [CLIENTS + 1] proctype Time() {
+proctype Machine(byte client) {
   do
   :: d_step {
-      (slowClient == CLIENTS || (mayFail(DRIFT) && !drifted)) && allQuiet ->
-      WHEN(slowClient < CLIENTS)
-        faults++; drifted = true;
-        printf("FAULT: the clock of client %d misses the next tick\n", slowClient)
-      END;
-      tick(slowClient)
+      mayStrike(PAUSE, client) && !paused[client] ->
+      faults++; paused[client] = true;
+      printf("FAULT: client %d pauses or crashes\n", client);
+      allowStall((holder != NOBODY && clientOf(holder) == client -> LEASE : SESSION))
     }
+  :: d_step {
+      paused[client] ->
+      paused[client] = false;
+      printf("client %d runs again\n", client)
+    }
+  :: d_step {
+      mayStrike(DRIFT, client) && !drifted && allQuiet ->
+      faults++; drifted = true;
+      printf("FAULT: the clock of client %d misses the next tick\n", client);
+      tick(client)
+    }
+  od
+}
+
+inline loseLock() {
+  faults++;
+  removeHolder();
+  EACH(i, CALLS) {
+    removeWaiter(i);
+    tombstoneLeft[i] = 0;
+    unprotected[i] = true
+  }
+  overlapLeft = LEASE;
+  allowStall(1)
+}
+
+proctype Server() {
+  do
+  :: d_step { allQuiet -> tick(NOBODY) }
+#ifdef NP
+progress: skip /* With NP, Spin looks for a cycle without a tick, which checkNotStuck would miss. */
+#endif
+  :: d_step { mayFail(DATA_LOSS) -> printf("FAULT: Redis loses the lock\n"); loseLock() }
+  :: d_step {
+      mayFail(DATA_LOSS) ->
+      printf("FAULT: Redis loses the lock and the counter\n");
+      counter = 0;
+      loseLock()
+    }
+  :: d_step {
+      mayFail(CLOCK_BACK) ->
+      printf("FAULT: Redis's clock steps back\n");
+      faults++; micros = micros - 2
+    }
+  :: d_step { gap < BLOCK -> gap = BLOCK + 1 }
   od
 }

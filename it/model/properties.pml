@@ -9,8 +9,8 @@ bool unprotected[CALLS]; /* no tombstone can be expected to stop a late acquire 
 #define isValid(id) (call[id].phase == HOLDING && call[id].left > 0)
 
 #define CHECK(property, holds) \
-  WHEN(!(holds) && (ONLY == NONE || ONLY == property)) \
-    printf("VIOLATED: %e\n", property); assert(false) \
+  WHEN(!(holds) && (only == 0 || only == property)) \
+    printf("VIOLATED: "); NAMING(property); assert(false) \
   END
 
 inline allowStall(ticks) {

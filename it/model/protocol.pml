@@ -24,11 +24,8 @@
 #ifndef BLOCK
 #define BLOCK 1         /* the most tokens in one grant; with more than 1, a lease passes locally */
 #endif
-#ifndef WITHOUT
-#define WITHOUT NONE    /* the safeguard that a variant lacks */
-#endif
-#ifndef ONLY
-#define ONLY NONE       /* the one property that a variant checks */
+#if CALLS > 3
+#error allQuiet in faults.pml looks at three calls
 #endif
 
 /* The kinds of fault, which faults.pml describes. */
@@ -58,7 +55,13 @@ mtype = {
   release_unknown, release_retry, tombstones
 };
 
-#define HAS(safeguard) (WITHOUT != safeguard)
+/*
+ * The safeguard that a variant lacks, and the one property that it checks; 0 in the sound model.
+ * They come from the environment, so that a variant runs on the verifier that passed with it.
+ */
+hidden byte without, only;
+
+#define HAS(safeguard) (without != safeguard)
 #define NOBODY         255
 #define MAX(a, b)      ((a) > (b) -> (a) : (b))
 #define clientOf(id)   ((id) % CLIENTS)
@@ -123,11 +126,10 @@ Message message[CALLS];
 hidden byte i, j, n, answer;
 
 /* Has the verifier print that a search got here, so that `run` can tell that it was not vacuous. */
-#ifdef REPLAY
-#define REACHED(what) skip
-#else
 #define REACHED(what) c_code { static int seen; if (!seen) { seen = 1; puts("reached " #what); } }
-#endif
+
+/* Ends a line of a counterexample with the name of an mtype value. */
+#define NAMING(value)   printm(value); printf("\n")
 
 #define WHEN(condition) if :: else -> skip :: (condition) ->
 #define END             fi
@@ -161,3 +163,18 @@ inline leaveInNetwork(rq) {
 #include "redis.pml"
 #include "client.pml"
 #include "faults.pml"
+
+init {
+  c_code {
+    without = getenv("WITHOUT") ? atoi(getenv("WITHOUT")) : 0;
+    only = getenv("ONLY") ? atoi(getenv("ONLY")) : 0;
+  };
+  atomic {
+    byte k;
+    EACH(k, CALLS) { run Caller(k) }
+    EACH(k, EXCHANGES) { run Connection(k) }
+    EACH(k, FAULTS) { run LateRequest(k) }
+    EACH(k, CLIENTS) { run Machine(k) }
+    run Server()
+  }
+}

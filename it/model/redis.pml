@@ -41,6 +41,7 @@ inline removeHolder() {
 inline addHolder(id) {
   holder = id;
   micros = micros + gap;
+  gap = 1;
   if
   :: !HAS(token_clock) -> holderFirst = counter + 1; holderLast = counter + BLOCK
   :: HAS(token_clock) && (counter == 0 || !HAS(token_counter)) ->
@@ -120,12 +121,13 @@ inline release(rq) {
 
 /* Runs a request, and leaves the result in `answer`. */
 inline runScript(rq) {
+  printf("from call %d: ", rq.owner); NAMING(rq.op);
   if
   :: rq.op == ACQUIRE || rq.op == LAST_ACQUIRE -> acquire(rq)
   :: rq.op == RENEW -> renew(rq)
   :: rq.op == RELEASE -> release(rq)
   fi;
-  printf("    Redis: answers %e\n", answer);
+  printf("    Redis: answers "); NAMING(answer);
   WHEN(paused[clientOf(rq.owner)]) allowStall(LEASE) END;
   checkHolds()
 }
