@@ -75,7 +75,7 @@ inline onAnswer() {
   checkHolds()
 }
 
-/* The engine asks again unless half of the time is left. Taking any time at all is the harder case. */
+/* The engine asks again unless half of the time is left. Accepting less is the harder case. */
 inline onMessage() {
   printf("call %d: receives the hand-off, whose stamp is %d ticks old\n", id, mail.age);
   n = trusted((HAS(short_trust) -> SESSION : LEASE), (HAS(echoed_stamp) -> mail.age : 0));
@@ -99,8 +99,16 @@ proctype Caller(byte id) {
   do
   /* What the application may do, at any time. */
   :: d_step {
-      running && (me.phase == IDLE || (!HAS(new_ids) && isSettled)) ->
+      running && me.phase == IDLE && (HAS(new_ids) || id < CLIENTS) ->
       printf("call %d: client %d calls lock()\n", id, clientOf(id));
+      me.phase = WAITING;
+      send(asking(id), ACQUIRE)
+    }
+  :: d_step {
+      !HAS(new_ids) && running && isSettled && id + CLIENTS < CALLS &&
+          call[id + CLIENTS].phase == IDLE ->
+      printf("call %d: client %d calls lock() again, under the same id\n", id, clientOf(id));
+      call[id + CLIENTS].phase = ENDED;
       me.phase = WAITING;
       send(asking(id), ACQUIRE)
     }
@@ -173,7 +181,7 @@ proctype Caller(byte id) {
 
 #define GROW_OLDER(age) WHEN(age < LEASE) age++ END
 
-/* One tick of the clock of this call's client. */
+/* One tick of the clock of call k's client. The client's first call also ages its session. */
 inline callTick(k) {
   WHEN(call[k].left > 0) call[k].left-- END;
   WHEN(isUnderWay(asking(k))) GROW_OLDER(asking(k).request.age) END;

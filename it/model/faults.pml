@@ -13,7 +13,7 @@
 byte faults;
 bool drifted;
 
-#define mayFail(kind) ((KINDS & kind) != 0 && faults < FAULTS)
+#define mayFail(kind) (((KINDS) & kind) != 0 && faults < FAULTS)
 
 /* The first fault strikes call 0 or its client. Where all calls are alike, that loses no run. */
 #define mayStrike(kind, id) (mayFail(kind) && (faults > 0 || (id) == 0 || FIXED > 0))
@@ -21,6 +21,7 @@ bool drifted;
 #define isInFlight(x) (isUnderWay(x) && !hasAnswer(x))
 
 #define mine exchange[k]
+/* One for each exchange. The first CALLS of them also carry the hand-off messages. */
 proctype Connection(byte k) {
   do
   :: d_step {
@@ -49,7 +50,7 @@ proctype Connection(byte k) {
   :: d_step {
       mayStrike(DELAY, k) && k < CALLS && message[k].first > 0 && !message[k].delayed ->
       faults++; message[k].delayed = true;
-      printf("FAULT: the hand-off message to call %d is late or lost\n", k);
+      printf("FAULT: late or lost: the hand-off message to call %d\n", k);
       allowStall(1)
     }
   od
@@ -60,8 +61,8 @@ proctype LateRequest(byte k) {
   do
   :: d_step {
       stray.op != NONE ->
-      printf("    Redis: runs a LATE request ");
       REACHED(late_request);
+      printf("    Redis: runs a LATE request ");
       runScript(stray);
       clearRequest(stray)
     }
@@ -84,7 +85,8 @@ inline tick(slow) {
 }
 
 #define isPrompt(x)   (isInFlight(x) && !x.delayed)
-#define isQuiet(id)   (id >= CALLS || !(isBusy(id) || isPrompt(asking(id)) || isPrompt(releasing(id))))
+#define isQuiet(id)   (id >= CALLS || \
+  !(isBusy(id) || isPrompt(asking(id)) || isPrompt(releasing(id))))
 #define allQuiet      (isQuiet(0) && isQuiet(1) && isQuiet(2))
 
 proctype Machine(byte client) {
@@ -139,6 +141,6 @@ progress: skip /* With NP, Spin looks for a cycle without a tick, which checkNot
       printf("FAULT: Redis's clock steps back\n");
       faults++; micros = micros - 2
     }
-  :: d_step { gap < BLOCK -> gap = BLOCK + 1 }
+  :: d_step { gap < BLOCK -> gap = BLOCK + 1 } /* enough time passes for a whole block */
   od
 }

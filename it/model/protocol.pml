@@ -59,7 +59,7 @@ mtype = {
  * The safeguard that a variant lacks, and the one property that it checks; 0 in the sound model.
  * They come from the environment, so that a variant runs on the verifier that passed with it.
  */
-hidden byte without, only;
+byte without, only;
 
 #define HAS(safeguard) (without != safeguard)
 #define NOBODY         255
@@ -122,8 +122,12 @@ Exchange exchange[EXCHANGES];
 Request late[FAULTS];   /* requests that nobody awaits any more */
 Message message[CALLS];
 
-/* Scratch values within one step. They are not part of the state. */
+/* Scratch values within one step. Hiding keeps them out of the state, which BFS does not allow. */
+#ifndef BFS
 hidden byte i, j, n, answer;
+#else
+byte i, j, n, answer;
+#endif
 
 /* Has the verifier print that a search got here, so that `run` can tell that it was not vacuous. */
 #define REACHED(what) c_code { static int seen; if (!seen) { seen = 1; puts("reached " #what); } }
@@ -166,8 +170,8 @@ inline leaveInNetwork(rq) {
 
 init {
   c_code {
-    without = getenv("WITHOUT") ? atoi(getenv("WITHOUT")) : 0;
-    only = getenv("ONLY") ? atoi(getenv("ONLY")) : 0;
+    now.without = getenv("WITHOUT") ? atoi(getenv("WITHOUT")) : 0;
+    now.only = getenv("ONLY") ? atoi(getenv("ONLY")) : 0;
   };
   atomic {
     byte k;

@@ -9,7 +9,7 @@ inline findWaiter(id) {
   do
   :: j < queued && queue[j] != id -> j++
   :: else -> break
-  od;
+  od
 }
 
 /* A session ends with its last waiter. */
@@ -142,7 +142,7 @@ inline redisTick() {
     END
   END;
   EACH(i, CLIENTS) {
-    WHEN(sessionLeft[i] > 0 && (sessionLeft[i] > 1 || HAS(session_expiry))) sessionLeft[i]-- END
+    WHEN(sessionLeft[i] > 0 && HAS(session_expiry)) sessionLeft[i]-- END
   }
   EACH(i, CALLS) {
     WHEN(sessionLeft[clientOf(i)] == 0) removeWaiter(i) END;
