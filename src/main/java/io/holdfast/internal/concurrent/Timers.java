@@ -3,6 +3,7 @@ package io.holdfast.internal.concurrent;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.lang.System.Logger.Level;
+import java.util.List;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -31,6 +32,7 @@ public final class Timers implements AutoCloseable {
   private final LongSupplier clock;
   private final Log log;
   private final TreeSet<Timer> pending = new TreeSet<>();
+  private final TreeSet<Timer> urgent = new TreeSet<>();
   private long serial;
   private @Nullable Future<?> alarm;
   private @Nullable Future<?> preferredAlarm;
@@ -69,10 +71,19 @@ public final class Timers implements AutoCloseable {
   }
 
   /** As {@link #after}, for a time on the clock. */
-  public synchronized Timer at(long time, Runnable task) {
-    Timer timer = new Timer(time, serial++, task);
+  public Timer at(long time, Runnable task) {
+    return add(pending, time, task);
+  }
+
+  /** As {@link #at}, but once due the task runs ahead of all ordinary ones, however many wait. */
+  public Timer urgentlyAt(long time, Runnable task) {
+    return add(urgent, time, task);
+  }
+
+  private synchronized Timer add(TreeSet<Timer> queue, long time, Runnable task) {
+    Timer timer = new Timer(queue, time, serial++, task);
     if (!closed) {
-      pending.add(timer);
+      queue.add(timer);
       if (!running && (alarm == null || time - alarmAt < 0)) {
         arm(time);
       }
@@ -94,6 +105,7 @@ public final class Timers implements AutoCloseable {
   public synchronized void close() {
     closed = true;
     pending.clear();
+    urgent.clear();
     disarm();
   }
 
@@ -150,36 +162,41 @@ public final class Timers implements AutoCloseable {
   }
 
   private synchronized @Nullable Timer nextDue() {
-    if (!pending.isEmpty() && pending.first().time - now() <= 0) {
-      return pending.pollFirst();
+    long now = now();
+    Timer next = null;
+    for (TreeSet<Timer> queue : List.of(urgent, pending)) {
+      Timer first = queue.isEmpty() ? null : queue.first();
+      if (first != null && first.time - now <= 0) {
+        return queue.pollFirst();
+      } else if (first != null && (next == null || first.compareTo(next) < 0)) {
+        next = first;
+      }
     }
     running = false;
-    if (!pending.isEmpty()) {
-      arm(pending.first().time);
+    if (next != null) {
+      arm(next.time);
     }
     return null;
   }
 
   /** A task that is waiting for its time. */
   public final class Timer implements Comparable<Timer> {
+    private final TreeSet<Timer> queue;
     private final long time;
     private final long order;
     private final Runnable task;
 
-    private Timer(long time, long order, Runnable task) {
+    private Timer(TreeSet<Timer> queue, long time, long order, Runnable task) {
+      this.queue = queue;
       this.time = time;
       this.order = order;
       this.task = task;
     }
 
-    public long time() {
-      return time;
-    }
-
     /** The task may already have been taken to run, so it has to check that it is still wanted. */
     public void cancel() {
       synchronized (Timers.this) {
-        pending.remove(this);
+        queue.remove(this);
       }
     }
 

@@ -116,7 +116,12 @@ final class LockRunner implements Effects {
 
   @Override
   public Timer setTimer(long time, Runnable decision) {
-    return new StepTimer(time, decision);
+    return new StepTimer(time, false, decision);
+  }
+
+  @Override
+  public Timer setLeaseTimer(long time, Runnable decision) {
+    return new StepTimer(time, true, decision);
   }
 
   @Override
@@ -229,9 +234,10 @@ final class LockRunner implements Effects {
     private final Timers.Timer timer;
     private @Nullable Runnable decision;
 
-    StepTimer(long time, Runnable decision) {
+    StepTimer(long time, boolean urgent, Runnable decision) {
       this.decision = decision;
-      timer = registry.services.timers().at(time, this);
+      Timers timers = registry.services.timers();
+      timer = urgent ? timers.urgentlyAt(time, this) : timers.at(time, this);
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.engine.state.Timing;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -14,6 +15,7 @@ import java.util.function.BooleanSupplier;
  */
 public final class Observations {
   private static final long LONGEST_WAIT = 100 * Timing.MILLI;
+  private static final int MOST_WAITING = 100;
 
   public final Observer observer;
 
@@ -21,6 +23,7 @@ public final class Observations {
   private final Threads threads;
   private final Executor teller;
   private final BooleanSupplier closed;
+  private final AtomicInteger waiting = new AtomicInteger();
 
   Observations(Observer observer, Threads threads, BooleanSupplier closed) {
     this.observer = observer;
@@ -43,11 +46,12 @@ public final class Observations {
   /** Then runs a callback, which thus finds the metrics up to date, unless the observer is slow. */
   public void tell(Runnable news, Runnable callback) {
     // A closed manager has no timer to limit the wait.
-    if (!observed || closed.getAsBoolean()) {
+    if (!observed || closed.getAsBoolean() || waiting.get() >= MOST_WAITING) {
       tell(news);
       threads.callBack(callback);
       return;
     }
+    waiting.incrementAndGet();
     CompletableFuture<Boolean> told = new CompletableFuture<>();
     whenDone(
         threads.timers().atMost(LONGEST_WAIT, told, false),
@@ -55,6 +59,7 @@ public final class Observations {
     teller.execute(
         () -> {
           news.run();
+          waiting.decrementAndGet();
           told.complete(true);
         });
   }

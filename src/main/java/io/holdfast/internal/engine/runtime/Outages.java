@@ -85,18 +85,10 @@ final class Outages {
     serverOf(name).replied(name, sent, failure, timers.now() - sent > timeout / 2);
   }
 
-  /** A request about this lock has to wait for its turn. */
-  void backlogged(String name) {
-    serverOf(name).backloggedAt = timers.now();
-  }
-
-  /** Whether this manager's own backlog, and not the server, is why an answer is late. */
-  boolean isOnlyBacklogged(String name) {
+  /** Whether this lock's server has answered lately, and nothing has failed since. */
+  boolean isAnswering(String name) {
     Server server = serverOf(name);
-    long now = timers.now();
-    return server.outage == null
-        && now - server.answeredAt < timeout / 2
-        && now - server.backloggedAt < 2 * timeout;
+    return server.outage == null && timers.now() - server.answeredAt < timeout;
   }
 
   /** A caller is being told that this lock is unavailable. */
@@ -124,9 +116,8 @@ final class Outages {
 
   private final class Server {
     private final String address;
-    private volatile long answeredAt = start;
+    private volatile long answeredAt = start - timeout;
     private volatile long recoveredAt = start;
-    private volatile long backloggedAt = start - 2 * timeout;
     private volatile @Nullable Outage outage;
 
     Server(String address) {

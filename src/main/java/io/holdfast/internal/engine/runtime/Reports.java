@@ -74,16 +74,16 @@ public final class Reports {
       return () -> unavailable(name, failed.cause());
     } else if (refusal instanceof Refusal.ShuttingDown shutdown) {
       return () -> unavailable(name, shutdown.why());
-    } else if (!outages.isOnlyBacklogged(name)) {
-      outages.callFailed(name);
-      return () -> unavailable(name, "no answer in time");
-    } else if (refusal instanceof Refusal.TimedOut timedOut && timedOut.queued()) {
-      return () -> busy(name, waited, "others had it when Redis was last asked", 0);
+    } else if (refusal instanceof Refusal.Backlog backlog && outages.isAnswering(name)) {
+      return backlog.taken()
+          ? () -> busy(name, waited, "others had it when Redis was last asked", 0)
+          : () ->
+              unavailable(
+                  name,
+                  "Redis is answering, but this JVM is overloaded and could not ask it in time");
     }
-    return () ->
-        unavailable(
-            name,
-            "Redis is answering, but this JVM has more lock requests than it can send in time");
+    outages.callFailed(name);
+    return () -> unavailable(name, "no answer in time");
   }
 
   private static LockBusyException busy(String name, long waited, String why, int waiting) {

@@ -36,17 +36,16 @@ final class SendQueue {
     this.limit = limit;
   }
 
-  /** Returns false if the turn had to be queued. Only a turn that is taken at once may block. */
-  boolean submit(String name, Io io, Turn turn) {
+  /** Only a turn that is taken at once may block. */
+  void submit(String name, Io io, Turn turn) {
     synchronized (this) {
       if (inFlight >= limit || draining || !waiting.isEmpty()) {
         waiting.computeIfAbsent(name, unused -> new ArrayDeque<>(1)).add(turn);
-        return false;
+        return;
       }
       inFlight++;
     }
     take(turn, io);
-    return true;
   }
 
   private void take(Turn turn, Io io) {

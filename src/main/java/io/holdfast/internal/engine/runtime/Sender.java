@@ -123,9 +123,7 @@ public final class Sender {
             return deliver(exchange, request, sent, CompletableFuture.failedFuture(noThread));
           }
         };
-    if (!queue.submit(exchange.name(), io, turn)) {
-      outages.backlogged(exchange.name());
-    }
+    queue.submit(exchange.name(), io, turn);
   }
 
   private CompletableFuture<?> sendHeartbeats(Queues queues) {

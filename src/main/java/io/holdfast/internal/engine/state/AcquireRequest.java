@@ -203,6 +203,11 @@ final class AcquireRequest {
     failures = latest;
   }
 
+  /** For how long the exchange under way has been, or zero if there is none. */
+  long unansweredFor() {
+    return exchange == null ? 0 : context.now() - exchange.sent().stamp();
+  }
+
   boolean isSending() {
     return state == State.SENDING;
   }

@@ -42,7 +42,7 @@ final class Answers {
     } else if (answer instanceof Answer.Granted tokens) {
       granted(request, tokens, sent);
     } else {
-      waiters.storeAnswered();
+      waiters.storeAnswered(true);
       request.setFailures(null);
       notGranted(request, exchange, answer);
       boolean goesOn = request.id.equals(request.waiter().requestId());
@@ -89,7 +89,7 @@ final class Answers {
     Lease lease =
         new Lease(
             request.id, waiter.options(), request.term, tokens, deadline, tombstone, context.now());
-    waiters.storeAnswered();
+    waiters.storeAnswered(false);
     requests.granted(request, byMessage);
     leases.add(lease, byMessage);
     waiters.grant(waiter, lease);

@@ -28,6 +28,9 @@ public interface Effects {
   /** Has the decision run as a step of its own at that time, unless it is cancelled first. */
   Timer setTimer(long time, Runnable decision);
 
+  /** The same for a lease's renewal or deadline, which must not wait behind waiters' timers. */
+  Timer setLeaseTimer(long time, Runnable decision);
+
   /** Returns an id that was never used before, and routes the store's messages for it here. */
   String openId();
 

@@ -219,7 +219,8 @@ final class Leases {
   private void wakeIn(Lease lease, long nanos) {
     long left = lease.deadline() - context.now();
     boolean renews = lease.renewal.is(Renewal.State.SCHEDULED);
-    lease.setTimer(context.after(renews ? Math.min(nanos, left) : left, () -> wake(lease)));
+    long time = context.now() + (renews ? Math.min(nanos, left) : left);
+    lease.setTimer(context.effects.setLeaseTimer(time, () -> wake(lease)));
   }
 
   private void wake(Lease lease) {

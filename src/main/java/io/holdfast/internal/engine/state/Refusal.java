@@ -17,8 +17,15 @@ public sealed interface Refusal {
 
   record Failed(StoreException cause) implements Refusal {}
 
-  /** The final attempt got no answer in time. If {@code queued}, the last answer was "taken". */
-  record TimedOut(boolean queued) implements Refusal {}
+  /** The store had time to answer the final attempt, and has been silent since. */
+  record NoAnswer() implements Refusal {}
+
+  /**
+   * The final attempt was held up by other requests.
+   *
+   * @param taken whether the store's latest word on this name was that others have it
+   */
+  record Backlog(boolean taken) implements Refusal {}
 
   /** The manager is closed, or its application is stopping. */
   record ShuttingDown(String why) implements Refusal {}

@@ -35,6 +35,11 @@ final class Waiters {
 
   private @Nullable Timer windowEnd;
 
+  /** Whether the store's latest answer was that others have the lock. */
+  private boolean taken;
+
+  private long answeredAt;
+
   /** The last failure, until the store answers again. */
   private @Nullable StoreException failure;
 
@@ -45,6 +50,7 @@ final class Waiters {
     this.context = context;
     this.requests = requests;
     this.leases = leases;
+    answeredAt = context.now();
   }
 
   void add(Waiter waiter) {
@@ -120,8 +126,15 @@ final class Waiters {
   }
 
   private void timeOut(Waiter waiter) {
-    boolean queued = requireNonNull(requests.get(waiter.requestId())).ticket() != null;
-    refuse(waiter, failure != null ? new Refusal.Failed(failure) : new Refusal.TimedOut(queued));
+    AcquireRequest request = requireNonNull(requests.get(waiter.requestId()));
+    long waited = request.unansweredFor();
+    if (failure != null) {
+      refuse(waiter, new Refusal.Failed(failure));
+    } else if (waited > context.timing.timeout() / 2 && context.now() - answeredAt >= waited) {
+      refuse(waiter, new Refusal.NoAnswer());
+    } else {
+      refuse(waiter, new Refusal.Backlog(taken || request.ticket() != null));
+    }
   }
 
   /**
@@ -178,7 +191,7 @@ final class Waiters {
       requests.cancel(request);
     }
     if (localQueue.isEmpty() && others.isEmpty()) {
-      storeAnswered();
+      storeAnswered(false);
     }
   }
 
@@ -192,7 +205,9 @@ final class Waiters {
     }
   }
 
-  void storeAnswered() {
+  void storeAnswered(boolean takenByOthers) {
+    taken = takenByOthers;
+    answeredAt = context.now();
     failure = null;
     if (giveUpCheck != null) {
       giveUpCheck.cancel();
