@@ -8,9 +8,12 @@ final class HoldfastLocks implements Client {
   private final LockManager manager;
 
   HoldfastLocks(Address address) {
+    manager = LockManager.create(settings(address));
+  }
+
+  static Map<String, String> settings(Address address) {
     String topology = address.cluster() ? "cluster" : "standalone";
-    manager =
-        LockManager.create(Map.of("holdfast.url", address.url(), "holdfast.topology", topology));
+    return Map.of("holdfast.url", address.url(), "holdfast.topology", topology);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.holdfast.bench;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,6 +19,7 @@ record Options(
     int rounds,
     Duration roundLength,
     Duration warmUp,
+    Optional<Path> baseline,
     boolean publish) {
 
   static String usage(List<String> rows) {
@@ -30,6 +34,7 @@ record Options(
       --rounds n        measured rounds for each contender (5)
       --seconds s       length of a round (1)
       --warmup s        longest warm-up for each row and contender; it ends once the JIT is done (12)
+      --baseline jar    also measure this build of Holdfast, in turns with the others
       --publish         put the results of a whole run into docs/benchmarks.md
     """
         .formatted(String.join(" ", rows));
@@ -42,6 +47,7 @@ record Options(
     int rounds = 5;
     Duration roundLength = Duration.ofSeconds(1);
     Duration warmUp = Duration.ofSeconds(12);
+    Optional<Path> baseline = Optional.empty();
     boolean publish = false;
     for (Iterator<String> rest = arguments.iterator(); rest.hasNext(); ) {
       String argument = rest.next().strip().toLowerCase(Locale.ROOT);
@@ -51,6 +57,7 @@ record Options(
             rounds = Integer.parseInt(value(argument, rest, "[1-9]\\d{0,3}", "1 to 9999"));
         case "--seconds" -> roundLength = seconds(argument, rest);
         case "--warmup" -> warmUp = seconds(argument, rest);
+        case "--baseline" -> baseline = Optional.of(existing(rest.hasNext() ? rest.next() : ""));
         case "--publish" -> publish = true;
         default -> chosen.addAll(rowsCalled(argument, allRows));
       }
@@ -60,7 +67,14 @@ record Options(
     if (publish && (!rows.equals(allRows) || contenders.size() < Contender.values().length)) {
       throw new IllegalArgumentException("--publish needs every row and every contender");
     }
-    return new Options(rows, contenders, rounds, roundLength, warmUp, publish);
+    return new Options(rows, contenders, rounds, roundLength, warmUp, baseline, publish);
+  }
+
+  private static Path existing(String jar) {
+    if (jar.isBlank() || !Files.exists(Path.of(jar))) {
+      throw new IllegalArgumentException("--baseline needs a jar of Holdfast, but got '" + jar + "'");
+    }
+    return Path.of(jar);
   }
 
   /** Those of the candidates that were asked for. */

@@ -24,6 +24,7 @@ final class Report {
     THROUGHPUT(
         "Lock-and-unlock pairs a second",
         "Row | Holdfast | Redisson | Spring | SET NX + DEL | × Redisson | × Spring"),
+    BASELINE("Against an earlier build", "Row | Holdfast | Earlier build | Ratio"),
     TARGETS("Targets", "Target | Measured | Result"),
     WAITS("Waits and shares", "Row | Library | p50, ms | p99, ms | Worst, ms | Least share"),
     REDIS_CPU("Redis CPU per pair, µs", "Row | Holdfast | Redisson | Spring | SET NX + DEL"),

@@ -17,6 +17,8 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -24,11 +26,16 @@ import java.util.function.Function;
 final class Throughput {
   private static final Duration SLICE = Duration.ofMillis(500);
 
+  /** One library's threads in a row. */
+  private record Team(String title, List<Mutex> mutexes, Score score) {}
+
   private final Options options;
   private final Servers servers;
   private final Report report;
+  private final Optional<ClassLoader> baseline;
 
   Throughput(Options options, Servers servers, Report report) {
+    baseline = options.baseline().map(BaselineLocks::load);
     this.options = options;
     this.servers = servers;
     this.report = report;
@@ -37,18 +44,26 @@ final class Throughput {
   void run(Workload workload) throws Exception {
     List<Client> clients = new ArrayList<>();
     try {
-      Map<Contender, List<Mutex>> teams = new EnumMap<>(Contender.class);
+      Address address = servers.address(workload.network());
+      List<Team> teams = new ArrayList<>();
+      Map<Contender, Score> scores = new EnumMap<>(Contender.class);
       for (Contender contender : options.among(workload.contenders())) {
-        teams.put(contender, team(workload, contender, clients));
-        Duration took = warmUp(workload, teams.get(contender));
-        System.out.println("  " + contender.title + " warmed up for " + took.toMillis() + " ms");
+        Team team = team(workload, contender.title, () -> contender.connect(address, workload.threads()), clients);
+        teams.add(team);
+        scores.put(contender, team.score());
       }
-      if (!teams.isEmpty()) {
-        Map<Contender, Score> scores = measure(workload, teams);
-        reportSpeed(workload, scores);
-        if (workload.contended()) {
-          reportWaits(workload, scores);
-        }
+      if (baseline.isPresent()) {
+        teams.add(team(workload, "Earlier build", () -> new BaselineLocks(baseline.get(), address), clients));
+      }
+      measure(workload, teams);
+      reportSpeed(workload, scores);
+      if (baseline.isPresent() && scores.containsKey(HOLDFAST)) {
+        Spread ours = scores.get(HOLDFAST).pairsPerSecond();
+        Spread earlier = teams.get(teams.size() - 1).score().pairsPerSecond();
+        report.add(Table.BASELINE, workload.name(), ours, earlier, figure(ours.median() / earlier.median()));
+      }
+      if (workload.contended()) {
+        reportWaits(workload, scores);
       }
     } finally {
       clients.forEach(Client::close);
@@ -68,37 +83,33 @@ final class Throughput {
     return spent;
   }
 
-  private List<Mutex> team(Workload workload, Contender contender, List<Client> clients) {
+  private Team team(Workload workload, String title, Callable<Client> connect, List<Client> clients) throws Exception {
     List<Mutex> mutexes = new ArrayList<>();
     for (int m = 0; m < workload.managers(); m++) {
-      Client client = contender.connect(servers.address(workload.network()), workload.threads());
+      Client client = connect.call();
       clients.add(client);
       for (int t = 0; t < workload.threads(); t++) {
         String name = workload.name() + (workload.oneName() ? "" : ":" + mutexes.size());
         mutexes.add(client.mutex(workload.kind(), name));
       }
     }
-    return mutexes;
+    System.out.println("  " + title + " warmed up for " + warmUp(workload, mutexes).toMillis() + " ms");
+    return new Team(title, mutexes, new Score(mutexes.size()));
   }
 
-  private Map<Contender, Score> measure(Workload workload, Map<Contender, List<Mutex>> teams)
-      throws Exception {
-    Map<Contender, Score> scores = new EnumMap<>(Contender.class);
-    List<Contender> order = new ArrayList<>(teams.keySet());
+  private void measure(Workload workload, List<Team> teams) throws Exception {
+    List<Team> order = new ArrayList<>(teams);
     for (int round = 1; round <= options.rounds(); round++) {
       Map<String, String> progress = new TreeMap<>();
-      for (Contender contender : order) {
-        List<Mutex> team = teams.get(contender);
+      for (Team team : order) {
         double cpuBefore = servers.cpuSeconds(workload.network());
-        Sample sample = Round.run(workload, team, options.roundLength());
-        double cpu = servers.cpuSeconds(workload.network()) - cpuBefore;
-        scores.computeIfAbsent(contender, c -> new Score(team.size())).add(sample, cpu);
-        progress.put(contender.title, figure(sample.perSecond()));
+        Sample sample = Round.run(workload, team.mutexes(), options.roundLength());
+        team.score().add(sample, servers.cpuSeconds(workload.network()) - cpuBefore);
+        progress.put(team.title(), figure(sample.perSecond()));
       }
       System.out.println("  round " + round + ", pairs a second: " + progress);
       Collections.rotate(order, 1);
     }
-    return scores;
   }
 
   private void reportSpeed(Workload workload, Map<Contender, Score> scores) {

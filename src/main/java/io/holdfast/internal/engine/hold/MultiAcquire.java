@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * by then, it starts over. Whatever ends it early gives back what it has taken.
  *
  * <p>After a run of free members it tries as many again at once, without waiting, and gives back
- * those that follow a busy one. So 1,000 free members take 15 round trips.
+ * those that follow a busy one. So 1,000 free members take 22 round trips.
  */
 final class MultiAcquire {
   private static final int MOST_ROUNDS = 3;
@@ -32,7 +32,7 @@ final class MultiAcquire {
   /**
    * Fewer members are taken one by one, so that two small multi-locks never turn each other away.
    */
-  private static final int SHORTEST_RUN = 8;
+  private static final int SHORTEST_RUN = 16;
 
   /** {@code term} is what to start once all members are held, if the default term is not it. */
   private record Taken(Part part, @Nullable LockOptions term) {}
