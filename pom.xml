@@ -20,8 +20,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <opentelemetry.version>1.58.0</opentelemetry.version>
-    <!-- Futures here are mostly consumed by the callback attached to them, which this check cannot see. -->
-    <errorprone>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF</errorprone>
+    <errorprone>-Xplugin:ErrorProne</errorprone>
   </properties>
 
   <dependencyManagement>

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.lang.System.Logger.Level;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -31,8 +32,8 @@ public final class Timers implements AutoCloseable {
   private final @Nullable ScheduledExecutorService preferred;
   private final LongSupplier clock;
   private final Log log;
-  private final TreeSet<Timer> pending = new TreeSet<>();
-  private final TreeSet<Timer> urgent = new TreeSet<>();
+  private final NavigableSet<Timer> pending = new TreeSet<>();
+  private final NavigableSet<Timer> urgent = new TreeSet<>();
   private long serial;
   private @Nullable Future<?> alarm;
   private @Nullable Future<?> preferredAlarm;
@@ -80,7 +81,7 @@ public final class Timers implements AutoCloseable {
     return add(urgent, time, task);
   }
 
-  private synchronized Timer add(TreeSet<Timer> queue, long time, Runnable task) {
+  private synchronized Timer add(NavigableSet<Timer> queue, long time, Runnable task) {
     Timer timer = new Timer(queue, time, serial++, task);
     if (!closed) {
       queue.add(timer);
@@ -164,7 +165,7 @@ public final class Timers implements AutoCloseable {
   private synchronized @Nullable Timer nextDue() {
     long now = now();
     Timer next = null;
-    for (TreeSet<Timer> queue : List.of(urgent, pending)) {
+    for (NavigableSet<Timer> queue : List.of(urgent, pending)) {
       Timer first = queue.isEmpty() ? null : queue.first();
       if (first != null && first.time - now <= 0) {
         return queue.pollFirst();
@@ -181,12 +182,12 @@ public final class Timers implements AutoCloseable {
 
   /** A task that is waiting for its time. */
   public final class Timer implements Comparable<Timer> {
-    private final TreeSet<Timer> queue;
+    private final NavigableSet<Timer> queue;
     private final long time;
     private final long order;
     private final Runnable task;
 
-    private Timer(TreeSet<Timer> queue, long time, long order, Runnable task) {
+    private Timer(NavigableSet<Timer> queue, long time, long order, Runnable task) {
       this.queue = queue;
       this.time = time;
       this.order = order;

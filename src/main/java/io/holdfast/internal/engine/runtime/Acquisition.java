@@ -66,7 +66,7 @@ public final class Acquisition extends Waiter {
       long limit = services.timing().undoWait(callWait(), services.now());
       Runnable fail = () -> call.result().cancel(false);
       whenDone(
-          services.timers().atMost(limit, released, null),
+          services.timers().atMost(limit, released.thenApply(loss -> true), false),
           (unused, none) -> call.caller().executor().execute(fail));
     }
   }

@@ -2,7 +2,6 @@ package io.holdfast.internal.engine.state;
 
 import static java.util.Objects.requireNonNull;
 
-import io.holdfast.internal.engine.state.Effects.Timer;
 import io.holdfast.internal.engine.state.Effects.Traffic;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Owner;
@@ -217,7 +216,7 @@ final class AcquireRequest {
   }
 
   private void become(State next) {
-    state = Context.transition(state, next, state.canBecome(next));
+    state = Transition.checked(state, next, state.canBecome(next));
     backOff.cancel();
     backOff = Timer.NONE;
   }

@@ -1,6 +1,5 @@
 package io.holdfast.internal.engine.state;
 
-import io.holdfast.internal.engine.state.Effects.Timer;
 import io.holdfast.internal.store.Owner;
 
 /** What all parts of one {@link LockState} use: the time of the present step, and its effects. */
@@ -45,14 +44,5 @@ final class Context {
     return failures <= 1
         ? 0
         : jitter(Math.min(longest, Timing.MILLI << Math.min(failures + 2, 20)));
-  }
-
-  /** Returns the next state, or throws if the table of transitions does not allow it. */
-  static <S extends Enum<S>> S transition(S from, S to, boolean allowed) {
-    if (!allowed) {
-      throw new IllegalStateException(
-          from.getDeclaringClass() + " went from " + from + " to " + to);
-    }
-    return to;
   }
 }

@@ -19,12 +19,6 @@ public interface Effects {
     RELEASE
   }
 
-  interface Timer {
-    Timer NONE = () -> {};
-
-    void cancel();
-  }
-
   /** Has the decision run as a step of its own at that time, unless it is cancelled first. */
   Timer setTimer(long time, Runnable decision);
 

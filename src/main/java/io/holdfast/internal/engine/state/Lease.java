@@ -1,7 +1,6 @@
 package io.holdfast.internal.engine.state;
 
 import io.holdfast.LockLost.Reason;
-import io.holdfast.internal.engine.state.Effects.Timer;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Term;
 import org.jspecify.annotations.Nullable;
@@ -152,6 +151,6 @@ public final class Lease {
   }
 
   void become(State next) {
-    state = Context.transition(state, next, state.canBecome(next));
+    state = Transition.checked(state, next, state.canBecome(next));
   }
 }

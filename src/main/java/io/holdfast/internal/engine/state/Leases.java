@@ -3,7 +3,6 @@ package io.holdfast.internal.engine.state;
 import static java.util.Objects.requireNonNull;
 
 import io.holdfast.LockLost.Reason;
-import io.holdfast.internal.engine.state.Effects.Timer;
 import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.StoreException;
 import java.util.HashMap;

@@ -1,7 +1,6 @@
 package io.holdfast.internal.engine.state;
 
 import io.holdfast.LockLost.Reason;
-import io.holdfast.internal.engine.state.Effects.Timer;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
@@ -127,7 +126,7 @@ final class Releases {
     }
 
     void failed(StoreException failure) {
-      state = Context.transition(state, State.BACKING_OFF, state == State.SENDING);
+      state = Transition.checked(state, State.BACKING_OFF, state == State.SENDING);
       mayHaveRun |= failure.mayHaveRun();
       if (context.now() - giveUpAt >= 0) {
         finish(false);
@@ -141,7 +140,7 @@ final class Releases {
     }
 
     private void retry() {
-      state = Context.transition(state, State.READY, state == State.BACKING_OFF);
+      state = Transition.checked(state, State.READY, state == State.BACKING_OFF);
       context.effects.readyToRelease(release.id(), null);
     }
 

@@ -50,7 +50,7 @@ public final class Renewal {
   }
 
   void due() {
-    state = Context.transition(state, State.READY, state == State.SCHEDULED);
+    state = Transition.checked(state, State.READY, state == State.SCHEDULED);
   }
 
   void startTerm(Term next) {
@@ -65,7 +65,7 @@ public final class Renewal {
 
   /** A minimum hold counts from when the store sees it, so only the start of a term sends it. */
   Sent send(String id, long token, Owner owner, Term usual, long now) {
-    state = Context.transition(state, State.SENDING, state == State.READY);
+    state = Transition.checked(state, State.SENDING, state == State.READY);
     return new Sent(id, token, startsTerm ? term : usual, owner, now, ++exchanges);
   }
 

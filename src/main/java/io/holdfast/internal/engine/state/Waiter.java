@@ -1,6 +1,5 @@
 package io.holdfast.internal.engine.state;
 
-import io.holdfast.internal.engine.state.Effects.Timer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +54,7 @@ public class Waiter {
 
   final void become(State next) {
     boolean allowed = !isDone() && (state != State.OVERDUE || next.compareTo(state) > 0);
-    state = Context.transition(state, next, allowed);
+    state = Transition.checked(state, next, allowed);
     if (isDone()) {
       setTimer(Timer.NONE);
     }

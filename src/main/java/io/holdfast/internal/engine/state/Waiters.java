@@ -2,7 +2,6 @@ package io.holdfast.internal.engine.state;
 
 import static java.util.Objects.requireNonNull;
 
-import io.holdfast.internal.engine.state.Effects.Timer;
 import io.holdfast.internal.engine.state.Effects.Traffic;
 import io.holdfast.internal.store.StoreException;
 import java.util.ArrayList;
