@@ -50,17 +50,20 @@ local function heartbeat(key, id, stamp)
   local reply = {'queued', waiter.ticket, state.soonest - now + 1, ids}
   session.deadline, session.stamp, session.channel = deadline, stamp, channel
   state.kept = math.max(state.kept, deadline)
+  -- The key outlives its holders. While they outlive every session, its TTL needs no change.
   local ttl
-  if holders.size == 1 then
-    -- As in save(): renew.lua extends a holder without updating the state.
-    state.soonest = read(key, holders.first).deadline
-    ttl = state.soonest - now
-  else
-    ttl = redis.call('PTTL', key)
+  if state.soonest < state.kept then
+    if holders.size == 1 then
+      -- As in save(): renew.lua extends a holder without updating the state.
+      state.soonest = read(key, holders.first).deadline
+    end
+    ttl = math.max(holders.size == 1 and state.soonest - now or redis.call('PTTL', key), state.kept - now)
   end
   redis.call('HSET', key, ownSession, cmsgpack.pack(session), 'state',
     indexMark and cmsgpack.pack(state, indexMark) or cmsgpack.pack(state))
-  redis.call('PEXPIRE', key, string.format('%d', math.max(ttl, state.kept - now)))
+  if ttl then
+    redis.call('PEXPIRE', key, string.format('%d', ttl))
+  end
   return reply
 end
 
