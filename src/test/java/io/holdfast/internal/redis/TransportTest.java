@@ -16,6 +16,7 @@ import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.redis.transport.IoThreads;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Store.Io;
@@ -233,6 +234,29 @@ class TransportTest {
 
       assertThat(renewals).noneMatch(CompletableFuture::join);
       assertThat(watch.elapsed()).isGreaterThan(ofSeconds(2));
+    }
+  }
+
+  /** About as many calls as the engine lets be under way. */
+  @Test
+  void thousandsOfCallsToADistantServerAllSucceed(Rig rig) throws Exception {
+    Relay relay = rig.closeLater(Relay.to(rig.ownServer()));
+    try (Server store = open(rig, "url=" + relay.url(), "timeout=10s")) {
+      resultOf(store.ping());
+      relay.delay(ofMillis(25));
+
+      List<CompletableFuture<Boolean>> calls = new ArrayList<>();
+      for (int i = 0; i < 1_000; i++) {
+        String id = "c:" + i;
+        calls.add(
+            store
+                .acquire(request("n" + i, id, Request.EXCLUSIVE, false), Io.BACKGROUND)
+                .thenApply(Answer.Granted.class::isInstance));
+        calls.add(store.release(new Release("n" + i, id, false, 0), Io.BACKGROUND));
+      }
+
+      assertThat(calls).allMatch(CompletableFuture::join);
+      assertThat(relay.connectionsAccepted()).isOne();
     }
   }
 
