@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.testing.RedisServer;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -50,6 +51,12 @@ class ScriptCostTest {
     costs.put("join", scripts.calls());
     assertThat(join(name, "a:500")).isInstanceOf(Answer.Queued.class);
     costs.put("heartbeat", scripts.calls());
+    assertThat(
+            scripts
+                .heartbeats(List.of(request(name, "a:500", Request.EXCLUSIVE, true)), true)
+                .get(0))
+        .isPresent();
+    costs.put("heartbeat in a batch", scripts.calls());
     Answer refusal = scripts.acquire(request(name, "b:2", Request.EXCLUSIVE, false), true);
     assertThat(((Answer.Busy) refusal).waiters()).isEqualTo(waiters + 1);
     costs.put("refusal", scripts.calls());
@@ -99,6 +106,25 @@ class ScriptCostTest {
           .isInstanceOf(Answer.Busy.class);
     }
     assertThat(scripts.calls()).isLessThan(10);
+  }
+
+  /** If it missed the renewals, the holder would seem to expire once in every lease. */
+  @Test
+  void aBatchAnswersEveryHeartbeatCheaplyWhileTheHolderRenews() {
+    long token = ((Answer.Granted) join("idle", "holder:1")).token();
+    join("idle", "a:1");
+    List<Request> heartbeat = List.of(request("idle", "a:1", Request.EXCLUSIVE, true));
+    int dearer = 0;
+    for (int second = 0; second < 100; second++) {
+      clock.skipMicros(1_000_000);
+      if (second % 10 == 0) {
+        scripts.renew("idle", "holder:1", token, LEASE, OWNER);
+      }
+
+      assertThat(scripts.heartbeats(heartbeat, true).get(0)).isPresent();
+      dearer += scripts.calls() > 3 ? 1 : 0;
+    }
+    assertThat(dearer).isLessThan(10);
   }
 
   private Answer join(String name, String id) {

@@ -1,21 +1,24 @@
 package io.holdfast.internal.store;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static io.holdfast.internal.redis.transport.Resp.bytes;
+import static io.holdfast.internal.redis.transport.Resp.list;
+import static io.holdfast.internal.redis.transport.Resp.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.internal.redis.scripts.Arguments;
+import io.holdfast.internal.redis.scripts.Replies;
+import io.holdfast.internal.redis.transport.Resp;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
@@ -30,7 +33,6 @@ public final class Scripts {
   private static final String INCLUDE = "--include ";
   private static final String COUNTER = "counter";
   private static final String PRESENT = "/io/holdfast/internal/redis/";
-  private static final int UNFINISHED = 2;
 
   private final Jedis redis;
   private final LongSupplier micros;
@@ -68,27 +70,21 @@ public final class Scripts {
   }
 
   public Answer acquire(Request request, boolean push) {
-    List<?> reply = (List<?>) start("acquire", request.name(), arguments(request, push));
-    while (reply.get(0).equals("again")) {
-      reply = (List<?>) run("acquire", request.name(), arguments(request, push));
+    byte[][] arguments = Arguments.acquire(request, channel(request, push));
+    Optional<Answer> answer =
+        Replies.answer(request.id(), start("acquire", request.name(), arguments));
+    while (answer.isEmpty()) {
+      answer = Replies.answer(request.id(), run("acquire", keys(request.name()), arguments));
     }
-    return switch ((String) reply.get(0)) {
-      case "granted" -> new Answer.Granted(number(reply, 1), number(reply, 2));
-      case "queued" ->
-          new Answer.Queued(
-              number(reply, 1),
-              number(reply, 2),
-              reply.size() > 3
-                  ? ((List<?>) reply.get(3)).stream().map(String.class::cast).toList()
-                  : List.of());
-      case "conflict" -> new Answer.Conflict((int) number(reply, 1));
-      case "busy" ->
-          new Answer.Busy(
-              reply.size() > 3 ? holding(reply.get(3)) : null,
-              (int) number(reply, 2),
-              number(reply, 1));
-      default -> throw new AssertionError(reply);
-    };
+    return answer.orElseThrow();
+  }
+
+  /** Runs {@code heartbeats.lua} alone. The requests are one client's, on one name. */
+  public List<Optional<Answer>> heartbeats(List<Request> requests, boolean push) {
+    resetCounts();
+    List<byte[]> keys = requests.stream().map(request -> bytes(request.name())).toList();
+    byte[][] arguments = Arguments.heartbeats(requests, channel(requests.get(0), push));
+    return Replies.answers(requests, run("heartbeats", keys, arguments));
   }
 
   /** Sends many requests in one exchange, and ignores the replies. */
@@ -96,41 +92,14 @@ public final class Scripts {
     byte[] digest = digest("acquire");
     try (Pipeline pipeline = redis.pipelined()) {
       requests.forEach(
-          r -> pipeline.evalsha(digest, encode(r.name(), COUNTER), timed(arguments(r, true))));
+          r ->
+              pipeline.evalsha(
+                  digest, keys(r.name()), timed(Arguments.acquire(r, channel(r, true)))));
     }
   }
 
-  private static Object[] arguments(Request request, boolean push) {
-    Term term = request.term();
-    Object[] all = {
-      request.id(),
-      request.limit(),
-      term.leaseMillis(),
-      term.fixed() ? 1 : 0,
-      term.atLeastMillis(),
-      request.owner().node(),
-      request.owner().thread(),
-      request.join() ? Store.SESSION_MILLIS : 0,
-      request.stamp(),
-      push ? clientOf(request.id()) : "",
-      request.downgradeOf()
-    };
-    return request.downgradeOf() == null ? Arrays.copyOf(all, all.length - 1) : all;
-  }
-
   public boolean renew(String name, String id, long token, Term term, Owner owner) {
-    int fixed = term.fixed() ? 1 : 0;
-    return start(
-            "renew",
-            name,
-            id,
-            token,
-            term.leaseMillis(),
-            fixed,
-            term.atLeastMillis(),
-            owner.node(),
-            owner.thread())
-        .equals(1L);
+    return Replies.isYes(start("renew", name, Arguments.renew(id, token, term, owner)));
   }
 
   public boolean release(Release release) {
@@ -139,16 +108,23 @@ public final class Scripts {
 
   /** Runs the first script of a release alone, as a client does that then dies. */
   Object startRelease(Release release) {
-    int unused = release.unused() ? 1 : 0;
-    return start("release", release.name(), release.id(), unused, release.tombstoneMillis());
+    return start("release", release.name(), Arguments.release(release));
   }
 
   public boolean adoptToken(String name, String id, long token, long agreed) {
-    return start("adopt", name, id, token, agreed).equals(1L);
+    return Replies.isYes(start("adopt", name, Arguments.adopt(id, token, agreed)));
   }
 
   public boolean evict(String name, List<String> ids) {
-    return finish(name, start("evict", name, Stream.concat(Stream.of(""), ids.stream()).toArray()));
+    return finish(name, start("evict", name, Arguments.evict("", ids)));
+  }
+
+  /** All that is alive in the lock, as {@code dump.lua} describes it. */
+  public List<String> dump(String name) {
+    byte[] digest =
+        digests.computeIfAbsent("dump", unused -> redis.scriptLoad(bytes(read("dump.lua"))));
+    Object lines = redis.evalsha(digest, keys(name), List.of(bytes(micros.getAsLong() / 1_000)));
+    return list(lines).stream().map(Resp::text).toList();
   }
 
   public Snapshot inspect(String name) {
@@ -157,14 +133,14 @@ public final class Scripts {
 
   Snapshot inspect(String name, Runnable betweenPages) {
     Map<String, Snapshot.Holding> holdings = new LinkedHashMap<>();
-    List<?> reply = (List<?>) start("inspect", name);
+    Replies.Page page = Replies.page(start("inspect", name));
     while (true) {
-      reply.stream().skip(2).map(Scripts::holding).forEach(hold -> holdings.put(hold.id(), hold));
-      if (!reply.get(0).equals("more")) {
-        return new Snapshot(name, List.copyOf(holdings.values()), (int) number(reply, 1));
+      page.holdings().forEach(hold -> holdings.put(hold.id(), hold));
+      if (page.cursor() == null) {
+        return new Snapshot(name, List.copyOf(holdings.values()), page.waiters());
       }
       betweenPages.run();
-      reply = (List<?>) run("inspect", name, reply.get(1));
+      page = Replies.page(run("inspect", keys(name), page.cursor()));
     }
   }
 
@@ -206,19 +182,22 @@ public final class Scripts {
   }
 
   /** Runs the first script of an operation. */
-  private Object start(String script, String name, Object... arguments) {
+  private Object start(String script, String name, byte[]... arguments) {
+    resetCounts();
+    return run(script, keys(name), arguments);
+  }
+
+  private void resetCounts() {
     calls = 0;
     mostCalls = 0;
     runs = 0;
-    return run(script, name, arguments);
   }
 
-  private Object run(String script, String name, Object... arguments) {
+  private Object run(String script, List<byte[]> keys, byte[]... arguments) {
     assertThat(++runs).as("scripts in one operation").isLessThan(1_000);
-    List<?> reply =
-        (List<?>) decode(redis.evalsha(digest(script), encode(name, COUNTER), timed(arguments)));
-    for (Object message : (List<?>) reply.get(1)) {
-      messages.add(((List<?>) message).get(0) + " " + ((List<?>) message).get(1));
+    List<?> reply = list(redis.evalsha(digest(script), keys, timed(arguments)));
+    for (Object message : list(reply.get(1))) {
+      messages.add(text(list(message).get(0)) + " " + text(list(message).get(1)));
     }
     calls += number(reply, 2);
     mostCalls = Math.max(mostCalls, number(reply, 2));
@@ -230,30 +209,26 @@ public final class Scripts {
   /** Follows up a release or an eviction for as long as it says that work is left. */
   private boolean finish(String name, Object first) {
     Object reply = first;
-    while ((Long) reply >= UNFINISHED) {
-      reply = run("evict", name, "");
+    while (Replies.removal(reply).unfinished()) {
+      reply = run("evict", keys(name), Arguments.evict("", List.of()));
     }
-    return (Long) first % UNFINISHED == 1;
+    return Replies.removal(first).found();
   }
 
-  private List<byte[]> timed(Object[] arguments) {
-    return encode(Stream.concat(Stream.of(micros.getAsLong()), Stream.of(arguments)).toArray());
+  private List<byte[]> timed(byte[][] arguments) {
+    return Stream.concat(Stream.of(bytes(micros.getAsLong())), Stream.of(arguments)).toList();
   }
 
-  /** One character for each byte, since a cursor is not text. */
-  private static List<byte[]> encode(Object... words) {
-    return Stream.of(words).map(word -> word.toString().getBytes(ISO_8859_1)).toList();
+  private static List<byte[]> keys(String name) {
+    return List.of(bytes(name), bytes(COUNTER));
   }
 
-  private static Object decode(Object reply) {
-    if (reply instanceof List<?> parts) {
-      return parts.stream().map(Scripts::decode).toList();
-    }
-    return reply instanceof byte[] text ? new String(text, ISO_8859_1) : reply;
+  private static byte[] channel(Request request, boolean push) {
+    return bytes(push ? clientOf(request.id()) : "");
   }
 
   private byte[] digest(String script) {
-    String folder = released.getAsBoolean() ? "released/" : PRESENT;
+    String folder = !script.equals("heartbeats") && released.getAsBoolean() ? "released/" : PRESENT;
     return digests.computeIfAbsent(
         folder + script,
         unused -> {
@@ -279,17 +254,6 @@ public final class Scripts {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  private static Snapshot.Holding holding(Object described) {
-    List<?> holder = (List<?>) described;
-    return new Snapshot.Holding(
-        (String) holder.get(0),
-        (String) holder.get(1),
-        (String) holder.get(2),
-        Instant.ofEpochMilli(number(holder, 3)),
-        Duration.ofMillis(number(holder, 4)),
-        number(holder, 5) == 1);
   }
 
   private static long number(List<?> reply, int index) {
