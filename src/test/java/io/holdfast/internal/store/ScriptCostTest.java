@@ -127,6 +127,19 @@ class ScriptCostTest {
     assertThat(dearer).isLessThan(10);
   }
 
+  @Test
+  void aBatchLeavesAHeartbeatToAcquireWhileAHandOffIsUnfinished() {
+    join("read", "writer:1");
+    scripts.acquireAll(
+        IntStream.range(0, 150).mapToObj(i -> request("read", "a:" + i, Request.SHARED, true)));
+    List<Request> heartbeat = List.of(request("read", "a:149", Request.SHARED, true));
+    assertThat(scripts.heartbeats(heartbeat, true).get(0)).isPresent();
+
+    scripts.startRelease(new Release("read", "writer:1", false, 0));
+
+    assertThat(scripts.heartbeats(heartbeat, true).get(0)).isEmpty();
+  }
+
   private Answer join(String name, String id) {
     return scripts.acquire(request(name, id, Request.EXCLUSIVE, true), true);
   }

@@ -26,6 +26,8 @@ final class Commands {
     DOWNGRADE,
     HEARTBEAT,
     ACQUIRE_ALL,
+    /** For longer than a session, only one waiter sends heartbeats. */
+    OUTLAST,
     LEAVE,
     RENEW,
     RELEASE,
@@ -66,6 +68,7 @@ final class Commands {
       case DOWNGRADE -> acquire(newRequest(Request.SHARED, anyId()));
       case HEARTBEAT -> acquire(again(requests.get(anyId()), true));
       case ACQUIRE_ALL -> acquireAll(Scripts.clientOf(anyId()));
+      case OUTLAST -> outlast(requests.get(anyId()));
       case LEAVE -> acquire(again(requests.get(anyId()), false));
       case RENEW -> renew(anyId(), anyTerm());
       case RELEASE ->
@@ -102,6 +105,14 @@ final class Commands {
             .map(request -> again(request, !oneIn(10)))
             .toList();
     send(() -> stores.acquireAll(batch));
+  }
+
+  private void outlast(Request waiter) {
+    for (int i = 0; i < 2; i++) {
+      clock.skipMicros(2_500_000);
+      List<Request> batch = List.of(again(waiter, true));
+      send(() -> stores.acquireAll(batch));
+    }
   }
 
   private void renew(String id, Term term) {
