@@ -32,7 +32,8 @@ public interface Store extends AutoCloseable {
 
   /**
    * Does what {@link #acquire} does, for each request. Most are the heartbeats of waiters that are
-   * queued already, which a store can check in bulk at less cost.
+   * queued already, which a store can check in bulk at less cost. The others may be sent a round
+   * trip later, so a call that is made before their futures complete can overtake them.
    */
   default List<CompletableFuture<Answer>> acquireAll(List<Request> requests) {
     return requests.stream().map(request -> acquire(request, Io.BACKGROUND)).toList();

@@ -2,7 +2,6 @@ package io.holdfast.bench;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -10,6 +9,7 @@ import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 
 /** The command line. */
@@ -72,7 +72,8 @@ record Options(
 
   private static Path existing(String jar) {
     if (jar.isBlank() || !Files.exists(Path.of(jar))) {
-      throw new IllegalArgumentException("--baseline needs a jar of Holdfast, but got '" + jar + "'");
+      throw new IllegalArgumentException(
+          "--baseline needs a jar of Holdfast, but got '" + jar + "'");
     }
     return Path.of(jar);
   }

@@ -18,8 +18,8 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.function.Function;
 
 /** Runs workloads for the contenders in turn, and reports how they compare. */
@@ -48,19 +48,34 @@ final class Throughput {
       List<Team> teams = new ArrayList<>();
       Map<Contender, Score> scores = new EnumMap<>(Contender.class);
       for (Contender contender : options.among(workload.contenders())) {
-        Team team = team(workload, contender.title, () -> contender.connect(address, workload.threads()), clients);
+        Team team =
+            team(
+                workload,
+                contender.title,
+                () -> contender.connect(address, workload.threads()),
+                clients);
         teams.add(team);
         scores.put(contender, team.score());
       }
       if (baseline.isPresent()) {
-        teams.add(team(workload, "Earlier build", () -> new BaselineLocks(baseline.get(), address), clients));
+        teams.add(
+            team(
+                workload,
+                "Earlier build",
+                () -> new BaselineLocks(baseline.get(), address),
+                clients));
       }
       measure(workload, teams);
       reportSpeed(workload, scores);
       if (baseline.isPresent() && scores.containsKey(HOLDFAST)) {
         Spread ours = scores.get(HOLDFAST).pairsPerSecond();
         Spread earlier = teams.get(teams.size() - 1).score().pairsPerSecond();
-        report.add(Table.BASELINE, workload.name(), ours, earlier, figure(ours.median() / earlier.median()));
+        report.add(
+            Table.BASELINE,
+            workload.name(),
+            ours,
+            earlier,
+            figure(ours.median() / earlier.median()));
       }
       if (workload.contended()) {
         reportWaits(workload, scores);
@@ -83,7 +98,8 @@ final class Throughput {
     return spent;
   }
 
-  private Team team(Workload workload, String title, Callable<Client> connect, List<Client> clients) throws Exception {
+  private Team team(Workload workload, String title, Callable<Client> connect, List<Client> clients)
+      throws Exception {
     List<Mutex> mutexes = new ArrayList<>();
     for (int m = 0; m < workload.managers(); m++) {
       Client client = connect.call();
@@ -93,7 +109,8 @@ final class Throughput {
         mutexes.add(client.mutex(workload.kind(), name));
       }
     }
-    System.out.println("  " + title + " warmed up for " + warmUp(workload, mutexes).toMillis() + " ms");
+    System.out.println(
+        "  " + title + " warmed up for " + warmUp(workload, mutexes).toMillis() + " ms");
     return new Team(title, mutexes, new Score(mutexes.size()));
   }
 

@@ -250,7 +250,10 @@ public final class MajorityStore implements Store {
     return votes;
   }
 
-  /** Remembers a lease for a lease, and then for as long as an answer or a retry may take. */
+  /**
+   * Keeps an id's state until its lease ends, and then for as long as an answer or a retry may
+   * take.
+   */
   private void keepFor(QuorumLease lease, long leaseMillis) {
     long leaseNanos = Math.min(MILLISECONDS.toNanos(leaseMillis), Timers.NEVER);
     lease.expireAt(
