@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Each version clears away what a dead node of the other left in Redis, and nothing more. */
 class KilledNodeTest extends BothVersions {
@@ -34,11 +35,13 @@ class KilledNodeTest extends BothVersions {
     survivor.call(name, "lock " + lock);
     CompletableFuture<String> last;
     try (Node doomed = Node.start(first, redis.url())) {
-      for (String kind : List.of("plain:", "fair:", "read:", "write:")) {
-        doomed.send(kind, "lock " + kind + name);
-      }
+      List<CompletableFuture<String>> waiting =
+          Stream.of("plain:", "fair:", "read:", "write:")
+              .map(kind -> doomed.send(kind, "lock " + kind + name))
+              .toList();
       // Plain and write are one kind to a node, which may then queue only one of them in Redis.
       Node.await().until(() -> Integer.parseInt(survivor.ask("waiters " + lock)) >= 3);
+      assertThat(waiting).noneMatch(CompletableFuture::isDone);
       last = survivor.send(name + "last", "lock " + lock);
     }
 
