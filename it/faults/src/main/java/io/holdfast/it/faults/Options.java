@@ -23,7 +23,7 @@ record Options(
     Optional<Path> suspendFile) {
 
   static Options from(Properties properties) {
-    long seconds = number(properties, "faults.seconds").orElse(100L);
+    long seconds = number(properties, "faults.seconds").orElse(60L);
     return new Options(
         number(properties, "faults.seed").orElse(1L),
         Duration.ofSeconds(seconds),

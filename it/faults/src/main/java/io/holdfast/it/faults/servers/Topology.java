@@ -3,13 +3,13 @@ package io.holdfast.it.faults.servers;
 import java.util.Arrays;
 import java.util.Locale;
 
-/** The set-ups that the suite runs on. */
+/** The set-ups that the suite runs on. Those whose faults take longest start first. */
 public enum Topology {
-  STANDALONE,
-  SENTINEL,
   SENTINEL_ACKS,
+  SENTINEL,
   CLUSTER,
-  REDLOCK;
+  REDLOCK,
+  STANDALONE;
 
   public static Topology parse(String text) {
     return Arrays.stream(values())
