@@ -1,0 +1,82 @@
+package io.holdfast.simulation;
+
+import io.holdfast.internal.store.Request;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Checks that valid holds exclude each other, and that tokens rise. The one excuse is for a hold
+ * whose own record a failover or {@code forceUnlock()} has taken away.
+ */
+final class ExclusionChecks {
+  private static final long TOKEN_LIMIT = 1L << 53;
+
+  private final World world;
+  private final Map<String, Long> highestToken = new HashMap<>();
+
+  ExclusionChecks(World world) {
+    this.world = world;
+  }
+
+  void received(Held held) {
+    for (Lease lease : held.leases) {
+      long token = held.hold.token(lease.name);
+      long highest = highestToken.getOrDefault(lease.name, 0L);
+      // A hold that reaches its caller too late, or that the store forgot, can be overtaken.
+      boolean mustRise = held.wish.isExclusive() && held.isValid() && !lease.wasBetrayed();
+      if (token <= 0 || token >= TOKEN_LIMIT || (mustRise && token <= highest)) {
+        world.fail("tokens rise", "{} has token {} after {}", held, token, highest);
+      }
+      highestToken.put(lease.name, Math.max(highest, token));
+    }
+    if (held.isValid() && checkAgainst(held, world.holds.watched().size())) {
+      world.totals.count(Seen.EXCUSED_OVERLAP);
+    }
+  }
+
+  void check() {
+    List<Held> holds = world.holds.watched();
+    for (int i = 1; i < holds.size(); i++) {
+      if (holds.get(i).isValid()) {
+        checkAgainst(holds.get(i), i);
+      }
+    }
+  }
+
+  /** Compares a hold with the first so many, and returns whether an overlap had to be excused. */
+  private boolean checkAgainst(Held held, int count) {
+    boolean excused = false;
+    int sharers = 1;
+    for (int i = 0; i < count; i++) {
+      Held other = world.holds.watched().get(i);
+      boolean meet = (other.call.nameBits & held.call.nameBits) != 0;
+      if (!meet || other == held || other == held.downgradeOf || !other.isValid()) {
+        continue;
+      }
+      boolean rivals = held.wish.isExclusive() || other.wish.isExclusive();
+      if (isExcused(held, other)) {
+        excused |= rivals;
+      } else if (rivals) {
+        world.fail("exclusion", "{} is valid beside {}", held, other);
+      } else if (held.wish.limit() != Request.SHARED && ++sharers > held.wish.limit()) {
+        world.fail("exclusion", "{} is holder {} of {}", held, sharers, held.wish.limit());
+      }
+    }
+    return excused;
+  }
+
+  private boolean isExcused(Held held, Held other) {
+    for (Lease mine : held.leases) {
+      Lease theirs = other.leaseOf(mine.name);
+      if (theirs != null && (theirs == mine || !(isTakenAway(mine) || isTakenAway(theirs)))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean isTakenAway(Lease lease) {
+    return lease.wasBetrayed() && lease.heldUntil() <= world.now();
+  }
+}

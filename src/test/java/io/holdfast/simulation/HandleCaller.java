@@ -1,0 +1,111 @@
+package io.holdfast.simulation;
+
+import io.holdfast.LockHandle;
+import io.holdfast.LockLostException;
+import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.engine.hold.Guard;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** A caller whose holds belong to handles. It mostly uses futures, and sometimes cancels them. */
+final class HandleCaller extends Caller {
+  HandleCaller(World world, Node node, String name) {
+    super(world, node, name);
+  }
+
+  @Override
+  void acquire(Wish wish) {
+    if (wish.atLeast() > 0 || !wish.isTimed() || dice.oneIn(2)) {
+      Call call = world.calls.beginAcquire(node, name, "enterAsync", wish);
+      await(call, manager.enterAsync(wish.options(), wish.names(), wish.isMulti(), wish.waitTime()));
+    } else if (dice.oneIn(3)) {
+      acquireBlocking(fitToBlock(wish));
+    } else {
+      Call call = world.calls.beginAcquire(node, name, "acquireAsync", wish);
+      await(call, wish.lock(manager).acquireAsync(wish.waitTime()));
+    }
+  }
+
+  private void acquireBlocking(Wish wish) {
+    Call call = world.calls.beginAcquire(node, name, "acquire", wish);
+    LockHandle handle = block(call, () -> wish.lock(manager).acquire(wish.waitTime()));
+    if (handle == null) {
+      rest();
+    } else {
+      hold(call, handle);
+    }
+  }
+
+  private void await(Call call, CompletableFuture<? extends LockHandle> result) {
+    if (dice.oneIn(6)) {
+      later(
+          someTime(10),
+          () -> {
+            call.cancelled = true;
+            result.cancel(false);
+          });
+    }
+    Futures.whenDone(
+        result,
+        (handle, failure) -> {
+          if (failure == null) {
+            hold(call, handle);
+          } else {
+            world.calls.failed(call, unwrap(failure));
+            rest();
+          }
+        });
+  }
+
+  private void hold(Call call, LockHandle handle) {
+    Held held = world.holds.received(call, handle, false, null);
+    if (dice.oneIn(3)) {
+      handle.onLost(() -> later(0, () -> close(held)));
+    }
+    if (handle instanceof Guard guard && dice.oneIn(10)) {
+      later(someTime(50), () -> share(held, guard));
+    }
+    later(holdTime(), () -> close(held));
+  }
+
+  /** Moves on to a second entry, as a transaction does that outlives its method. */
+  private void share(Held held, Guard first) {
+    if (held.isReleased()) {
+      return;
+    }
+    world.log(name, "shares its hold, and closes the first entry");
+    held.hold = first.share();
+    Futures.whenDone(
+        first.closeAsync(),
+        (unused, failure) -> {
+          if (failure != null && !(unwrap(failure) instanceof LockLostException)) {
+            world.escaped(failure);
+          }
+        });
+  }
+
+  private void close(Held held) {
+    if (held.isReleased()) {
+      return;
+    }
+    LockHandle handle = (LockHandle) held.hold;
+    if (dice.oneIn(6)) {
+      release(held, "close", handle::close);
+      // A second close does nothing.
+      handle.close();
+      rest();
+      return;
+    }
+    Call call = beginRelease(held, "closeAsync");
+    Futures.whenDone(
+        handle.closeAsync(),
+        (unused, failure) -> {
+          world.holds.released(held, call, unwrap(failure));
+          rest();
+        });
+  }
+
+  private static Throwable unwrap(Throwable failure) {
+    return failure instanceof CompletionException ? failure.getCause() : failure;
+  }
+}

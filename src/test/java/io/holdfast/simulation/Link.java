@@ -1,0 +1,273 @@
+package io.holdfast.simulation;
+
+import static io.holdfast.simulation.Time.MICRO;
+import static io.holdfast.simulation.Time.MILLI;
+
+import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Listener;
+import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Server;
+import io.holdfast.internal.store.Snapshot;
+import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Term;
+import io.holdfast.simulation.Operation.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A node's connection to one server. Every request and reply has a delay of its own, so they
+ * overtake each other, and each can meet a {@link Fault}.
+ *
+ * <p>A link has its own dice, and traces nothing while sending. The order in which a majority store
+ * goes through its servers therefore makes no difference to the run.
+ */
+final class Link implements Server {
+  // Shared, because filling in stack traces is slow.
+  private static final StoreException NO_ANSWER = failure(StoreException.Kind.UNKNOWN);
+  private static final StoreException NO_CONNECTION = failure(StoreException.Kind.NOT_RUN);
+  private static final StoreException NO_REPLICA = failure(StoreException.Kind.UNCONFIRMED);
+  private static final StoreException CLOSED = failure(StoreException.Kind.REFUSED);
+
+  final Node node;
+  final Redis server;
+  final String client;
+  final Subscriber subscriber;
+
+  private final World world;
+  private final Dice dice;
+  private final List<Exchange<?>> underWay = new ArrayList<>();
+  private boolean open = true;
+
+  Link(World world, Node node, Redis server, String client, Listener listener) {
+    this.world = world;
+    this.node = node;
+    this.server = server;
+    this.client = client;
+    dice = world.dice.split();
+    subscriber = new Subscriber(world, this, listener);
+    server.attach(this);
+  }
+
+  private static StoreException failure(StoreException.Kind kind) {
+    return new StoreException(kind, "simulated failure: " + kind, null);
+  }
+
+  @Override
+  public CompletableFuture<Answer> acquire(Request request, Io io) {
+    Lease lease = world.ledger.lease(node, request);
+    return send(new Operation<>(Type.ACQUIRE, lease.name, lease, s -> s.acquire(request, io)));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> renew(
+      String name, String id, long token, Term term, Owner owner) {
+    Lease lease = world.ledger.lease(id);
+    lease.term = term;
+    return send(new Operation<>(Type.RENEW, name, lease, s -> s.renew(name, id, token, term, owner)));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> release(Release release, Io io) {
+    Lease lease = world.ledger.lease(release.id());
+    lease.releaseFirstSent = Math.min(lease.releaseFirstSent, world.now());
+    return send(new Operation<>(Type.RELEASE, lease.name, lease, s -> s.release(release, io)));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> adoptToken(String name, String id, long token, long agreed) {
+    Lease lease = world.ledger.lease(id);
+    world.ledger.noteTokens(lease, agreed, agreed);
+    return send(
+        new Operation<>(Type.ADOPT_TOKEN, name, lease, s -> s.adoptToken(name, id, token, agreed)));
+  }
+
+  @Override
+  public CompletableFuture<Snapshot> inspect(String name) {
+    return send(new Operation<>(Type.READ, name, null, s -> s.inspect(name)));
+  }
+
+  @Override
+  public CompletableFuture<Boolean> evict(String name, List<String> ids) {
+    return send(
+        new Operation<>(
+            Type.EVICT,
+            name,
+            null,
+            s -> {
+              server.evicting(ids);
+              return s.evict(name, ids);
+            }));
+  }
+
+  @Override
+  public CompletableFuture<List<Snapshot>> list(String namePrefix, int limit) {
+    return send(new Operation<>(Type.READ, namePrefix, null, s -> s.list(namePrefix, limit)));
+  }
+
+  @Override
+  public CompletableFuture<Void> ping() {
+    return send(new Operation<>(Type.READ, "", null, Server::ping));
+  }
+
+  @Override
+  public boolean pushes() {
+    return !node.config.polls() && !node.network.refuses(server);
+  }
+
+  @Override
+  public String address() {
+    return server.name;
+  }
+
+  /** What has been sent still arrives. */
+  @Override
+  public void close() {
+    open = false;
+    List.copyOf(underWay).forEach(exchange -> exchange.fail(NO_ANSWER));
+  }
+
+  boolean isOpen() {
+    return open;
+  }
+
+  boolean isWaiting() {
+    return !underWay.isEmpty();
+  }
+
+  /** The time that one way takes when nothing is wrong. */
+  long latency(Dice chance) {
+    return chance.between(world.plan.latency() / 4, world.plan.latency());
+  }
+
+  /** A delay on the scale of a local pass, a timeout, a lease or a waiter's session. */
+  long lateness(Dice chance) {
+    NodeConfig config = node.config;
+    long most = chance.oneOf(10 * MILLI, config.timeout(), 3 * config.timeout(), 2 * config.lease());
+    return chance.nextLong(most);
+  }
+
+  private boolean strikes(Fault fault) {
+    return world.strikes(fault, dice, world.plan.rarity());
+  }
+
+  private <T> CompletableFuture<T> send(Operation<T> operation) {
+    if (!open) {
+      return CompletableFuture.failedFuture(CLOSED);
+    }
+    Exchange<T> exchange = new Exchange<>(operation);
+    if (!node.hasCrashed()) {
+      underWay.add(exchange);
+      exchange.start();
+    }
+    return exchange.result;
+  }
+
+  /** One request and its reply. */
+  private final class Exchange<T> {
+    final Operation<T> operation;
+    final CompletableFuture<T> result = new CompletableFuture<>();
+    final long sent = world.now();
+    final long timeoutAt =
+        sent + node.clock.timeFor(node.config.timeout()) - dice.nextLong(100 * MICRO);
+
+    Exchange(Operation<T> operation) {
+      this.operation = operation;
+    }
+
+    void start() {
+      if (node.network.refuses(server)) {
+        failAt(sent + latency(dice) + dice.nextLong(MILLI), NO_CONNECTION);
+        return;
+      }
+      if (node.network.isCut(server) || strikes(Fault.LOST_REQUEST)) {
+        failAt(timeoutAt, NO_ANSWER);
+        return;
+      }
+      long delay = latency(dice);
+      boolean broken = strikes(Fault.BROKEN_CONNECTION);
+      if (strikes(Fault.LATE_REQUEST) || (broken && dice.oneIn(2))) {
+        delay += lateness(dice);
+        node.disturbUntil(sent + delay);
+      }
+      if (broken) {
+        failAt(sent + dice.nextLong(2 * MILLI), NO_ANSWER);
+      } else if (sent + delay >= timeoutAt) {
+        failAt(timeoutAt, NO_ANSWER);
+      }
+      if (delay == 0) {
+        arrive(true);
+      } else {
+        world.events.after(delay, null, () -> arrive(false));
+      }
+    }
+
+    private void arrive(boolean onCallersThread) {
+      if (server.isDown()) {
+        failAt(timeoutAt, NO_ANSWER);
+        return;
+      }
+      T answer = server.run(Link.this, operation, sent, false);
+      if (strikes(Fault.REPEATED_REQUEST)) {
+        long again = dice.oneOf(latency(dice), lateness(dice));
+        node.disturbUntil(world.now() + again);
+        world.events.after(again, null, this::arriveAgain);
+      }
+      long delay = latency(dice);
+      if (strikes(Fault.LATE_REPLY)) {
+        delay += lateness(dice);
+        node.disturbUntil(Math.min(world.now() + delay, timeoutAt));
+      }
+      boolean lost = node.network.isCut(server) || strikes(Fault.LOST_REPLY);
+      if (lost || world.now() + delay >= timeoutAt) {
+        failAt(timeoutAt, NO_ANSWER);
+      } else if (needsReplicas() && strikes(Fault.UNCONFIRMED_WRITE)) {
+        failAt(world.now() + delay, NO_REPLICA);
+      } else if (delay == 0 && onCallersThread) {
+        complete(answer);
+      } else {
+        world.events.after(delay, node, () -> complete(answer));
+      }
+    }
+
+    private boolean needsReplicas() {
+      Type type = operation.type();
+      return !world.plan.isRedlock() && (type == Type.ACQUIRE || type == Type.RENEW);
+    }
+
+    private void arriveAgain() {
+      if (!server.isDown()) {
+        server.run(Link.this, operation, sent, true);
+      }
+    }
+
+    private void complete(T answer) {
+      if (underWay.remove(this)) {
+        world.log(node.name, "gets {}'s reply to {} {}", server.name, operation.type(), operation.subject());
+        result.complete(answer);
+      }
+    }
+
+    private void failAt(long time, StoreException failure) {
+      node.disturbUntil(time);
+      world.events.after(time - world.now(), node, () -> fail(failure));
+    }
+
+    void fail(StoreException failure) {
+      if (underWay.remove(this)) {
+        world.log(
+            node.name,
+            "gives up on {} {}, sent to {} {} us ago: {}",
+            operation.type(),
+            operation.subject(),
+            server.name,
+            (world.now() - sent) / MICRO,
+            failure.kind());
+        world.store.failed(operation);
+        result.completeExceptionally(failure);
+      }
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package io.holdfast.simulation;
+
+import static io.holdfast.simulation.Time.LONG_AGO;
+import static io.holdfast.simulation.Time.MICRO;
+import static io.holdfast.simulation.Time.MILLI;
+import static io.holdfast.simulation.Time.NEVER;
+
+import io.holdfast.internal.concurrent.Threads;
+import io.holdfast.internal.engine.DefaultLockManager;
+import io.holdfast.internal.engine.runtime.Host;
+
+/**
+ * One JVM with one manager, and what has gone wrong for it.
+ *
+ * <p>A node is <em>disturbed</em> while a fault affects it, as from the sending of a request that
+ * gets lost until its timeout. It is <em>stalled</em>, and disturbed too, while its own code is
+ * kept from running. The checks allow a failure or a delay only near such a time.
+ */
+final class Node {
+  /** How long after a disturbance the slowest retry or heartbeat has been sent and answered. */
+  private static final long RECOVERY = 1_200 * MILLI;
+
+  final String name;
+  final NodeConfig config;
+  final Clock clock;
+  final Network network;
+  final DefaultLockManager manager;
+
+  private final World world;
+  private final Dice dice;
+  private long pausedUntil = LONG_AGO;
+  private long stalledUntil = LONG_AGO;
+  private long disturbedUntil = LONG_AGO;
+  private boolean crashed;
+
+  /** When {@code drain()} or {@code close()} was first called. */
+  long stoppingSince = NEVER;
+
+  long closingSince = NEVER;
+  boolean closed;
+
+  Node(World world) {
+    this.world = world;
+    int number = world.nodes.size();
+    name = Character.toString('A' + number % 26).repeat(number / 26 + 1);
+    dice = world.dice.split();
+    config = NodeConfig.random(world.plan, dice);
+    clock = Clock.random(dice, world.strikes(Fault.CLOCK_DRIFT, dice, 1), world.now());
+    network = new Network(world, this);
+    Threads threads = new Threads(new NodeScheduler(world, this));
+    manager = new DefaultLockManager(config.settings(), Host.plain(), threads, network::open);
+    world.log(name, "starts with a clock drift of {} ppm", clock.driftPpm());
+    world.trace.note(world.now(), name, "{}", config);
+  }
+
+  /** What the JVM's own clock reads. */
+  long nanoTime() {
+    return clock.read(world.now());
+  }
+
+  /** How long a thread takes to start on a task or to wake. */
+  long threadDelay() {
+    return dice.between(MICRO, 50 * MICRO);
+  }
+
+  boolean isRunning() {
+    return !crashed && stoppingSince == NEVER;
+  }
+
+  void crash() {
+    crashed = true;
+    disturbUntil(NEVER);
+  }
+
+  boolean hasCrashed() {
+    return crashed;
+  }
+
+  void pauseUntil(long time) {
+    pausedUntil = Math.max(pausedUntil, time);
+    stallUntil(time);
+  }
+
+  long pausedUntil() {
+    return pausedUntil;
+  }
+
+  void stallUntil(long time) {
+    stalledUntil = Math.max(stalledUntil, time);
+    disturbUntil(time);
+  }
+
+  long stalledUntil() {
+    return stalledUntil;
+  }
+
+  void disturbUntil(long time) {
+    disturbedUntil = Math.max(disturbedUntil, time);
+  }
+
+  long disturbedUntil() {
+    return disturbedUntil;
+  }
+
+  boolean wasDisturbedSince(long time) {
+    return disturbedUntil >= time;
+  }
+
+  /** By when the manager has made good whatever the faults so far kept it from doing. */
+  long recoveredAt() {
+    return disturbedUntil + RECOVERY;
+  }
+}

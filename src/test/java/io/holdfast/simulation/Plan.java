@@ -1,0 +1,100 @@
+package io.holdfast.simulation;
+
+import static io.holdfast.simulation.Time.MICRO;
+import static io.holdfast.simulation.Time.MILLI;
+import static io.holdfast.simulation.Time.SECOND;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What one run is made of. Each run leaves out many faults and kinds, since a run with all of them
+ * seldom stays on one path for long enough to reach its end.
+ *
+ * @param servers more than one makes a Redlock
+ * @param callers how many callers each node has
+ * @param calls how many acquisitions they start in all
+ * @param lockNames the names of all locks but the semaphore
+ * @param lease {@code holdfast.lease} on most nodes
+ * @param latency the longest way to or from a server; zero answers on the caller's thread
+ * @param rarity a fault of the network strikes one request in so many
+ */
+record Plan(
+    Set<Fault> faults,
+    List<Kind> kinds,
+    int servers,
+    int nodes,
+    int callers,
+    int calls,
+    List<String> lockNames,
+    int permits,
+    boolean fixedLeases,
+    boolean holdsAtLeast,
+    long lease,
+    long timeout,
+    long latency,
+    int rarity) {
+  static final String SEMAPHORE = "s";
+  static final List<String> NAMES = List.of("a", "b", "c", SEMAPHORE);
+
+  static Plan random(Dice dice) {
+    int servers = dice.oneIn(5) ? (int) dice.oneOf(3, 3, 3, 5) : 1;
+    return new Plan(
+        dice.oneIn(6) ? EnumSet.noneOf(Fault.class) : someFaults(dice),
+        someKinds(dice, servers > 1),
+        servers,
+        (int) dice.between(2, 3),
+        (int) dice.between(1, 4),
+        (int) (servers > 1 ? dice.between(10, 30) : dice.between(30, 100)),
+        NAMES.subList(0, (int) dice.oneOf(1, 2, 2, 3)),
+        (int) dice.between(2, 3),
+        dice.oneIn(2),
+        dice.oneIn(3),
+        anyLease(dice),
+        dice.oneOf(100 * MILLI, 400 * MILLI, 2 * SECOND),
+        dice.oneOf(0, 100 * MICRO, 100 * MICRO, 300 * MICRO, 300 * MICRO, MILLI),
+        (int) dice.oneOf(10, 30, 30, 100, 300));
+  }
+
+  /** Some are shorter than a waiter's session, and some longer. */
+  static long anyLease(Dice dice) {
+    return dice.oneIn(20)
+        ? 30 * SECOND
+        : dice.oneOf(300 * MILLI, SECOND, 3 * SECOND, 3 * SECOND, 6 * SECOND);
+  }
+
+  private static Set<Fault> someFaults(Dice dice) {
+    Set<Fault> faults = EnumSet.noneOf(Fault.class);
+    int sparseness = (int) dice.oneOf(2, 4, 8);
+    for (Fault fault : Fault.values()) {
+      if (dice.oneIn(sparseness)) {
+        faults.add(fault);
+      }
+    }
+    return faults;
+  }
+
+  private static List<Kind> someKinds(Dice dice, boolean redlock) {
+    List<Kind> kinds = new ArrayList<>();
+    for (Kind kind : Kind.values()) {
+      boolean refused = redlock && (kind == Kind.FAIR || kind == Kind.SEMAPHORE);
+      if (dice.oneIn(2) && !refused) {
+        kinds.add(kind);
+      }
+    }
+    if (kinds.isEmpty() || dice.oneIn(2)) {
+      kinds.add(Kind.PLAIN);
+    }
+    return kinds;
+  }
+
+  boolean has(Fault fault) {
+    return faults.contains(fault);
+  }
+
+  boolean isRedlock() {
+    return servers > 1;
+  }
+}
