@@ -31,6 +31,7 @@ final class Node {
   private long pausedUntil = LONG_AGO;
   private long stalledUntil = LONG_AGO;
   private long disturbedUntil = LONG_AGO;
+  private int burials;
   private boolean crashed;
 
   /** When {@code drain()} or {@code close()} was first called. */
@@ -90,8 +91,14 @@ final class Node {
     disturbUntil(time);
   }
 
+  /** A task of the engine's own is buried, or no longer is. See {@link Parking}. */
+  void bury(int change) {
+    burials += change;
+    stallUntil(world.now());
+  }
+
   long stalledUntil() {
-    return stalledUntil;
+    return burials > 0 ? Math.max(stalledUntil, world.now()) : stalledUntil;
   }
 
   void disturbUntil(long time) {

@@ -132,6 +132,8 @@ final class Parking {
     for (Parked parked : stack) {
       if (parked.call != null) {
         parked.call.bury(change);
+      } else {
+        parked.node.bury(change);
       }
     }
   }

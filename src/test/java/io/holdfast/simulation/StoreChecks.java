@@ -148,6 +148,8 @@ final class StoreChecks {
         for (Lease lease : world.ledger.holders(server, name)) {
           if (lease.node == call.node) {
             want(lease, world.now());
+            // The thread got no turn during the grace, so what it had is left to expire.
+            lease.mayLinger |= call.node.closed && lease.holder == null && call.wasDisturbed();
           }
         }
       }
@@ -174,7 +176,10 @@ final class StoreChecks {
   private void requireWanted(Lease lease, int name, long heldAt) {
     Held held = lease.holder;
     boolean inUse = held != null && (held.isValid() || (held.lostToShutdown && !held.isReleased()));
-    if (inUse || lease.mayLinger) {
+    // A Redlock server that hands over after the vote keeps a fixed lease for a waiter's session.
+    boolean lateHandOff =
+        held != null && held.isLost() && lease.term.fixed() && lease.handed && lease.heldUntil() < heldAt;
+    if (inUse || lease.mayLinger || lateHandOff) {
       return;
     }
     Node node = lease.node;

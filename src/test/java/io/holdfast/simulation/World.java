@@ -90,9 +90,10 @@ final class World implements Events.Watcher {
     if (events.steps() > MOST_STEPS || now() > Time.HORIZON) {
       fail("the run ends", "it is still busy after {} steps; open: {}", events.steps(), calls);
     }
-    calls.timePassed();
+    // Each reads what the one before has brought up to date.
     holds.timePassed();
     store.timePassed();
+    calls.timePassed();
   }
 
   @Override
