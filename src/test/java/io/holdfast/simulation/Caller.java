@@ -53,11 +53,23 @@ abstract class Caller {
     if (dice.oneIn(longOneIn)) {
       return dice.nextLong(node.config.lease() * 3 / 2);
     }
+    if (world.plan.hurried()) {
+      return dice.nextLong(500 * MICRO);
+    }
     return dice.nextLong(dice.oneOf(100 * MICRO, MILLI, MILLI, 5 * MILLI, 60 * MILLI));
   }
 
   final long holdTime() {
     return someTime(10);
+  }
+
+  /** Going by steps, and not by the clock, makes giving up cross a grant or an offer. */
+  final void maybeGiveUp(Runnable giveUp) {
+    if (dice.oneIn(10)) {
+      later(someTime(10), giveUp);
+    } else if (dice.oneIn(6)) {
+      node.afterSteps((int) dice.between(1, 8), giveUp);
+    }
   }
 
   /** The wish as a blocking call may have it now. */
@@ -67,9 +79,7 @@ abstract class Caller {
 
   /** Runs a blocking acquisition, which may be interrupted. Returns null if it failed. */
   final <T> T block(Call call, Parking.Body<T> body) {
-    if (dice.oneIn(6)) {
-      later(someTime(10), () -> world.parking.interrupt(call));
-    }
+    maybeGiveUp(() -> world.parking.interrupt(call));
     Throwable failure = null;
     try {
       T result = world.parking.block(call, body);

@@ -23,6 +23,8 @@ enum Fault {
 
   // Incidents starts these between steps.
   PARTITION,
+  /** For a while everything is slow, so that many exchanges are under way at once. */
+  CONGESTION,
   PAUSE,
   CRASH,
   SHUTDOWN,

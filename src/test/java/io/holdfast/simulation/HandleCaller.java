@@ -37,14 +37,11 @@ final class HandleCaller extends Caller {
   }
 
   private void await(Call call, CompletableFuture<? extends LockHandle> result) {
-    if (dice.oneIn(6)) {
-      later(
-          someTime(10),
-          () -> {
-            call.cancelled = true;
-            result.cancel(false);
-          });
-    }
+    maybeGiveUp(
+        () -> {
+          call.cancelled = true;
+          result.cancel(false);
+        });
     Futures.whenDone(
         result,
         (handle, failure) -> {

@@ -14,6 +14,7 @@ final class Incidents {
   private static final List<Fault> FAULTS =
       List.of(
           Fault.PARTITION,
+          Fault.CONGESTION,
           Fault.PAUSE,
           Fault.CRASH,
           Fault.SHUTDOWN,
@@ -54,7 +55,8 @@ final class Incidents {
     world.totals.count(fault);
     switch (fault) {
       case PARTITION -> partition(node);
-      case PAUSE -> pause(node);
+      case CONGESTION -> congest(node);
+      case PAUSE -> node.pause(duration());
       case CRASH -> crash(node);
       case SHUTDOWN -> world.events.after(0, node, () -> shutDown(node));
       case FAILOVER -> failOver();
@@ -81,10 +83,11 @@ final class Incidents {
     }
   }
 
-  private void pause(Node node) {
-    long time = duration();
-    world.log(node.name, "pauses for {} ms", time / MILLI);
-    node.pauseUntil(world.now() + time);
+  private void congest(Node node) {
+    long time = dice.nextLong(6 * SECOND);
+    long delay = dice.oneOf(10 * MILLI, 40 * MILLI, node.config.timeout() / 2);
+    world.log(node.name, "has delays of up to {} ms for {} ms", delay / MILLI, time / MILLI);
+    node.network.congest(world.now() + time, delay);
   }
 
   private void crash(Node node) {

@@ -66,6 +66,11 @@ final class Link implements Server {
       String name, String id, long token, Term term, Owner owner) {
     Lease lease = world.ledger.lease(id);
     lease.term = term;
+    if (world.strikes(Fault.PAUSE, dice, 10 * world.plan.servers())) {
+      // The reply then waits with the timer for the deadline, and either can come first.
+      long time = dice.between(node.config.lease() / 2, node.config.lease());
+      world.events.after(dice.nextLong(10 * MICRO), null, () -> node.pause(time));
+    }
     return send(new Operation<>(Type.RENEW, name, lease, s -> s.renew(name, id, token, term, owner)));
   }
 
@@ -137,11 +142,6 @@ final class Link implements Server {
     return !underWay.isEmpty();
   }
 
-  /** The time that one way takes when nothing is wrong. */
-  long latency(Dice chance) {
-    return chance.between(world.plan.latency() / 4, world.plan.latency());
-  }
-
   /** A delay on the scale of a local pass, a timeout, a lease or a waiter's session. */
   long lateness(Dice chance) {
     NodeConfig config = node.config;
@@ -179,14 +179,14 @@ final class Link implements Server {
 
     void start() {
       if (node.network.refuses(server)) {
-        failAt(sent + latency(dice) + dice.nextLong(MILLI), NO_CONNECTION);
+        failAt(sent + node.network.latency(dice) + dice.nextLong(MILLI), NO_CONNECTION);
         return;
       }
       if (node.network.isCut(server) || strikes(Fault.LOST_REQUEST)) {
         failAt(timeoutAt, NO_ANSWER);
         return;
       }
-      long delay = latency(dice);
+      long delay = node.network.latency(dice);
       boolean broken = strikes(Fault.BROKEN_CONNECTION);
       if (strikes(Fault.LATE_REQUEST) || (broken && dice.oneIn(2))) {
         delay += lateness(dice);
@@ -211,11 +211,11 @@ final class Link implements Server {
       }
       T answer = server.run(Link.this, operation, sent, false);
       if (strikes(Fault.REPEATED_REQUEST)) {
-        long again = dice.oneOf(latency(dice), lateness(dice));
+        long again = dice.oneOf(node.network.latency(dice), lateness(dice));
         node.disturbUntil(world.now() + again);
         world.events.after(again, null, this::arriveAgain);
       }
-      long delay = latency(dice);
+      long delay = node.network.latency(dice);
       if (strikes(Fault.LATE_REPLY)) {
         delay += lateness(dice);
         node.disturbUntil(Math.min(world.now() + delay, timeoutAt));

@@ -23,6 +23,8 @@ final class Network {
   private final List<Link> links = new ArrayList<>();
   private final long[] cutUntil;
   private boolean refuses;
+  private long congestedUntil;
+  private long congestion;
 
   Network(World world, Node node) {
     this.world = world;
@@ -60,6 +62,18 @@ final class Network {
         link.subscriber.reconnectAt(until);
       }
     }
+  }
+
+  void congest(long until, long longestDelay) {
+    congestedUntil = until;
+    congestion = longestDelay;
+    node.disturbUntil(until + longestDelay);
+  }
+
+  /** The time that one way takes, unless a fault strikes that one request or reply. */
+  long latency(Dice dice) {
+    long usual = dice.between(world.plan.latency() / 4, world.plan.latency());
+    return world.now() < congestedUntil ? usual + dice.nextLong(congestion) : usual;
   }
 
   boolean isCut(Redis server) {

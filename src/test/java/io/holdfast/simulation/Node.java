@@ -8,6 +8,8 @@ import static io.holdfast.simulation.Time.NEVER;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.engine.DefaultLockManager;
 import io.holdfast.internal.engine.runtime.Host;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * One JVM with one manager, and what has gone wrong for it.
@@ -20,6 +22,8 @@ final class Node {
   /** How long after a disturbance the slowest retry or heartbeat has been sent and answered. */
   private static final long RECOVERY = 1_200 * MILLI;
 
+  private record StepTask(long step, Runnable task) {}
+
   final String name;
   final NodeConfig config;
   final Clock clock;
@@ -28,6 +32,8 @@ final class Node {
 
   private final World world;
   private final Dice dice;
+  private final List<StepTask> stepTasks = new ArrayList<>();
+  private long steps;
   private long pausedUntil = LONG_AGO;
   private long stalledUntil = LONG_AGO;
   private long disturbedUntil = LONG_AGO;
@@ -64,6 +70,20 @@ final class Node {
     return dice.between(MICRO, 50 * MICRO);
   }
 
+  /** Runs the task just after this node's next few steps, ahead of most of what they set off. */
+  void afterSteps(int count, Runnable task) {
+    stepTasks.add(new StepTask(steps + count, task));
+  }
+
+  void stepped() {
+    steps++;
+    for (int i = stepTasks.size() - 1; i >= 0; i--) {
+      if (stepTasks.get(i).step() <= steps) {
+        world.events.after(threadDelay() / 4, this, stepTasks.remove(i).task());
+      }
+    }
+  }
+
   boolean isRunning() {
     return !crashed && stoppingSince == NEVER;
   }
@@ -77,9 +97,10 @@ final class Node {
     return crashed;
   }
 
-  void pauseUntil(long time) {
-    pausedUntil = Math.max(pausedUntil, time);
-    stallUntil(time);
+  void pause(long time) {
+    world.log(name, "pauses for {} ms", time / MILLI);
+    pausedUntil = Math.max(pausedUntil, world.now() + time);
+    stallUntil(pausedUntil);
   }
 
   long pausedUntil() {

@@ -17,6 +17,7 @@ import java.util.Set;
  * @param callers how many callers each node has
  * @param calls how many acquisitions they start in all
  * @param lockNames the names of all locks but the semaphore
+ * @param hurried whether nearly all holds and rests are shorter than a millisecond
  * @param lease {@code holdfast.lease} on most nodes
  * @param latency the longest way to or from a server; zero answers on the caller's thread
  * @param rarity a fault of the network strikes one request in so many
@@ -32,6 +33,7 @@ record Plan(
     int permits,
     boolean fixedLeases,
     boolean holdsAtLeast,
+    boolean hurried,
     long lease,
     long timeout,
     long latency,
@@ -51,6 +53,7 @@ record Plan(
         NAMES.subList(0, (int) dice.oneOf(1, 2, 2, 3)),
         (int) dice.between(2, 3),
         dice.oneIn(2),
+        dice.oneIn(3),
         dice.oneIn(3),
         anyLease(dice),
         dice.oneOf(100 * MILLI, 400 * MILLI, 2 * SECOND),

@@ -13,7 +13,7 @@ import java.util.List;
  * nothing may be left. The {@link World} runs the checks around every step.
  */
 final class Simulation {
-  /** No lease, tombstone or late request of a run lasts this long. */
+  /** Of any run. No tombstone lasts longer. */
   private static final long LONGEST_LEASE = 30 * SECOND;
 
   /** How long dead waiters may delay the others. */

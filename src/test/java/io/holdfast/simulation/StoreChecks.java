@@ -5,6 +5,7 @@ import static io.holdfast.simulation.Time.MILLI;
 import static io.holdfast.simulation.Time.NEVER;
 
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Store;
 import io.holdfast.simulation.Operation.Type;
 import java.util.Arrays;
 import java.util.List;
@@ -61,6 +62,10 @@ final class StoreChecks {
   private void acquired(Lease lease, Object answer, boolean copy) {
     NodeConfig config = lease.node.config;
     long tombstone = Math.max(config.lease(), 2 * config.timeout());
+    if (world.plan.isRedlock()) {
+      // All that a majority store gives an acquire that only a minority left unanswered.
+      tombstone = Math.min(tombstone, config.timeout() + Store.SESSION_MILLIS * MILLI);
+    }
     // A manager cannot know of a copy, and bars an id for only so long.
     lease.mayLinger |= copy || world.now() > lease.releasedAt + tombstone;
     if (lease.releasedAt == NEVER || lease.mayLinger) {

@@ -74,7 +74,7 @@ final class Subscriber implements Listener {
   }
 
   private void deliver(String message, String subject, Runnable delivery, boolean late) {
-    long delay = link.latency(dice);
+    long delay = link.node.network.latency(dice);
     if (late) {
       delay += link.lateness(dice);
       link.node.disturbUntil(world.now());

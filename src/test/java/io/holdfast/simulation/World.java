@@ -99,6 +99,7 @@ final class World implements Events.Watcher {
   @Override
   public void stepped(Node node) {
     if (node != null) {
+      node.stepped();
       parking.stepped(node);
     }
     check(node);
