@@ -1,6 +1,9 @@
 package io.holdfast.internal.redis;
 
 import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.redis.scripts.Keys;
+import io.holdfast.internal.redis.topology.Router;
+import io.holdfast.internal.redis.transport.Resp;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.StoreException;
 import java.util.ArrayDeque;
@@ -47,7 +50,8 @@ final class Search {
   }
 
   private void after(CompletableFuture<?> step) {
-    step.whenComplete(
+    Futures.whenDone(
+        step,
         (done, failure) -> {
           if (failure != null) {
             result.completeExceptionally(StoreException.of(failure));

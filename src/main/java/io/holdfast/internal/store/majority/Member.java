@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Server;
@@ -18,13 +19,13 @@ import java.util.function.Function;
 /**
  * One server of a {@link MajorityStore}.
  *
- * <p>A majority answers for the whole, so nobody else would notice that this server missed a
- * release. Left there, the hold would cost the lock its tolerance of a second fault for a lease.
- * Such releases are therefore kept, and sent when the server is back.
+ * <p>A release succeeds once a majority has it, so the engine does not retry it on a server that
+ * was away. Until its lease ended there, the lock could not survive the failure of another server.
+ * Missed releases are therefore kept here, and sent when the server is back.
  */
 final class Member {
   /** The oldest are kept: they undo the requests that reached the server before it fell silent. */
-  static final int MAX_OWED = 1_000;
+  static final int MAX_MISSED = 1_000;
 
   private static final long RETRY_NANOS = SECONDS.toNanos(1);
 
@@ -33,7 +34,7 @@ final class Member {
   private volatile boolean lagging;
 
   // The monitor guards these.
-  private final Map<String, Release> owed = new LinkedHashMap<>();
+  private final Map<String, Release> missedReleases = new LinkedHashMap<>();
   private boolean retrying;
   private boolean closed;
   private int underWay;
@@ -43,7 +44,7 @@ final class Member {
     this.timers = timers;
   }
 
-  /** Whether it has not answered since it last kept the others waiting in vain. */
+  /** Whether it has missed a grace period of a {@link QuorumCall}, and not answered since. */
   boolean isLagging() {
     return lagging;
   }
@@ -57,19 +58,18 @@ final class Member {
       underWay++;
     }
     CompletableFuture<T> result = new CompletableFuture<>();
-    operation
-        .apply(server)
-        .whenComplete(
-            (value, failure) -> {
-              if (failure == null) {
-                lagging = false;
-                result.complete(value);
-              } else {
-                result.completeExceptionally(failure);
-              }
-              // Last, so that a call that follows from this one is counted before this one ends.
-              ended();
-            });
+    Futures.whenDone(
+        operation.apply(server),
+        (value, failure) -> {
+          if (failure == null) {
+            lagging = false;
+            result.complete(value);
+          } else {
+            result.completeExceptionally(failure);
+          }
+          // Last, so that a call that follows from this one is counted before this one ends.
+          ended();
+        });
     return result;
   }
 
@@ -85,14 +85,19 @@ final class Member {
         .whenComplete(
             (held, failure) -> {
               if (failure != null && StoreException.of(failure).worthRetrying()) {
-                owe(release);
+                keepForRetry(release);
               }
             });
   }
 
-  private synchronized void owe(Release release) {
-    if (owed.size() < MAX_OWED || owed.containsKey(release.id())) {
-      owed.merge(
+  /** Sends a release whose result nobody needs. A failure is handled by trying again later. */
+  void releaseAgain(Release release) {
+    CompletableFuture<Boolean> unused = release(release);
+  }
+
+  private synchronized void keepForRetry(Release release) {
+    if (missedReleases.size() < MAX_MISSED || missedReleases.containsKey(release.id())) {
+      missedReleases.merge(
           release.id(), release, (a, b) -> a.tombstoneMillis() > b.tombstoneMillis() ? a : b);
     }
     retryLater();
@@ -109,30 +114,33 @@ final class Member {
   private void probe() {
     Release oldest;
     synchronized (this) {
-      oldest = owed.values().iterator().next();
+      oldest = missedReleases.values().iterator().next();
     }
-    call(s -> s.release(oldest, Store.Io.BACKGROUND))
-        .whenComplete(
-            (held, failure) -> {
-              boolean away = failure != null && StoreException.of(failure).worthRetrying();
-              List<Release> due = List.of();
-              synchronized (this) {
-                retrying = false;
-                if (away) {
-                  // To the back, in case the fault lies with its key and not with the server.
-                  owed.put(oldest.id(), requireNonNull(owed.remove(oldest.id())));
-                  retryLater();
-                } else {
-                  owed.remove(oldest.id(), oldest);
-                  due = List.copyOf(owed.values());
-                  owed.clear();
-                }
-              }
-              due.forEach(this::release);
-            });
+    Futures.whenDone(
+        call(s -> s.release(oldest, Store.Io.BACKGROUND)),
+        (held, failure) -> {
+          boolean away = failure != null && StoreException.of(failure).worthRetrying();
+          List<Release> due = List.of();
+          synchronized (this) {
+            retrying = false;
+            if (away) {
+              // To the back, in case the fault lies with its key and not with the server.
+              missedReleases.put(oldest.id(), requireNonNull(missedReleases.remove(oldest.id())));
+              retryLater();
+            } else {
+              missedReleases.remove(oldest.id(), oldest);
+              due = List.copyOf(missedReleases.values());
+              missedReleases.clear();
+            }
+          }
+          due.forEach(this::releaseAgain);
+        });
   }
 
-  /** Gives the requests under way, which nobody waits for, until then to reach the server. */
+  /**
+   * Waits until the deadline for calls that are under way, so that closing does not cut off a
+   * release.
+   */
   synchronized void finish(long deadlineNanoTime) {
     closed = true;
     try {
