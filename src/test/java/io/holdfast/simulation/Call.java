@@ -15,6 +15,9 @@ final class Call {
   /** When the wait is over. */
   final long waitEnd;
 
+  /** Cancels or interrupts it. */
+  Runnable giveUp = () -> {};
+
   boolean interruptDue;
   boolean interrupted;
   boolean cancelled;
@@ -57,10 +60,11 @@ final class Call {
     return node.wasDisturbedSince(start) || stalledUntil() >= start;
   }
 
-  /** When it must have ended. Closing the manager ends a wait. */
+  /** When it must have ended. Closing the manager ends a wait after the exchange under way. */
   long dueAt() {
-    long waitsUntil = Math.max(start, Math.min(waitEnd, node.closingSince));
-    return Math.max(waitsUntil, stalledUntil()) + overrun;
+    long stalled = Math.max(start, stalledUntil());
+    long cutShort = Math.max(node.closingSince, stalled) + overrun;
+    return Math.max(Math.min(waitEnd, cutShort), stalled) + overrun;
   }
 
   @Override

@@ -84,9 +84,7 @@ final class CallChecks {
 
   private void requireObstacle(Call call) {
     long since = Math.max(call.node.recoveredAt(), call.stalledUntil());
-    for (String name : call.wish.names()) {
-      since = Math.max(since, world.store.lastHeld(name));
-    }
+    since = Math.max(since, world.store.lastHeld(call.nameBits));
     if (world.now() - since > LONGEST_IDLE) {
       world.fail("a free lock is granted", "{} waits, though free since {} ms", call, since / MILLI);
     }
@@ -108,6 +106,7 @@ final class CallChecks {
         && call.wish.kind() == Kind.FAIR
         && call.start + QUEUED_AFTER < time
         && call.waitEnd > world.now()
+        && !(call.interrupted || call.interruptDue)
         && call.node.isRunning()
         && !call.wasDisturbed()
         && !world.store.wasForcedSince(call.start);

@@ -64,7 +64,8 @@ abstract class Caller {
   }
 
   /** Going by steps, and not by the clock, makes giving up cross a grant or an offer. */
-  final void maybeGiveUp(Runnable giveUp) {
+  final void maybeGiveUp(Call call, Runnable giveUp) {
+    call.giveUp = giveUp;
     if (dice.oneIn(10)) {
       later(someTime(10), giveUp);
     } else if (dice.oneIn(6)) {
@@ -79,7 +80,7 @@ abstract class Caller {
 
   /** Runs a blocking acquisition, which may be interrupted. Returns null if it failed. */
   final <T> T block(Call call, Parking.Body<T> body) {
-    maybeGiveUp(() -> world.parking.interrupt(call));
+    maybeGiveUp(call, () -> world.parking.interrupt(call));
     Throwable failure = null;
     try {
       T result = world.parking.block(call, body);
@@ -116,6 +117,14 @@ abstract class Caller {
 
   final Call beginRelease(Held held, String method) {
     world.holds.releasing(held);
+    if (world.isBusy() && dice.oneIn(8)) {
+      // The local waiters leave just as the lock is offered to them.
+      for (Call waiting : world.calls.open()) {
+        if (waiting.node == node && (waiting.nameBits & held.call.nameBits) != 0) {
+          later(node.threadDelay() / 4, waiting.giveUp);
+        }
+      }
+    }
     // After its manager has closed, a release opens a store of its own and closes it again.
     long closing = node.isRunning() || !world.plan.isRedlock() ? 0 : Network.CLOSING_GRACE;
     return world.calls.begin(node, name, method, node.config.timeout() + closing);

@@ -38,6 +38,7 @@ final class HandleCaller extends Caller {
 
   private void await(Call call, CompletableFuture<? extends LockHandle> result) {
     maybeGiveUp(
+        call,
         () -> {
           call.cancelled = true;
           result.cancel(false);

@@ -45,6 +45,13 @@ final class Incidents {
     }
   }
 
+  /** Some nodes are congested from their start, since one episode meets few calls. */
+  void nodeStarted(Node node) {
+    if (world.strikes(Fault.CONGESTION, dice, 3)) {
+      congest(node);
+    }
+  }
+
   private void start() {
     List<Node> running = world.nodes.stream().filter(Node::isRunning).toList();
     if (running.isEmpty() || !world.isBusy()) {

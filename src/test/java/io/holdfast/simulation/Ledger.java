@@ -3,7 +3,6 @@ package io.holdfast.simulation;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Request;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,11 +19,11 @@ final class Ledger {
   private final List<Tokens> tokens = new ArrayList<>();
 
   /** For each server and name, the holders after the last write. Some may have expired since. */
-  private final List<List<Lease>> holders;
+  private final Lease[][][] holders;
 
   Ledger(int servers) {
     this.servers = servers;
-    holders = new ArrayList<>(Collections.nCopies(servers * Plan.NAMES.size(), List.of()));
+    holders = new Lease[servers][Plan.NAMES.size()][0];
   }
 
   Lease lease(Node node, Request request) {
@@ -70,19 +69,20 @@ final class Ledger {
     return found;
   }
 
-  List<Lease> holders(int server, String name) {
+  Lease[] holders(int server, String name) {
     return holders(server, Plan.NAMES.indexOf(name));
   }
 
-  List<Lease> holders(int server, int name) {
-    return holders.get(server * Plan.NAMES.size() + name);
+  Lease[] holders(int server, int name) {
+    return holders[server][name];
   }
 
   void setHolders(int server, String name, List<Lease> present, long now) {
-    for (Lease lease : holders.set(server * Plan.NAMES.size() + Plan.NAMES.indexOf(name), present)) {
+    for (Lease lease : holders(server, name)) {
       if (!present.contains(lease)) {
         lease.store(server, Math.min(lease.expiryOn(server), now), now);
       }
     }
+    holders[server][Plan.NAMES.indexOf(name)] = present.toArray(new Lease[0]);
   }
 }

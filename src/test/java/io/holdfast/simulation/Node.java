@@ -136,6 +136,7 @@ final class Node {
 
   /** By when the manager has made good whatever the faults so far kept it from doing. */
   long recoveredAt() {
-    return disturbedUntil + RECOVERY;
+    // A majority store hears a server that was lagging only from the second heartbeat on.
+    return disturbedUntil + (config.redlock() ? 2 * RECOVERY : RECOVERY);
   }
 }

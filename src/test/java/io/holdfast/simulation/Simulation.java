@@ -67,6 +67,7 @@ final class Simulation {
   private void startNode() {
     Node node = new Node(world);
     world.nodes.add(node);
+    incidents.nodeStarted(node);
     boolean hasThread = world.dice.oneIn(2);
     for (int i = 1; i <= world.plan.callers(); i++) {
       String name = node.name + "." + i;

@@ -8,7 +8,6 @@ import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Store;
 import io.holdfast.simulation.Operation.Type;
 import java.util.Arrays;
-import java.util.List;
 
 /** Checks that the servers keep no holder that nobody has or wants. */
 final class StoreChecks {
@@ -33,8 +32,13 @@ final class StoreChecks {
     Arrays.fill(lastHeld, LONG_AGO);
   }
 
-  long lastHeld(String name) {
-    return lastHeld[Plan.NAMES.indexOf(name)];
+  /** Until when any of these names has had a holder. */
+  long lastHeld(int nameBits) {
+    long latest = LONG_AGO;
+    for (int name = 0; name < lastHeld.length; name++) {
+      latest = (nameBits & 1 << name) == 0 ? latest : Math.max(latest, lastHeld[name]);
+    }
+    return latest;
   }
 
   boolean wasForcedSince(long time) {
@@ -154,7 +158,8 @@ final class StoreChecks {
           if (lease.node == call.node) {
             want(lease, world.now());
             // The thread got no turn during the grace, so what it had is left to expire.
-            lease.mayLinger |= call.node.closed && lease.holder == null && call.wasDisturbed();
+            boolean unused = lease.holder == null || lease.holder.isReleased();
+ lease.mayLinger |= unused && call.node.closed && call.wasDisturbed();
           }
         }
       }
@@ -165,9 +170,7 @@ final class StoreChecks {
     long now = world.now();
     for (int server = 0; server < world.plan.servers(); server++) {
       for (int name = 0; name < lastHeld.length; name++) {
-        List<Lease> holders = world.ledger.holders(server, name);
-        for (int i = 0; i < holders.size(); i++) {
-          Lease lease = holders.get(i);
+        for (Lease lease : world.ledger.holders(server, name)) {
           long heldAt = Math.min(now, lease.expiryOn(server));
           lastHeld[name] = Math.max(lastHeld[name], heldAt);
           if (heldAt - lease.storedSince(server) > PROMPTLY) {
@@ -181,9 +184,10 @@ final class StoreChecks {
   private void requireWanted(Lease lease, int name, long heldAt) {
     Held held = lease.holder;
     boolean inUse = held != null && (held.isValid() || (held.lostToShutdown && !held.isReleased()));
-    // A Redlock server that hands over after the vote keeps a fixed lease for a waiter's session.
+    // A fixed lease that runs out is not released. A Redlock server that had only queued it, and
+    // hands the lock to it later, keeps it for a waiter's session.
     boolean lateHandOff =
-        held != null && held.isLost() && lease.term.fixed() && lease.handed && lease.heldUntil() < heldAt;
+        world.plan.isRedlock() && held != null && held.isLost() && lease.term.fixed() && lease.heldUntil() < heldAt;
     if (inUse || lease.mayLinger || lateHandOff) {
       return;
     }

@@ -34,7 +34,7 @@ record Wish(
     }
     boolean reads = kind == Kind.READ || (kind == Kind.MULTI && dice.oneIn(5));
     int exclusiveOrPermits = kind == Kind.SEMAPHORE ? plan.permits() : Request.EXCLUSIVE;
-    boolean fixed = plan.fixedLeases() && dice.oneIn(4);
+    boolean fixed = plan.fixedLeases() && dice.oneIn(kind == Kind.MULTI ? 2 : 4);
     boolean atLeast = plan.holdsAtLeast() && dice.oneIn(6);
     return new Wish(
         kind,
