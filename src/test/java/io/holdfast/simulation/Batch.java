@@ -92,7 +92,9 @@ final class Batch {
       violation.cause().printStackTrace(out);
     }
     out.println();
-    out.printf("Seed %s violates '%s' at %s ms: %s%n", currentSeed, violation.check(), violation.time() / Time.MILLI, violation.detail());
+    out.printf(
+        "Seed %s violates '%s' at %s ms: %s%n",
+        currentSeed, violation.check(), violation.time() / Time.MILLI, violation.detail());
     out.println("Replay: " + replayCommand(currentSeed));
   }
 }

@@ -86,7 +86,8 @@ final class CallChecks {
     long since = Math.max(call.node.recoveredAt(), call.stalledUntil());
     since = Math.max(since, world.store.lastHeld(call.nameBits));
     if (world.now() - since > LONGEST_IDLE) {
-      world.fail("a free lock is granted", "{} waits, though free since {} ms", call, since / MILLI);
+      world.fail(
+          "a free lock is granted", "{} waits, though free since {} ms", call, since / MILLI);
     }
   }
 

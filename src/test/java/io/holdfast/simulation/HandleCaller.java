@@ -17,7 +17,8 @@ final class HandleCaller extends Caller {
   void acquire(Wish wish) {
     if (wish.atLeast() > 0 || !wish.isTimed() || dice.oneIn(2)) {
       Call call = world.calls.beginAcquire(node, name, "enterAsync", wish);
-      await(call, manager.enterAsync(wish.options(), wish.names(), wish.isMulti(), wish.waitTime()));
+      await(
+          call, manager.enterAsync(wish.options(), wish.names(), wish.isMulti(), wish.waitTime()));
     } else if (dice.oneIn(3)) {
       acquireBlocking(fitToBlock(wish));
     } else {

@@ -76,8 +76,11 @@ final class HoldChecks {
     }
     long least = grantedAfter + wish.fixedLease() * 97 / 100 - SLACK;
     long most = world.now() + held.node.clock.timeFor(wish.fixedLease());
-    if (!wish.isRenewed() && held.isValid() && (held.validUntil < least || held.validUntil > most)) {
-      world.fail("a fixed lease counts from the grant", "{} ends at {} ms", held, held.validUntil / MILLI);
+    if (!wish.isRenewed()
+        && held.isValid()
+        && (held.validUntil < least || held.validUntil > most)) {
+      world.fail(
+          "a fixed lease counts from the grant", "{} ends at {} ms", held, held.validUntil / MILLI);
     }
   }
 
@@ -100,7 +103,8 @@ final class HoldChecks {
     held.validUntil = world.now() + held.node.clock.timeFor(remaining);
     NodeConfig config = held.node.config;
     if (held.wish.isRenewed()
-        && held.validUntil > held.receivedAt + held.node.clock.timeFor(config.maxHold() + config.lease())) {
+        && held.validUntil
+            > held.receivedAt + held.node.clock.timeFor(config.maxHold() + config.lease())) {
       world.fail("renewal stops at max-hold", "{} is still renewed", held);
     }
   }
@@ -216,7 +220,11 @@ final class HoldChecks {
     long since = Math.max(held.heldUntil(), held.node.disturbedUntil());
     long nextRenewal = since + held.node.clock.timeFor(config.lease() / 3) + SLACK;
     if (validAt > nextRenewal && held.wish.isRenewed() && !config.hasMaxHold()) {
-      world.fail("a removal is noticed by the next renewal", "{} is gone since {} ms", held, held.heldUntil() / MILLI);
+      world.fail(
+          "a removal is noticed by the next renewal",
+          "{} is gone since {} ms",
+          held,
+          held.heldUntil() / MILLI);
     }
   }
 
@@ -249,7 +257,9 @@ final class HoldChecks {
       if (held.isValid() && held.node.closed) {
         world.fail("no hold outlives its manager", "{} is still valid", held);
       }
-    } else if (held.isLost() && (held.lossCallbacks > 0 || !held.leftToTimer) && held.hold.isValid()) {
+    } else if (held.isLost()
+        && (held.lossCallbacks > 0 || !held.leftToTimer)
+        && held.hold.isValid()) {
       world.fail("a lost hold never comes back", "{} is valid again", held);
     }
   }

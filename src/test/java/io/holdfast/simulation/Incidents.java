@@ -75,7 +75,8 @@ final class Incidents {
   /** On the scale of a local pass, a timeout, a lease or a waiter's session. */
   private long duration() {
     Plan plan = world.plan;
-    return dice.nextLong(dice.oneOf(10 * MILLI, 2 * plan.timeout(), plan.lease(), 2 * plan.lease(), 6 * SECOND));
+    return dice.nextLong(
+        dice.oneOf(10 * MILLI, 2 * plan.timeout(), plan.lease(), 2 * plan.lease(), 6 * SECOND));
   }
 
   private void partition(Node node) {
@@ -84,7 +85,12 @@ final class Incidents {
     boolean fromAll = !world.plan.isRedlock() || dice.oneIn(3);
     for (Redis server : world.servers) {
       if (fromAll || dice.oneIn(2)) {
-        world.log(node.name, "is {} {} for {} ms", refuse ? "refused by" : "cut off from", server.name, time / MILLI);
+        world.log(
+            node.name,
+            "is {} {} for {} ms",
+            refuse ? "refused by" : "cut off from",
+            server.name,
+            time / MILLI);
         node.network.cut(server, world.now() + time, refuse);
       }
     }
@@ -120,7 +126,8 @@ final class Incidents {
   private void forceUnlock(Node node) {
     String name = dice.oneIn(5) ? Plan.SEMAPHORE : dice.oneOf(world.plan.lockNames());
     // It reads and then evicts, and may try each a second time.
-    Call call = world.calls.begin(node, node.name, "forceUnlock of " + name, 3 * node.config.timeout());
+    Call call =
+        world.calls.begin(node, node.name, "forceUnlock of " + name, 3 * node.config.timeout());
     try {
       boolean removed = world.parking.block(call, () -> node.manager.getLock(name).forceUnlock());
       world.log(node.name, "forceUnlock returns {}", removed);

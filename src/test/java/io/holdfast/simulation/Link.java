@@ -71,7 +71,8 @@ final class Link implements Server {
       long time = dice.between(node.config.lease() / 2, node.config.lease());
       world.events.after(dice.nextLong(10 * MICRO), null, () -> node.pause(time));
     }
-    return send(new Operation<>(Type.RENEW, name, lease, s -> s.renew(name, id, token, term, owner)));
+    return send(
+        new Operation<>(Type.RENEW, name, lease, s -> s.renew(name, id, token, term, owner)));
   }
 
   @Override
@@ -145,7 +146,8 @@ final class Link implements Server {
   /** A delay on the scale of a local pass, a timeout, a lease or a waiter's session. */
   long lateness(Dice chance) {
     NodeConfig config = node.config;
-    long most = chance.oneOf(10 * MILLI, config.timeout(), 3 * config.timeout(), 2 * config.lease());
+    long most =
+        chance.oneOf(10 * MILLI, config.timeout(), 3 * config.timeout(), 2 * config.lease());
     return chance.nextLong(most);
   }
 
@@ -245,7 +247,12 @@ final class Link implements Server {
 
     private void complete(T answer) {
       if (underWay.remove(this)) {
-        world.log(node.name, "gets {}'s reply to {} {}", server.name, operation.type(), operation.subject());
+        world.log(
+            node.name,
+            "gets {}'s reply to {} {}",
+            server.name,
+            operation.type(),
+            operation.subject());
         result.complete(answer);
       }
     }

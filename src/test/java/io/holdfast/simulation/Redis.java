@@ -70,7 +70,9 @@ final class Redis {
     T answer = Futures.resultOf(operation.body().apply(views.get(link)));
     world.log(
         name,
-        copy ? "runs again {} {} on {}, sent {} us ago: {}" : "runs {} {} on {}, sent {} us ago: {}",
+        copy
+            ? "runs again {} {} on {}, sent {} us ago: {}"
+            : "runs {} {} on {}, sent {} us ago: {}",
         operation.type(),
         operation.subject(),
         operation.name(),
@@ -109,7 +111,11 @@ final class Redis {
   void failOver(int lostWrites, long backAt) {
     downUntil = Math.max(downUntil, backAt);
     List<Write> lost = writes.subList(Math.max(0, writes.size() - lostWrites), writes.size());
-    world.log(name, "fails over, loses {} writes, and is back in {} ms", lost.size(), (backAt - world.now()) / MILLI);
+    world.log(
+        name,
+        "fails over, loses {} writes, and is back in {} ms",
+        lost.size(),
+        (backAt - world.now()) / MILLI);
     for (Write write : lost) {
       Lease lease = write.operation().lease();
       if (lease != null) {
@@ -127,7 +133,8 @@ final class Redis {
     replaying = null;
     for (String lock : Plan.NAMES) {
       // A lost write also takes with it the hand-offs that it made.
-      List<String> kept = table.inspect(lock).holdings().stream().map(Snapshot.Holding::id).toList();
+      List<String> kept =
+          table.inspect(lock).holdings().stream().map(Snapshot.Holding::id).toList();
       for (Lease lease : world.ledger.holders(index, lock)) {
         if (!kept.contains(lease.id)) {
           lease.breakPromise(index, world.now());

@@ -25,7 +25,8 @@ class SimulateTest {
     Batch batch = new Batch(out, false, world -> {});
 
     assertThat(batch.run(1, 500)).withFailMessage(() -> printed.toString(UTF_8)).isTrue();
-    assertThat(Stream.<Enum<?>[]>of(Kind.values(), Fault.values(), Seen.values()).flatMap(Stream::of))
+    assertThat(
+            Stream.<Enum<?>[]>of(Kind.values(), Fault.values(), Seen.values()).flatMap(Stream::of))
         .allSatisfy(what -> assertThat(batch.totals().of(what)).as(what.name()).isPositive());
   }
 
@@ -115,7 +116,8 @@ class SimulateTest {
         null,
         () -> {
           for (Redis server : world.servers) {
-            Plan.NAMES.forEach(name -> world.ledger.setHolders(server.index, name, List.of(), world.now()));
+            Plan.NAMES.forEach(
+                name -> world.ledger.setHolders(server.index, name, List.of(), world.now()));
           }
         });
   }

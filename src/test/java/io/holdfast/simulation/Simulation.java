@@ -39,14 +39,18 @@ final class Simulation {
     for (int i = 0; i < plan.servers(); i++) {
       world.servers.add(new Redis(world, i));
     }
-    phase("callers and faults start", () -> {
-      for (int i = 0; i < plan.nodes(); i++) {
-        startNode();
-      }
-    });
+    phase(
+        "callers and faults start",
+        () -> {
+          for (int i = 0; i < plan.nodes(); i++) {
+            startNode();
+          }
+        });
     phase("every lock is taken once more", this::takeEveryLock);
     phase("the managers close", this::closeManagers);
-    phase("the tombstones expire", () -> world.events.after(LONGEST_LEASE + SECOND, null, this::checkAtEnd));
+    phase(
+        "the tombstones expire",
+        () -> world.events.after(LONGEST_LEASE + SECOND, null, this::checkAtEnd));
     count();
     return world.violation();
   }
@@ -72,7 +76,9 @@ final class Simulation {
     for (int i = 1; i <= world.plan.callers(); i++) {
       String name = node.name + "." + i;
       Caller caller =
-          i == 1 && hasThread ? new ThreadCaller(world, node, name) : new HandleCaller(world, node, name);
+          i == 1 && hasThread
+              ? new ThreadCaller(world, node, name)
+              : new HandleCaller(world, node, name);
       caller.rest();
     }
   }
@@ -108,7 +114,8 @@ final class Simulation {
                 }
                 Held held = world.holds.received(call, handle, false, null);
                 world.holds.releasing(held);
-                Call close = world.calls.begin(node, node.name, "closeAsync", node.config.timeout());
+                Call close =
+                    world.calls.begin(node, node.name, "closeAsync", node.config.timeout());
                 Futures.whenDone(
                     handle.closeAsync(), (unused, lost) -> world.holds.released(held, close, lost));
               });

@@ -133,7 +133,8 @@ final class StoreChecks {
       return;
     }
     for (Lease lease : held.leases) {
-      boolean passed = held.wish.isExclusive() && call.start - lease.firstReceivedAt <= LONGEST_COHORT;
+      boolean passed =
+          held.wish.isExclusive() && call.start - lease.firstReceivedAt <= LONGEST_COHORT;
       if (lease.heldUntil() > world.now() && !passed && !lease.mayLinger) {
         world.fail("a release frees the lock", "{} returned, and {} still holds", call, lease.id);
       }
@@ -148,7 +149,8 @@ final class StoreChecks {
   }
 
   private boolean mayKeepGrants(Call call) {
-    return call.wish != null && (call.wish.isMulti() || call.stalledUntil() + PROMPTLY >= world.now());
+    return call.wish != null
+        && (call.wish.isMulti() || call.stalledUntil() + PROMPTLY >= world.now());
   }
 
   private void wantAll(Call call) {
@@ -159,7 +161,7 @@ final class StoreChecks {
             want(lease, world.now());
             // The thread got no turn during the grace, so what it had is left to expire.
             boolean unused = lease.holder == null || lease.holder.isReleased();
- lease.mayLinger |= unused && call.node.closed && call.wasDisturbed();
+            lease.mayLinger |= unused && call.node.closed && call.wasDisturbed();
           }
         }
       }
@@ -187,14 +189,20 @@ final class StoreChecks {
     // A fixed lease that runs out is not released. A Redlock server that had only queued it, and
     // hands the lock to it later, keeps it for a waiter's session.
     boolean lateHandOff =
-        world.plan.isRedlock() && held != null && held.isLost() && lease.term.fixed() && lease.heldUntil() < heldAt;
+        world.plan.isRedlock()
+            && held != null
+            && held.isLost()
+            && lease.term.fixed()
+            && lease.heldUntil() < heldAt;
     if (inUse || lease.mayLinger || lateHandOff) {
       return;
     }
     Node node = lease.node;
     long due = Math.max(lease.wantedUntil + PROMPTLY, node.recoveredAt());
     if (held != null && held.wish.atLeast() > 0) {
-      due = Math.max(due, Math.max(held.receivedAt, node.disturbedUntil()) + held.wish.atLeast() + MILLI);
+      due =
+          Math.max(
+              due, Math.max(held.receivedAt, node.disturbedUntil()) + held.wish.atLeast() + MILLI);
     }
     for (int server = 0; server < world.plan.servers(); server++) {
       due = Math.max(due, lease.storedSince(server) + PROMPTLY + (node.config.polls() ? POLL : 0));

@@ -36,7 +36,9 @@ final class ThreadCaller extends Caller {
   private void enter(Wish wish) {
     Call call = world.calls.beginAcquire(node, name, "enter", wish);
     Guard guard =
-        block(call, () -> manager.enter(wish.options(), wish.names(), wish.isMulti(), wish.waitTime()));
+        block(
+            call,
+            () -> manager.enter(wish.options(), wish.names(), wish.isMulti(), wish.waitTime()));
     if (guard == null) {
       rest();
       return;
@@ -68,7 +70,10 @@ final class ThreadCaller extends Caller {
               }
               return lock.currentHold();
             });
-    if (hold == null && downgradeOf != null && downgradeOf.isValid() && mustBeGranted(call, downgradeOf)) {
+    if (hold == null
+        && downgradeOf != null
+        && downgradeOf.isValid()
+        && mustBeGranted(call, downgradeOf)) {
       world.fail("a writer may downgrade", "{} failed", call);
     }
     return hold == null ? null : world.holds.received(call, hold, true, downgradeOf);

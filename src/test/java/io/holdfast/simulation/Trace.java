@@ -11,7 +11,7 @@ import java.util.Map;
  * be read, because that costs more than the run itself.
  */
 final class Trace {
-    private final List<String> lines = new ArrayList<>();
+  private final List<String> lines = new ArrayList<>();
   private final Map<String, String> aliases = new LinkedHashMap<>();
   private boolean readable;
   private long hash;
@@ -33,7 +33,8 @@ final class Trace {
   /** Adds a line that stays out of the hash, since it may hold a wall-clock time or thread name. */
   void note(long time, String who, String text, Object... values) {
     if (readable) {
-      lines.add(String.format(Locale.ROOT, "%12.3f ms  %-8s %s", time / 1e6, who, fill(text, values)));
+      lines.add(
+          String.format(Locale.ROOT, "%12.3f ms  %-8s %s", time / 1e6, who, fill(text, values)));
     }
   }
 

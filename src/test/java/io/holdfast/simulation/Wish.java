@@ -20,8 +20,7 @@ import java.util.List;
  * @param fixedLease zero for a renewed one
  * @param maxWait {@link Time#NEVER} for no limit
  */
-record Wish(
-    Kind kind, List<String> names, int limit, long fixedLease, long atLeast, long maxWait) {
+record Wish(Kind kind, List<String> names, int limit, long fixedLease, long atLeast, long maxWait) {
 
   static Wish random(Plan plan, Dice dice) {
     Kind kind = dice.oneOf(plan.kinds());
