@@ -72,7 +72,8 @@ final class HoldChecks {
     Wish wish = held.wish;
     long grantedAfter = held.call.wasDisturbed() ? held.call.start : world.now() - SLACK;
     if (wish.atLeast() > 0) {
-      held.takenUntil = grantedAfter + wish.atLeast();
+      // A server counts in whole milliseconds.
+      held.takenUntil = grantedAfter + wish.atLeast() - MILLI;
     }
     long least = grantedAfter + wish.fixedLease() * 97 / 100 - SLACK;
     long most = world.now() + held.node.clock.timeFor(wish.fixedLease());
