@@ -93,7 +93,12 @@ class ArchitectureTest {
         .isNotEmpty()
         .doesNotContain(Store.class.getName(), Server.class.getName())
         .noneMatch(name -> banned.stream().anyMatch(name::startsWith));
-    noClasses().that().resideInAPackage(STATE).should().callMethod(Math.class, "random").check(PRODUCT);
+    noClasses()
+        .that()
+        .resideInAPackage(STATE)
+        .should()
+        .callMethod(Math.class, "random")
+        .check(PRODUCT);
     noMethods()
         .that()
         .areDeclaredInClassesThat()

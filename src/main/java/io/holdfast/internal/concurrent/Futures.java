@@ -55,6 +55,9 @@ public final class Futures {
         });
   }
 
+  /** Marks a future whose outcome is of no use, such as a loss that has been reported already. */
+  public static void forget(CompletionStage<?> unused) {}
+
   /** For a future that nobody waits for, and that only a bug can fail. */
   public static void logFailure(CompletionStage<?> future) {
     whenDone(

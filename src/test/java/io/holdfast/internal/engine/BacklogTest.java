@@ -86,7 +86,8 @@ class BacklogTest {
   @Test
   void aCallThatNeverGetsItsTurnBlamesTheBacklogAndLeavesNothing() {
     server.delay(() -> 50);
-    List<CompletableFuture<Guard>> calls = many(25_000, n -> named(a, "n" + n, PLAIN, Duration.ZERO));
+    List<CompletableFuture<Guard>> calls =
+        many(25_000, n -> named(a, "n" + n, PLAIN, Duration.ZERO));
 
     rig.clock.pass(2_000);
 
@@ -99,7 +100,8 @@ class BacklogTest {
   @Test
   void waitersThatNeverGetTheirTurnInAnOutageStillGiveUpAfterOneLease() {
     server.freeze();
-    List<CompletableFuture<Guard>> waits = many(5_000, n -> named(b, "n" + n, PLAIN, Durations.FOREVER));
+    List<CompletableFuture<Guard>> waits =
+        many(5_000, n -> named(b, "n" + n, PLAIN, Durations.FOREVER));
 
     rig.clock.pass(2_900);
     assertThat(waits).noneMatch(CompletableFuture::isDone);

@@ -1,5 +1,7 @@
 package io.holdfast.internal.cdi.call;
 
+import static io.holdfast.internal.concurrent.Futures.whenDone;
+
 import io.holdfast.LockBusyException;
 import io.holdfast.internal.cdi.plan.Bindings;
 import io.holdfast.internal.cdi.plan.Plan;
@@ -81,8 +83,9 @@ final class AsyncMethod {
     void whenGranted(List<String> names) {
       CompletableFuture<Guard> grant =
           calls.manager.enterAsync(plan.options(), names, plan.multi(), plan.waitTime());
-      result.whenComplete((value, failure) -> grant.cancel(false));
-      grant.whenComplete(
+      whenDone(result, (value, failure) -> grant.cancel(false));
+      whenDone(
+          grant,
           (guard, failure) -> {
             if (failure == null) {
               resume(new Call(calls, plan, names, guard));

@@ -1,5 +1,6 @@
 package io.holdfast.internal.cdi.call;
 
+import static io.holdfast.internal.concurrent.Futures.whenDone;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -119,9 +120,10 @@ public final class Body {
           }
         };
     CompletableFuture<Boolean> turn = call.turns.request();
-    copy.whenComplete((value, failure) -> turn.complete(false));
-    turn.thenAccept(
-        granted -> {
+    whenDone(copy, (value, failure) -> turn.complete(false));
+    whenDone(
+        turn,
+        (granted, none) -> {
           if (!granted) {
             copy.completeExceptionally(givenUp(call.plan));
             return;
@@ -140,7 +142,7 @@ public final class Body {
   private static void awaitTurn(Call call) {
     CompletableFuture<Boolean> turn = call.turns.request();
     CountDownLatch decided = new CountDownLatch(1);
-    turn.thenRun(decided::countDown);
+    whenDone(turn, (granted, none) -> decided.countDown());
     boolean interrupted = false;
     try {
       decided.await(

@@ -1,5 +1,7 @@
 package io.holdfast.internal.cdi.call;
 
+import static io.holdfast.internal.concurrent.Futures.whenDone;
+
 import io.holdfast.Hold;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
@@ -208,9 +210,9 @@ public final class Call {
   private void keepUntil(CompletableFuture<@Nullable Void> bodyEnd) {
     List<Guard> kept = guards.stream().map(Guard::share).toList();
     calls.reentry.add(this);
-    bodyEnd
-        .thenCompose(ended -> JoinedHold.closeAllAsync(kept))
-        .whenComplete((done, lost) -> letOthersIn());
+    whenDone(
+        bodyEnd.thenCompose(ended -> JoinedHold.closeAllAsync(kept)),
+        (done, lost) -> letOthersIn());
   }
 
   private void letOthersIn() {
@@ -238,7 +240,7 @@ public final class Call {
     if (transactionHolds != null) {
       calls.reentry.add(this);
     }
-    releaseAfterBody().whenComplete((done, lostLater) -> calls.reentry.remove(this));
+    whenDone(releaseAfterBody(), (done, lostLater) -> calls.reentry.remove(this));
     return CompletableFuture.completedFuture(outcome(failure, lost));
   }
 

@@ -150,7 +150,7 @@ public final class Calls {
       return Futures.awaitInterruptibly(grant);
     } catch (InterruptedException e) {
       grant.cancel(false);
-      grant.thenAccept(Guard::closeAsync);
+      Futures.forget(grant.thenAccept(Guard::closeAsync));
       throw e;
     } catch (CompletionException e) {
       throw Calls.<RuntimeException>unchanged(Call.unwrap(e));

@@ -1,6 +1,7 @@
 package io.holdfast.internal.cdi.call;
 
 import io.holdfast.internal.cdi.plan.Plan;
+import io.holdfast.internal.concurrent.Futures;
 import jakarta.interceptor.InvocationContext;
 import java.lang.annotation.Annotation;
 import java.util.Arrays;
@@ -59,7 +60,7 @@ final class Fallbacks {
                 if (call.excludes(plan, names)
                     && repeats(invocation, failed)
                     && isInsideFaultTolerance()) {
-                  call.releaseAfterBody();
+                  Futures.forget(call.releaseAfterBody());
                 }
               });
     }

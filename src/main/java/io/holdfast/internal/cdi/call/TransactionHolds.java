@@ -118,7 +118,7 @@ final class TransactionHolds {
       byName.clear();
     }
     if (Vertx.onEventLoop()) {
-      JoinedHold.closeAllAsync(kept);
+      Futures.forget(JoinedHold.closeAllAsync(kept));
     } else if (kept.size() > 1) {
       // Side by side, so that an outage costs one timeout and not one each.
       Futures.await(JoinedHold.closeAllAsync(kept).exceptionally(lost -> null));

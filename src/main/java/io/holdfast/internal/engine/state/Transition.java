@@ -7,7 +7,8 @@ final class Transition {
   /** Returns the next state, or throws if it is not allowed. */
   static <S extends Enum<S>> S checked(S from, S to, boolean allowed) {
     if (!allowed) {
-      throw new IllegalStateException(from.getDeclaringClass() + " went from " + from + " to " + to);
+      throw new IllegalStateException(
+          from.getDeclaringClass() + " went from " + from + " to " + to);
     }
     return to;
   }
