@@ -140,14 +140,14 @@ class MultiLockTest {
   void membersAreRenewedWhileTheRestAreGathered(Rig rig) throws Exception {
     rig.useShortLease();
     LockHandle last = rig.there().getLock("b").acquire(LONG);
-    CompletableFuture<LockHandle> gathering = rig.here().getMultiLock("a", "b").acquireAsync(LONG);
+    CompletableFuture<LockHandle> acquiring = rig.here().getMultiLock("a", "b").acquireAsync(LONG);
     DistributedLock first = rig.there().getLock("a");
     eventually().until(first::isLocked);
 
     throughout(SHORT_LEASE.plusMillis(300), () -> assertThat(first.tryLock()).isFalse());
 
     last.close();
-    resultOf(gathering).close();
+    resultOf(acquiring).close();
   }
 
   @Across(kinds = MULTI)

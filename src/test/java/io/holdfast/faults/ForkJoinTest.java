@@ -1,5 +1,6 @@
 package io.holdfast.faults;
 
+import static io.holdfast.internal.concurrent.Futures.forget;
 import static io.holdfast.testing.Timing.LONG;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -96,17 +97,18 @@ class ForkJoinTest {
             overlapped.complete(overlap);
           };
       CompletableFuture<Object> first = new CompletableFuture<>();
-      ForkJoinPool.commonPool()
-          .submit(
-              () -> {
-                outer.lock();
-                inside.set(true);
-                CompletableFuture.runAsync(second);
-                call.make(locks);
-                inside.set(false);
-                outer.unlock();
-                return first.complete(null);
-              });
+      var unused =
+          ForkJoinPool.commonPool()
+              .submit(
+                  () -> {
+                    outer.lock();
+                    inside.set(true);
+                    forget(CompletableFuture.runAsync(second));
+                    call.make(locks);
+                    inside.set(false);
+                    outer.unlock();
+                    return first.complete(null);
+                  });
       // Polled, since waiting for a future would have this thread run the pool's tasks too.
       while (!first.isDone() || !overlapped.isDone()) {
         MILLISECONDS.sleep(5);

@@ -1,5 +1,6 @@
 package io.holdfast.faults;
 
+import static io.holdfast.internal.concurrent.Futures.forget;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -62,8 +63,8 @@ final class OtherNode {
         }
         case "queue" -> {
           DistributedLock lock = kind.of(LockManager.create(settings), name);
-          lock.acquireAsync(ofMinutes(1));
-          lock.acquireAsync(ofMinutes(1));
+          forget(lock.acquireAsync(ofMinutes(1)));
+          forget(lock.acquireAsync(ofMinutes(1)));
           System.out.println("asked");
         }
         case "check" -> System.out.println(handle.isValid() + " " + close(handle));

@@ -105,13 +105,13 @@ class SeveralLocksTest {
     rig.useShortLease();
     DistributedLock x = rig.there().getLock(rig.name());
     LockHandle y = rig.there().getLock(rig.name() + "+").acquire(LONG);
-    CompletableFuture<LockHandle> gathering = rig.lock().acquireAsync(LONG);
+    CompletableFuture<LockHandle> acquiring = rig.lock().acquireAsync(LONG);
     eventually().until(x::forceUnlock);
     rig.awaitWarning("was lost");
 
     y.close();
 
-    try (LockHandle handle = resultOf(gathering)) {
+    try (LockHandle handle = resultOf(acquiring)) {
       assertThat(handle.isValid()).isTrue();
       assertThat(x.tryLock()).isFalse();
     }

@@ -12,13 +12,14 @@ public final class BusyWorkers {
     int others = ForkJoinPool.getCommonPoolParallelism() - 1;
     CountDownLatch occupied = new CountDownLatch(others);
     for (int i = 0; i < others; i++) {
-      ForkJoinPool.commonPool()
-          .submit(
-              () -> {
-                occupied.countDown();
-                Thread.sleep(Long.MAX_VALUE);
-                return null;
-              });
+      var unused =
+          ForkJoinPool.commonPool()
+              .submit(
+                  () -> {
+                    occupied.countDown();
+                    Thread.sleep(Long.MAX_VALUE);
+                    return null;
+                  });
     }
     occupied.await();
   }

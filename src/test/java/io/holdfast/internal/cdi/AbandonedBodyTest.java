@@ -5,6 +5,7 @@ import static io.holdfast.internal.cdi.Steps.lose;
 import static io.holdfast.internal.cdi.Steps.onNewThread;
 import static io.holdfast.internal.cdi.Steps.result;
 import static io.holdfast.internal.cdi.Steps.until;
+import static io.holdfast.internal.concurrent.Futures.forget;
 import static java.lang.annotation.RetentionPolicy.RUNTIME;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -52,7 +53,7 @@ class AbandonedBodyTest {
   /** Leaves the body running on another thread. */
   private final Around abandon =
       proceed -> {
-        onNewThread(proceed);
+        forget(onNewThread(proceed));
         body.awaitRuns(1);
         return null;
       };
@@ -212,12 +213,13 @@ class AbandonedBodyTest {
   void theCallingThreadsNextCallWaitsForTheBody() {
     Thread caller = Thread.currentThread();
     service.transactional(abandon, body::block);
-    onNewThread(
-        () -> {
-          until(() -> caller.getState() != Thread.State.RUNNABLE);
-          body.end();
-          return null;
-        });
+    var unused =
+        onNewThread(
+            () -> {
+              until(() -> caller.getState() != Thread.State.RUNNABLE);
+              body.end();
+              return null;
+            });
 
     assertThat(service.patient(Callable::call, body::block)).isEqualTo("done");
     body.assertExclusive();
@@ -239,7 +241,7 @@ class AbandonedBodyTest {
       SlowBody slow = new SlowBody(own.locks());
       Around leave =
           proceed -> {
-            onNewThread(proceed);
+            forget(onNewThread(proceed));
             slow.awaitRuns(1);
             return null;
           };
@@ -291,6 +293,7 @@ class AbandonedBodyTest {
   }
 
   @Test
+  @SuppressWarnings("FutureReturnValueIgnored") // An interceptor returns its stage as an Object.
   void aTransactionCannotEnterAgainBesideTheBody() throws Exception {
     CompletableFuture<String> answer = new CompletableFuture<>();
     Around move =
@@ -316,6 +319,7 @@ class AbandonedBodyTest {
   }
 
   @Test
+  @SuppressWarnings("FutureReturnValueIgnored") // An interceptor returns its stage as an Object.
   void anInterceptorThatCancelsTheStageDoesNotEndTheBody() {
     Around cancel =
         proceed -> {

@@ -1,6 +1,7 @@
 package io.holdfast.internal.cdi;
 
 import static io.holdfast.internal.cdi.Steps.until;
+import static io.holdfast.internal.concurrent.Futures.forget;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.Locked;
@@ -54,7 +55,9 @@ class ForkJoinResultTest {
           () -> {
             inside.set(true);
             CompletableFuture<String> result = work.inner(end);
-            CompletableFuture.runAsync(() -> work.outer(() -> overlapped.complete(inside.get())));
+            forget(
+                CompletableFuture.runAsync(
+                    () -> work.outer(() -> overlapped.complete(inside.get()))));
             joiner.complete(Thread.currentThread());
             result.join();
             inside.set(false);

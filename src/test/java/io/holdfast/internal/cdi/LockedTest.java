@@ -6,6 +6,7 @@ import static io.holdfast.internal.cdi.Steps.lose;
 import static io.holdfast.internal.cdi.Steps.onNewThread;
 import static io.holdfast.internal.cdi.Steps.result;
 import static io.holdfast.internal.cdi.Steps.until;
+import static io.holdfast.internal.concurrent.Futures.forget;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -176,7 +177,7 @@ class LockedTest {
     LockHandle held = app.other().getLock("queue").acquire(ZERO);
     for (int i = 1; i <= 4; i++) {
       int place = i;
-      onNewThread(() -> jobs.fairly("queue", () -> order.add(place)));
+      forget(onNewThread(() -> jobs.fairly("queue", () -> order.add(place))));
       until(() -> app.waiters("queue") == place);
     }
     held.close();

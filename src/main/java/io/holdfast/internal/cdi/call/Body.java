@@ -24,7 +24,7 @@ public final class Body {
       "io.smallrye.faulttolerance.api.AsynchronousNonBlocking";
 
   /** A call that does not wait for its lock still lets a retry wait for the attempt before it. */
-  private static final long LEAST_PATIENCE = SECONDS.toNanos(10);
+  private static final long SHORTEST_WAIT = SECONDS.toNanos(10);
 
   private Body() {}
 
@@ -146,7 +146,7 @@ public final class Body {
     boolean interrupted = false;
     try {
       decided.await(
-          Math.max(NANOSECONDS.convert(call.plan.waitTime()), LEAST_PATIENCE), NANOSECONDS);
+          Math.max(NANOSECONDS.convert(call.plan.waitTime()), SHORTEST_WAIT), NANOSECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       interrupted = true;

@@ -98,7 +98,7 @@ public final class Call {
       return invocation.proceed();
     }
     Transactions transactions = call.calls.transactions;
-    call.transactionHolds = transactions.tie(call);
+    call.transactionHolds = transactions.enlist(call);
     call.encloses =
         call.transactionHolds != null
             && !Objects.equals(call.callersTransaction, transactions.key());

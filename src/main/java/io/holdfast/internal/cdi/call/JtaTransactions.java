@@ -73,7 +73,7 @@ final class JtaTransactions extends Transactions {
   }
 
   @Override
-  @Nullable TransactionHolds tie(Call call) {
+  @Nullable TransactionHolds enlist(Call call) {
     if (!active()) {
       return null;
     }

@@ -63,13 +63,13 @@ final class Reentry {
       return null;
     }
     long start = System.nanoTime();
-    long patience = NANOSECONDS.convert(plan.waitTime());
+    long maxWait = NANOSECONDS.convert(plan.waitTime());
     boolean waited = false;
     for (Map.Entry<Call, CountDownLatch> entry : unattended.entrySet()) {
       Call call = entry.getKey();
       if (call.belongsTo(Thread.currentThread(), transactionHolds) && call.excludes(plan, names)) {
         waited = true;
-        if (!entry.getValue().await(patience - (System.nanoTime() - start), NANOSECONDS)) {
+        if (!entry.getValue().await(maxWait - (System.nanoTime() - start), NANOSECONDS)) {
           throw busy(call, names, start);
         }
       }
@@ -80,7 +80,7 @@ final class Reentry {
       for (Call call = enclosing; call != null; call = call.outer) {
         if (!call.turnIsHere && call.excludes(plan, names) && call.hold.isValid()) {
           waited = true;
-          if (!call.turns.borrow(patience - (System.nanoTime() - start))) {
+          if (!call.turns.borrow(maxWait - (System.nanoTime() - start))) {
             throw busy(call, names, start);
           }
           lenders.add(call);

@@ -27,7 +27,7 @@ class Transactions {
   }
 
   /** Has the transaction keep the call's hold; null if no commit is left that would check it. */
-  @Nullable TransactionHolds tie(Call call) {
+  @Nullable TransactionHolds enlist(Call call) {
     return null;
   }
 }
