@@ -143,7 +143,7 @@ public final class Failures {
         return true;
       }
     }
-    return message(failure).contains("Received fatal urgent")
+    return message(failure).contains("Received fatal alert")
         || message(failure).contains("unrecognized SSL message");
   }
 
