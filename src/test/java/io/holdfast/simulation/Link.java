@@ -12,7 +12,6 @@ import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
-import io.holdfast.simulation.Operation.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,8 +23,8 @@ import java.util.concurrent.CompletableFuture;
  * <p>A link has its own dice, and traces nothing while sending. The order in which a majority store
  * goes through its servers therefore makes no difference to the run.
  */
+@SuppressWarnings("StaticAssignmentOfThrowable") // Filling in stack traces is slow.
 final class Link implements Server {
-  // Shared, because filling in stack traces is slow.
   private static final StoreException NO_ANSWER = failure(StoreException.Kind.UNKNOWN);
   private static final StoreException NO_CONNECTION = failure(StoreException.Kind.NOT_RUN);
   private static final StoreException NO_REPLICA = failure(StoreException.Kind.UNCONFIRMED);
@@ -58,7 +57,8 @@ final class Link implements Server {
   @Override
   public CompletableFuture<Answer> acquire(Request request, Io io) {
     Lease lease = world.ledger.lease(node, request);
-    return send(new Operation<>(Type.ACQUIRE, lease.name, lease, s -> s.acquire(request, io)));
+    return send(
+        new Operation<>(Operation.Type.ACQUIRE, lease.name, lease, s -> s.acquire(request, io)));
   }
 
   @Override
@@ -72,14 +72,16 @@ final class Link implements Server {
       world.events.after(dice.nextLong(10 * MICRO), null, () -> node.pause(time));
     }
     return send(
-        new Operation<>(Type.RENEW, name, lease, s -> s.renew(name, id, token, term, owner)));
+        new Operation<>(
+            Operation.Type.RENEW, name, lease, s -> s.renew(name, id, token, term, owner)));
   }
 
   @Override
   public CompletableFuture<Boolean> release(Release release, Io io) {
     Lease lease = world.ledger.lease(release.id());
     lease.releaseFirstSent = Math.min(lease.releaseFirstSent, world.now());
-    return send(new Operation<>(Type.RELEASE, lease.name, lease, s -> s.release(release, io)));
+    return send(
+        new Operation<>(Operation.Type.RELEASE, lease.name, lease, s -> s.release(release, io)));
   }
 
   @Override
@@ -87,19 +89,20 @@ final class Link implements Server {
     Lease lease = world.ledger.lease(id);
     world.ledger.noteTokens(lease, agreed, agreed);
     return send(
-        new Operation<>(Type.ADOPT_TOKEN, name, lease, s -> s.adoptToken(name, id, token, agreed)));
+        new Operation<>(
+            Operation.Type.ADOPT_TOKEN, name, lease, s -> s.adoptToken(name, id, token, agreed)));
   }
 
   @Override
   public CompletableFuture<Snapshot> inspect(String name) {
-    return send(new Operation<>(Type.READ, name, null, s -> s.inspect(name)));
+    return send(new Operation<>(Operation.Type.READ, name, null, s -> s.inspect(name)));
   }
 
   @Override
   public CompletableFuture<Boolean> evict(String name, List<String> ids) {
     return send(
         new Operation<>(
-            Type.EVICT,
+            Operation.Type.EVICT,
             name,
             null,
             s -> {
@@ -110,12 +113,13 @@ final class Link implements Server {
 
   @Override
   public CompletableFuture<List<Snapshot>> list(String namePrefix, int limit) {
-    return send(new Operation<>(Type.READ, namePrefix, null, s -> s.list(namePrefix, limit)));
+    return send(
+        new Operation<>(Operation.Type.READ, namePrefix, null, s -> s.list(namePrefix, limit)));
   }
 
   @Override
   public CompletableFuture<Void> ping() {
-    return send(new Operation<>(Type.READ, "", null, Server::ping));
+    return send(new Operation<>(Operation.Type.READ, "", null, Server::ping));
   }
 
   @Override
@@ -235,8 +239,9 @@ final class Link implements Server {
     }
 
     private boolean needsReplicas() {
-      Type type = operation.type();
-      return !world.plan.isRedlock() && (type == Type.ACQUIRE || type == Type.RENEW);
+      Operation.Type type = operation.type();
+      return !world.plan.isRedlock()
+          && (type == Operation.Type.ACQUIRE || type == Operation.Type.RENEW);
     }
 
     private void arriveAgain() {

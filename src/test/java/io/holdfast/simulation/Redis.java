@@ -8,7 +8,6 @@ import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.memory.BareTable;
-import io.holdfast.simulation.Operation.Type;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -78,7 +77,7 @@ final class Redis {
         operation.name(),
         (world.now() - sent) / MICRO,
         describe(answer));
-    if (operation.type() != Type.READ) {
+    if (operation.type() != Operation.Type.READ) {
       writes.add(new Write(world.now(), link, operation));
       if (answer instanceof Answer.Granted grant) {
         world.ledger.granted(lease, grant);

@@ -6,7 +6,6 @@ import static io.holdfast.simulation.Time.NEVER;
 
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Store;
-import io.holdfast.simulation.Operation.Type;
 import java.util.Arrays;
 
 /** Checks that the servers keep no holder that nobody has or wants. */
@@ -86,7 +85,7 @@ final class StoreChecks {
   /** A client has given up on a request. A release is retried only until the lease ends. */
   void failed(Operation<?> operation) {
     Lease lease = operation.lease();
-    if (operation.type() == Type.RELEASE) {
+    if (operation.type() == Operation.Type.RELEASE) {
       long retried = world.now() - lease.releaseFirstSent;
       lease.mayLinger |= retried >= lease.node.clock.timeFor(lease.term.leaseMillis() * MILLI);
     }
