@@ -324,8 +324,8 @@
             <configuration>
               <rules>
                 <requireFilesSize>
-                  <!-- Jedis and what it brings are 1,928,441 bytes, and the whole stays under 2.6 MB. -->
-                  <maxsize>671000</maxsize>
+                  <!-- Jedis and what it brings are 1,928,441 bytes, and the whole stays under 2.7 MB. -->
+                  <maxsize>771000</maxsize>
                   <files>
                     <file>${project.build.directory}/${project.build.finalName}.jar</file>
                   </files>

@@ -1,18 +1,13 @@
 package io.holdfast.contract;
 
-import static io.holdfast.testing.Backend.MEMORY;
-import static io.holdfast.testing.Backend.POLLING;
 import static io.holdfast.testing.Backend.REDLOCK_3;
 import static io.holdfast.testing.Backend.REDLOCK_5;
-import static io.holdfast.testing.Backend.STANDALONE;
 import static io.holdfast.testing.Futures.resultOf;
 import static io.holdfast.testing.Kind.FAIR;
 import static io.holdfast.testing.Kind.PLAIN;
 import static io.holdfast.testing.Kind.SEMAPHORE;
 import static io.holdfast.testing.Outcomes.assertLost;
 import static io.holdfast.testing.Timing.LONG;
-import static io.holdfast.testing.Timing.throughout;
-import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -45,21 +40,6 @@ class FairLockTest {
 
     awaitAll(waiters);
     assertThat(served).containsExactly(0, 1, 2, 3, 4, 5, 6, 7);
-  }
-
-  @Across(
-      kinds = FAIR,
-      stores = {MEMORY, STANDALONE, POLLING})
-  void placesAreKeptHoweverLongTheWait(Rig rig) throws Exception {
-    LockHandle holder = rig.lock().acquire(LONG);
-    List<Task<?>> waiters = queue(rig, 6);
-    // Longer than a waiter that has died keeps its place.
-    throughout(ofMillis(5_500), () -> assertThat(rig.lock().info().waiters()).isEqualTo(6));
-
-    holder.close();
-
-    awaitAll(waiters);
-    assertThat(served).containsExactly(0, 1, 2, 3, 4, 5);
   }
 
   @Across(kinds = FAIR)

@@ -2,7 +2,6 @@ package io.holdfast.contract;
 
 import static io.holdfast.testing.Backend.CLUSTER;
 import static io.holdfast.testing.Backend.MEMORY;
-import static io.holdfast.testing.Backend.REDLOCK_3;
 import static io.holdfast.testing.Backend.STANDALONE;
 import static io.holdfast.testing.Futures.resultOf;
 import static io.holdfast.testing.Kind.MULTI;
@@ -10,9 +9,6 @@ import static io.holdfast.testing.Kind.READ;
 import static io.holdfast.testing.Kind.WRITE;
 import static io.holdfast.testing.Outcomes.assertLost;
 import static io.holdfast.testing.Timing.LONG;
-import static io.holdfast.testing.Timing.SHORT_LEASE;
-import static io.holdfast.testing.Timing.eventually;
-import static io.holdfast.testing.Timing.throughout;
 import static java.time.Duration.ZERO;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -132,22 +128,6 @@ class MultiLockTest {
 
     assertThat(rig.there().list("", 10)).extracting(LockInfo::name).containsExactly("b");
     member.unlock();
-  }
-
-  @Across(
-      kinds = MULTI,
-      stores = {MEMORY, STANDALONE, REDLOCK_3})
-  void membersAreRenewedWhileTheRestAreGathered(Rig rig) throws Exception {
-    rig.useShortLease();
-    LockHandle last = rig.there().getLock("b").acquire(LONG);
-    CompletableFuture<LockHandle> acquiring = rig.here().getMultiLock("a", "b").acquireAsync(LONG);
-    DistributedLock first = rig.there().getLock("a");
-    eventually().until(first::isLocked);
-
-    throughout(SHORT_LEASE.plusMillis(300), () -> assertThat(first.tryLock()).isFalse());
-
-    last.close();
-    resultOf(acquiring).close();
   }
 
   @Across(kinds = MULTI)

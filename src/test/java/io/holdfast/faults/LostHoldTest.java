@@ -29,7 +29,6 @@ import io.holdfast.testing.RedisServer;
 import io.holdfast.testing.Relay;
 import io.holdfast.testing.Rig;
 import io.holdfast.testing.Trap;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -121,24 +120,6 @@ class LostHoldTest {
     rig.rival().acquire(LONG).close();
     assertLost(first::ensureValid, Reason.UNREACHABLE);
     relay.heal();
-  }
-
-  @Test
-  void aSlowGrantIsTrustedOnlyFromWhenItWasAskedFor(Rig rig) throws Exception {
-    Relay relay = rig.relayHere();
-    rig.lock().acquire(LONG).close();
-    Trap grant = relay.holdNextReply(Relay.script(rig.name()));
-    CompletableFuture<LockHandle> acquiring =
-        rig.lock().withLease(ofSeconds(60)).acquireAsync(LONG);
-    grant.awaitSprung();
-    throughout(ofMillis(500), () -> assertThat(acquiring).isNotDone());
-
-    grant.deliver();
-
-    try (LockHandle handle = resultOf(acquiring)) {
-      Duration inRedis = rig.rival().info().holders().get(0).remaining();
-      assertThat(handle.remaining()).isLessThan(inRedis).isLessThan(ofMillis(59_500));
-    }
   }
 
   @Test

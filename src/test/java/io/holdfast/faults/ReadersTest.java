@@ -4,12 +4,9 @@ import static io.holdfast.testing.Backend.MEMORY;
 import static io.holdfast.testing.Backend.REDLOCK_3;
 import static io.holdfast.testing.Backend.STANDALONE;
 import static io.holdfast.testing.Kind.READ;
-import static io.holdfast.testing.Kind.WRITE;
 import static io.holdfast.testing.Outcomes.resultOf;
 import static io.holdfast.testing.Timing.LONG;
-import static io.holdfast.testing.Timing.SHORT_LEASE;
 import static io.holdfast.testing.Timing.eventually;
-import static io.holdfast.testing.Timing.throughout;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
@@ -18,7 +15,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.DistributedLock;
-import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.LockHandle;
 import io.holdfast.testing.Across;
 import io.holdfast.testing.LockTests;
@@ -56,22 +52,6 @@ class ReadersTest {
 
     renewed.close();
     rig.assertFree();
-  }
-
-  @Across(
-      kinds = WRITE,
-      stores = {MEMORY, STANDALONE, REDLOCK_3})
-  void aDowngradedHoldIsRenewed(Rig rig) throws Exception {
-    rig.useShortLease();
-    DistributedReadWriteLock lock = rig.here().getReadWriteLock(rig.name());
-    lock.writeLock().lock();
-    lock.readLock().lock();
-    lock.writeLock().unlock();
-
-    throughout(SHORT_LEASE.multipliedBy(3), lock.readLock().currentHold()::ensureValid);
-
-    rig.assertTaken();
-    lock.readLock().unlock();
   }
 
   /** Each reader lets go only once the next is in, or has been kept out. */

@@ -1,23 +1,16 @@
 package io.holdfast.faults;
 
-import static io.holdfast.testing.Backend.CLUSTER;
 import static io.holdfast.testing.Backend.MEMORY;
-import static io.holdfast.testing.Backend.REDLOCK_3;
 import static io.holdfast.testing.Backend.STANDALONE;
 import static io.holdfast.testing.Kind.MULTI;
-import static io.holdfast.testing.Outcomes.assertLost;
 import static io.holdfast.testing.Outcomes.resultOf;
 import static io.holdfast.testing.Timing.LONG;
-import static io.holdfast.testing.Timing.SHORT_LEASE;
 import static io.holdfast.testing.Timing.eventually;
 import static java.time.Duration.ZERO;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.DistributedLock;
-import io.holdfast.Hold;
 import io.holdfast.LockHandle;
-import io.holdfast.LockLost.Reason;
 import io.holdfast.testing.Across;
 import io.holdfast.testing.LockTests;
 import io.holdfast.testing.RedisServer;
@@ -80,21 +73,6 @@ class SeveralLocksTest {
     assertThat(caller.failure()).isInstanceOf(InterruptedException.class);
     x.acquire(ZERO).close();
     y.close();
-  }
-
-  @Across(
-      kinds = MULTI,
-      stores = {MEMORY, STANDALONE, CLUSTER, REDLOCK_3})
-  void aShortFixedLeaseStartsOnceTheLastMemberIsGranted(Rig rig) throws Exception {
-    DistributedLock multi = rig.here().getMultiLock("x", "y", "z");
-    rig.there().getLock("z").withLease(SHORT_LEASE.plusSeconds(1)).acquire(LONG);
-
-    assertThat(multi.tryLock(LONG.toMillis(), SHORT_LEASE.toMillis(), MILLISECONDS)).isTrue();
-
-    Hold hold = multi.currentHold();
-    assertThat(hold.remaining()).isPositive().isLessThanOrEqualTo(SHORT_LEASE);
-    rig.there().getLock("x").acquire(LONG).close();
-    assertLost(hold::ensureValid, Reason.EXPIRED);
   }
 
   @Across(

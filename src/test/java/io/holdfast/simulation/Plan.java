@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What one run is made of. Each run leaves out many faults and kinds, since a run with all of them
@@ -18,6 +20,7 @@ import java.util.Set;
  * @param calls how many acquisitions they start in all
  * @param lockNames the names of all locks but the semaphore
  * @param hurried whether nearly all holds and rests are shorter than a millisecond
+ * @param largeMultiLocks whether multi-locks have enough members to try some of them at once
  * @param lease {@code holdfast.lease} on most nodes
  * @param latency the longest way to or from a server; zero answers on the caller's thread
  * @param rarity a fault of the network strikes one request in so many
@@ -34,27 +37,35 @@ record Plan(
     boolean fixedLeases,
     boolean holdsAtLeast,
     boolean hurried,
+    boolean largeMultiLocks,
     long lease,
     long timeout,
     long latency,
     int rarity) {
   static final String SEMAPHORE = "s";
-  static final List<String> NAMES = List.of("a", "b", "c", SEMAPHORE);
+
+  /** These sort first, so a multi-lock has had a run of free members when it gets to the others. */
+  static final List<String> FILLERS = IntStream.range(10, 26).mapToObj(n -> "A" + n).toList();
+
+  static final List<String> NAMES =
+      Stream.concat(Stream.of("a", "b", "c", SEMAPHORE), FILLERS.stream()).toList();
 
   static Plan random(Dice dice) {
     int servers = dice.oneIn(5) ? (int) dice.oneOf(3, 3, 3, 5) : 1;
+    boolean large = servers == 1 && dice.oneIn(20);
     return new Plan(
         dice.oneIn(6) ? EnumSet.noneOf(Fault.class) : someFaults(dice),
         someKinds(dice, servers > 1),
         servers,
         (int) dice.between(2, 3),
         (int) dice.between(1, 4),
-        (int) (servers > 1 ? dice.between(10, 30) : dice.between(30, 100)),
-        NAMES.subList(0, (int) dice.oneOf(1, 2, 2, 3)),
+        (int) (servers > 1 || large ? dice.between(10, 30) : dice.between(30, 100)),
+        NAMES.subList(0, large ? 3 : (int) dice.oneOf(1, 2, 2, 3)),
         (int) dice.between(2, 3),
         dice.oneIn(2),
         dice.oneIn(3),
         dice.oneIn(3),
+        large,
         anyLease(dice),
         dice.oneOf(100 * MILLI, 400 * MILLI, 2 * SECOND),
         dice.oneOf(0, 100 * MICRO, 100 * MICRO, 300 * MICRO, 300 * MICRO, MILLI),
@@ -91,6 +102,11 @@ record Plan(
       kinds.add(Kind.PLAIN);
     }
     return kinds;
+  }
+
+  /** The names that this run uses. */
+  List<String> names() {
+    return largeMultiLocks ? NAMES : NAMES.subList(0, NAMES.size() - FILLERS.size());
   }
 
   boolean has(Fault fault) {

@@ -130,7 +130,7 @@ final class Redis {
       Futures.resultOf(write.operation().body().apply(views.get(write.link())));
     }
     replaying = null;
-    for (String lock : Plan.NAMES) {
+    for (String lock : world.plan.names()) {
       // A lost write also takes with it the hand-offs that it made.
       List<String> kept =
           table.inspect(lock).holdings().stream().map(Snapshot.Holding::id).toList();
@@ -162,7 +162,7 @@ final class Redis {
 
   /** Whether no key is left, not even a tombstone. */
   boolean isEmpty() {
-    Plan.NAMES.forEach(table::inspect);
+    world.plan.names().forEach(table::inspect);
     return table.isEmpty();
   }
 }

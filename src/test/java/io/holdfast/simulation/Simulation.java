@@ -146,7 +146,7 @@ final class Simulation {
     }
     for (Redis server : world.servers) {
       if (!server.isEmpty()) {
-        List<Snapshot> locks = Plan.NAMES.stream().map(server::inspect).toList();
+        List<Snapshot> locks = world.plan.names().stream().map(server::inspect).toList();
         world.fail("nothing is left in the store", "{} has {}", server.name, locks);
       }
     }

@@ -22,12 +22,13 @@ final class StoreChecks {
   private final World world;
 
   /** For each name, until when any server has had a holder. */
-  private final long[] lastHeld = new long[Plan.NAMES.size()];
+  private final long[] lastHeld;
 
   private long forcedAt = LONG_AGO;
 
   StoreChecks(World world) {
     this.world = world;
+    lastHeld = new long[world.plan.names().size()];
     Arrays.fill(lastHeld, LONG_AGO);
   }
 
@@ -65,11 +66,11 @@ final class StoreChecks {
   private void acquired(Lease lease, Object answer, boolean copy) {
     NodeConfig config = lease.node.config;
     long tombstone = Math.max(config.lease(), 2 * config.timeout());
-    if (world.plan.isRedlock()) {
-      // All that a majority store gives an acquire that only a minority left unanswered.
+    if (world.plan.isRedlock() && lease.term.fixed()) {
+      // A majority store does not know holdfast.lease, except from a request that is renewed.
       tombstone = Math.min(tombstone, config.timeout() + Store.SESSION_MILLIS * MILLI);
     }
-    // A manager cannot know of a copy, and bars an id for only so long.
+    // A manager cannot know of a copy, and a tombstone lasts only so long.
     lease.mayLinger |= copy || world.now() > lease.releasedAt + tombstone;
     if (lease.releasedAt == NEVER || lease.mayLinger) {
       return;
@@ -92,6 +93,7 @@ final class StoreChecks {
   }
 
   void received(Held held) {
+    world.totals.add(Seen.LARGE_MULTI_LOCK, held.leases.length > Plan.FILLERS.size() ? 1 : 0);
     for (Lease lease : held.leases) {
       Held before = lease.holder;
       lease.holder = held;
@@ -140,7 +142,7 @@ final class StoreChecks {
     }
   }
 
-  /** A call that was gathering members, or whose thread could not run, had reason to keep them. */
+  /** A call that was taking members, or whose thread could not run, had reason to keep them. */
   void ended(Call call) {
     if (mayKeepGrants(call)) {
       wantAll(call);
@@ -158,9 +160,6 @@ final class StoreChecks {
         for (Lease lease : world.ledger.holders(server, name)) {
           if (lease.node == call.node) {
             want(lease, world.now());
-            // The thread got no turn during the grace, so what it had is left to expire.
-            boolean unused = lease.holder == null || lease.holder.isReleased();
-            lease.mayLinger |= unused && call.node.closed && call.wasDisturbed();
           }
         }
       }

@@ -31,6 +31,9 @@ record Wish(Kind kind, List<String> names, int limit, long fixedLease, long atLe
         names.add(other);
       }
     }
+    if (kind == Kind.MULTI && plan.largeMultiLocks()) {
+      names.addAll(Plan.FILLERS);
+    }
     boolean reads = kind == Kind.READ || (kind == Kind.MULTI && dice.oneIn(5));
     int exclusiveOrPermits = kind == Kind.SEMAPHORE ? plan.permits() : Request.EXCLUSIVE;
     boolean fixed = plan.fixedLeases() && dice.oneIn(kind == Kind.MULTI ? 2 : 4);

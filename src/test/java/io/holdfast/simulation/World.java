@@ -18,7 +18,7 @@ final class World implements Events.Watcher {
   final CallChecks calls = new CallChecks(this);
   final HoldChecks holds = new HoldChecks(this);
   final ExclusionChecks exclusion = new ExclusionChecks(this);
-  final StoreChecks store = new StoreChecks(this);
+  final StoreChecks store;
   final List<Redis> servers = new ArrayList<>();
 
   /** Those that have crashed or closed too. */
@@ -33,6 +33,7 @@ final class World implements Events.Watcher {
     this.totals = totals;
     dice = new Dice(seed);
     plan = Plan.random(dice);
+    store = new StoreChecks(this);
     ledger = new Ledger(plan.servers());
     callsLeft = plan.calls();
   }

@@ -8,13 +8,13 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 
 /**
- * The executor of one blocking call: the calling thread itself, which runs that call's steps while
+ * The executor of one blocking call: the calling thread itself, which runs that call's tasks while
  * it waits for the result, and nobody else's. So blocking and asynchronous calls can share all
  * code.
  */
 public final class CallerThread implements Executor {
   private final Thread thread = Thread.currentThread();
-  private final Queue<Runnable> steps = new ConcurrentLinkedQueue<>();
+  private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final LongConsumer park;
 
   CallerThread(LongConsumer park) {
@@ -22,14 +22,14 @@ public final class CallerThread implements Executor {
   }
 
   @Override
-  public void execute(Runnable step) {
-    steps.add(step);
+  public void execute(Runnable task) {
+    tasks.add(task);
     if (thread != Thread.currentThread()) {
       LockSupport.unpark(thread);
     }
   }
 
-  /** Waits for a result that one of the steps completes. Keeps the interrupt flag. */
+  /** Waits for a result that one of the tasks completes. Keeps the interrupt flag. */
   public void runUntilDone(CompletableFuture<?> result, Runnable onInterrupt) {
     boolean interrupted = false;
     while (!result.isDone()) {
@@ -37,9 +37,9 @@ public final class CallerThread implements Executor {
         interrupted = true;
         onInterrupt.run();
       }
-      Runnable step = steps.poll();
-      if (step != null) {
-        step.run();
+      Runnable task = tasks.poll();
+      if (task != null) {
+        task.run();
       } else {
         park.accept(Timers.NEVER);
       }

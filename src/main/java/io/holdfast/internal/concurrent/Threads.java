@@ -94,7 +94,7 @@ public final class Threads {
     return HexFormat.of().formatHex(bytes);
   }
 
-  /** For the calling thread to wait on, while it runs the steps of its own call. */
+  /** For the calling thread to wait on, while it runs the tasks of its own call. */
   public CallerThread callerThread() {
     return new CallerThread(parker);
   }

@@ -7,12 +7,12 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.hold.AbstractHold;
+import io.holdfast.internal.engine.hold.EntryKind;
 import io.holdfast.internal.engine.hold.HoldEntry;
 import io.holdfast.internal.engine.hold.Lockable;
 import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.engine.hold.MultiHold;
 import io.holdfast.internal.engine.hold.MultiLock;
-import io.holdfast.internal.engine.hold.Ownership;
 import io.holdfast.internal.engine.hold.SingleLock;
 import io.holdfast.internal.engine.hold.ThreadHolds;
 import io.holdfast.internal.engine.runtime.Reports;
@@ -70,7 +70,7 @@ record DefaultLock(Lockable lockable) implements DistributedLock {
 
   @Override
   public void lockInterruptibly() throws InterruptedException {
-    Locking.await(lockable, true, Ownership.LOCK_CALL, Timing.NEVER, true);
+    Locking.await(lockable, true, EntryKind.LOCK_CALL, Timing.NEVER, true);
   }
 
   @Override
@@ -87,7 +87,7 @@ record DefaultLock(Lockable lockable) implements DistributedLock {
   public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
     try {
       Locking.await(
-          lockable, true, Ownership.LOCK_CALL, maxWait(Duration.ofNanos(unit.toNanos(time))), true);
+          lockable, true, EntryKind.LOCK_CALL, maxWait(Duration.ofNanos(unit.toNanos(time))), true);
       return true;
     } catch (LockBusyException busy) {
       return false;
@@ -101,7 +101,7 @@ record DefaultLock(Lockable lockable) implements DistributedLock {
 
   private AbstractHold lockThroughInterrupts(long maxWait) {
     try {
-      return Locking.await(lockable, true, Ownership.LOCK_CALL, maxWait, false);
+      return Locking.await(lockable, true, EntryKind.LOCK_CALL, maxWait, false);
     } catch (InterruptedException e) {
       throw new AssertionError("An uninterruptible wait was interrupted", e);
     }
@@ -146,7 +146,7 @@ record DefaultLock(Lockable lockable) implements DistributedLock {
 
   @Override
   public LockHandle acquire(Duration wait) throws InterruptedException {
-    return new HoldEntry(Locking.await(lockable, false, Ownership.HANDLE, maxWait(wait), true));
+    return new HoldEntry(Locking.await(lockable, false, EntryKind.CLOSEABLE, maxWait(wait), true));
   }
 
   @Override

@@ -8,12 +8,12 @@ import io.holdfast.LockManager;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.config.Topology;
+import io.holdfast.internal.engine.hold.EntryKind;
 import io.holdfast.internal.engine.hold.Guard;
 import io.holdfast.internal.engine.hold.HoldEntry;
 import io.holdfast.internal.engine.hold.Lockable;
 import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.engine.hold.MultiLock;
-import io.holdfast.internal.engine.hold.Ownership;
 import io.holdfast.internal.engine.hold.SingleLock;
 import io.holdfast.internal.engine.hold.ThreadHolds;
 import io.holdfast.internal.engine.runtime.Engine;
@@ -127,7 +127,11 @@ public final class DefaultLockManager implements LockManager {
       throws InterruptedException {
     return new HoldEntry(
         Locking.await(
-            lockable(options, names, multi), true, Ownership.HANDLE, Timing.nanos(wait), true));
+            lockable(options, names, multi),
+            /* threadOwned= */ true,
+            EntryKind.CLOSEABLE,
+            Timing.nanos(wait),
+            /* interruptible= */ true));
   }
 
   /** Takes a lock for an asynchronous call. Cancelling the result ends the wait. */

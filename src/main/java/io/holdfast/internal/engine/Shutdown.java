@@ -29,7 +29,7 @@ final class Shutdown {
     withinGrace(
         () ->
             engine.holders().stream()
-                .noneMatch(call -> call.holder().belongsToCall() && !cannotFinish(call)));
+                .noneMatch(call -> call.listener().belongsToCall() && !cannotFinish(call)));
   }
 
   void close() {
@@ -67,6 +67,6 @@ final class Shutdown {
 
   /** Waiting for such a hold would be in vain: its owner is dead, or is the one who waits. */
   private static boolean cannotFinish(Acquisition call) {
-    return call.holder().isOrphaned() || call.holder().isCallersAlone();
+    return call.listener().isOrphaned() || call.listener().isCallersAlone();
   }
 }

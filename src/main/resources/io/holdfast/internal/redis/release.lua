@@ -9,8 +9,8 @@ local tombstoneMillis = ARGV[3] -- how long a late acquire of this id is refused
 
 local held = 'h:' .. id
 local found = redis.pcall('HMGET', key, 'mode', 'state', held)
-local isPlainRelease = tombstoneMillis == '0' and found[1] == 'holdfast/1' and found[3]
-if isPlainRelease and not found[2] then
+local heldWithoutTombstone = tombstoneMillis == '0' and found[1] == 'holdfast/1' and found[3]
+if heldWithoutTombstone and not found[2] then
   redis.call('DEL', key)
   return 1
 end
@@ -18,7 +18,7 @@ end
 --include clock.lua
 --include tokens.lua
 
-if isPlainRelease and counterKey then
+if heldWithoutTombstone and counterKey then
 --include pass.lua
 end
 

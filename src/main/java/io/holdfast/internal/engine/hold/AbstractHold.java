@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One owner's hold on a lock: how often it has been entered, and who is to hear of its loss. It is
- * released when its last entry is left. The monitor handles the fields; nothing is called under it.
+ * released when its last entry is left. The monitor guards the fields; nothing is called under it.
  */
 public abstract class AbstractHold implements Hold {
   record Loss(String name, Reason reason) {
@@ -36,7 +36,7 @@ public abstract class AbstractHold implements Hold {
 
   private final ThreadHolds threadHolds;
   private int locks;
-  private int handles = 1;
+  private int closeables = 1;
   private int shares;
   private int transactions;
   private Probe probe = Probe.NONE;
@@ -45,13 +45,13 @@ public abstract class AbstractHold implements Hold {
   /** The multi-locks that are in this hold, each by its entry. */
   private @Nullable Map<HoldEntry, AbstractHold> multiLocks;
 
-  /** For each entry of {@link Ownership#SHARED}, whether it lets the owning thread re-enter. */
+  /** For each entry of {@link EntryKind#SHARED}, whether it lets the owning thread re-enter. */
   private @Nullable Map<HoldEntry, BooleanSupplier> sharers;
 
   private volatile boolean left;
   private volatile @Nullable Loss loss;
 
-  /** A new hold has one entry, of {@link Ownership#HANDLE}. */
+  /** A new hold has one entry, of {@link EntryKind#CLOSEABLE}. */
   AbstractHold(Services services, ThreadHolds threadHolds, ThreadHolds.@Nullable Key key) {
     this.services = services;
     this.threadHolds = threadHolds;
@@ -65,17 +65,17 @@ public abstract class AbstractHold implements Hold {
   abstract @Nullable Loss findLoss();
 
   /** Gives up the leases. Completes with any loss that this brought to light. */
-  abstract CompletableFuture<@Nullable Loss> release(boolean unused, boolean mayBlock);
+  abstract CompletableFuture<@Nullable Loss> release(boolean neverDelivered, boolean mayBlock);
 
   /** Called once, when the hold has just been lost. */
   abstract void onLoss(Loss found);
 
   /** Starts the hold's life with its owner, whose one entry is of this kind. */
-  void open(Ownership ownership, Probe observer) {
+  void open(EntryKind kind, Probe observer) {
     Loss early;
     synchronized (this) {
-      handles--;
-      count(ownership, 1);
+      closeables--;
+      count(kind, 1);
       probe = observer;
       early = loss;
     }
@@ -92,7 +92,7 @@ public abstract class AbstractHold implements Hold {
   boolean isStillOwners() {
     List<BooleanSupplier> others;
     synchronized (this) {
-      if (locks + handles > (multiLocks == null ? 0 : multiLocks.size())) {
+      if (locks + closeables > (multiLocks == null ? 0 : multiLocks.size())) {
         return true;
       }
       others = ownerChecks(AbstractHold::isStillOwners);
@@ -122,8 +122,8 @@ public abstract class AbstractHold implements Hold {
   }
 
   /** Enters a hold that is still valid. */
-  boolean reenter(Ownership ownership, LockOptions wanted) {
-    return isValid() && !isLeftOverFor(wanted) && enter(ownership);
+  boolean reenter(EntryKind kind, LockOptions wanted) {
+    return isValid() && !isLeftOverFor(wanted) && enter(kind);
   }
 
   /**
@@ -156,19 +156,19 @@ public abstract class AbstractHold implements Hold {
       sharers = sharers == null ? new HashMap<>(2) : sharers;
       sharers.put(entry, ownerMayReenter);
     }
-    return enter(Ownership.SHARED);
+    return enter(EntryKind.SHARED);
   }
 
-  private synchronized boolean enter(Ownership ownership) {
+  private synchronized boolean enter(EntryKind kind) {
     if (!left) {
-      count(ownership, 1);
+      count(kind, 1);
     }
     return !left;
   }
 
   /** Leaves an entry that {@code lock()} made, and throws if the hold was lost. */
   public void unlock() {
-    finish(leave(Ownership.LOCK_CALL, null, false, true));
+    finish(leave(EntryKind.LOCK_CALL, null, false, true));
   }
 
   /** Waits until an entry has been left, and throws if the hold was lost. */
@@ -185,22 +185,22 @@ public abstract class AbstractHold implements Hold {
    * caller that may block must {@link #finish} afterwards.
    */
   CompletableFuture<@Nullable Loss> leave(
-      Ownership ownership, @Nullable HoldEntry entry, boolean unused, boolean mayBlock) {
+      EntryKind kind, @Nullable HoldEntry entry, boolean neverDelivered, boolean mayBlock) {
     synchronized (this) {
-      count(ownership, -1);
+      count(kind, -1);
       if (multiLocks != null) {
         multiLocks.remove(entry);
       }
       if (sharers != null) {
         sharers.remove(entry);
       }
-      left = locks + handles + shares == 0;
+      left = locks + closeables + shares == 0;
       if (!left) {
         return CompletableFuture.completedFuture(null);
       }
     }
     threadHolds.remove(this);
-    return release(unused, mayBlock)
+    return release(neverDelivered, mayBlock)
         .thenApply(
             found -> {
               if (found != null) {
@@ -214,7 +214,7 @@ public abstract class AbstractHold implements Hold {
 
   /** Gives back a new hold that no caller received. */
   void discard() {
-    Futures.logFailure(leave(Ownership.HANDLE, null, true, false));
+    Futures.logFailure(leave(EntryKind.CLOSEABLE, null, true, false));
   }
 
   void lose(Loss found) {
@@ -275,11 +275,11 @@ public abstract class AbstractHold implements Hold {
   }
 
   private synchronized int entries() {
-    return locks + handles + shares;
+    return locks + closeables + shares;
   }
 
   public synchronized int holdCount() {
-    return Math.max(1, locks + handles);
+    return Math.max(1, locks + closeables);
   }
 
   /** Whether nobody is left who could let go. */
@@ -353,10 +353,10 @@ public abstract class AbstractHold implements Hold {
     return taken;
   }
 
-  private void count(Ownership ownership, int change) {
-    switch (ownership) {
+  private void count(EntryKind kind, int change) {
+    switch (kind) {
       case LOCK_CALL -> locks = Math.addExact(locks, change);
-      case HANDLE -> handles += change;
+      case CLOSEABLE -> closeables += change;
       case SHARED -> shares += change;
     }
   }

@@ -15,28 +15,28 @@ import org.jspecify.annotations.Nullable;
 /** An entry into a hold that is left exactly once, whoever closes it and however often. */
 public final class HoldEntry implements Guard {
   private final AbstractHold hold;
-  private final Ownership ownership;
+  private final EntryKind kind;
   private final AtomicBoolean open = new AtomicBoolean(true);
 
   /** Takes charge of an entry that has already been made. */
   public HoldEntry(AbstractHold hold) {
-    this(hold, Ownership.HANDLE);
+    this(hold, EntryKind.CLOSEABLE);
   }
 
-  private HoldEntry(AbstractHold hold, Ownership ownership) {
+  private HoldEntry(AbstractHold hold, EntryKind kind) {
     this.hold = hold;
-    this.ownership = ownership;
+    this.kind = kind;
   }
 
   /** The first call completes with the hold's loss, if there is one. */
-  CompletableFuture<@Nullable Loss> leave(boolean unused, boolean mayBlock) {
+  CompletableFuture<@Nullable Loss> leave(boolean neverDelivered, boolean mayBlock) {
     if (!open.compareAndSet(true, false)) {
       return CompletableFuture.completedFuture(null);
     }
-    if (ownership == Ownership.SHARED) {
+    if (kind == EntryKind.SHARED) {
       hold.onShare(-1);
     }
-    return hold.leave(ownership, this, unused, mayBlock)
+    return hold.leave(kind, this, neverDelivered, mayBlock)
         .thenApply(found -> found != null ? found : hold.loss());
   }
 
@@ -46,7 +46,7 @@ public final class HoldEntry implements Guard {
 
   @Override
   public Guard share(BooleanSupplier ownerMayReenter) {
-    HoldEntry share = new HoldEntry(hold, Ownership.SHARED);
+    HoldEntry share = new HoldEntry(hold, EntryKind.SHARED);
     if (!hold.share(share, ownerMayReenter)) {
       throw new IllegalStateException(hold + " has been released");
     }

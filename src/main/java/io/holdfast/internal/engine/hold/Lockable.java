@@ -36,8 +36,8 @@ public interface Lockable {
   CompletableFuture<? extends AbstractHold> take(Caller caller);
 
   /** Enters the calling thread's hold again, if it has one that is valid. */
-  default @Nullable AbstractHold reenter(Ownership ownership) {
+  default @Nullable AbstractHold reenter(EntryKind kind) {
     AbstractHold held = threadHolds().live(keyFor(Thread.currentThread()));
-    return held != null && held.reenter(ownership, options()) ? held : null;
+    return held != null && held.reenter(kind, options()) ? held : null;
   }
 }

@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Takes locks. A blocking call and an asynchronous one both go through {@link Lockable#take}. They
- * differ in the executor that runs their steps: the calling thread, or the callback pool.
+ * differ in the executor that runs their tasks: the calling thread, or the callback pool.
  */
 public final class Locking {
   private Locking() {}
@@ -33,12 +33,12 @@ public final class Locking {
    * @throws LockUnavailableException if the store gave no answer, or the manager is closed
    */
   public static AbstractHold await(
-      Lockable lock, boolean threadOwned, Ownership ownership, long maxWait, boolean interruptible)
+      Lockable lock, boolean threadOwned, EntryKind kind, long maxWait, boolean interruptible)
       throws InterruptedException {
     if (interruptible && Thread.interrupted()) {
       throw new InterruptedException();
     }
-    AbstractHold held = threadOwned ? lock.reenter(ownership) : null;
+    AbstractHold held = threadOwned ? lock.reenter(kind) : null;
     if (held != null) {
       return held;
     }
@@ -61,7 +61,7 @@ public final class Locking {
       throw failure instanceof RuntimeException refusal ? refusal : thrown;
     }
     probe.granted();
-    hold.open(ownership, probe);
+    hold.open(kind, probe);
     return hold;
   }
 
@@ -118,7 +118,7 @@ public final class Locking {
 
   private static void deliver(
       AbstractHold hold, Probe probe, CompletableFuture<? super Guard> result) {
-    hold.open(Ownership.HANDLE, probe);
+    hold.open(EntryKind.CLOSEABLE, probe);
     if (!result.complete(new HoldEntry(hold))) {
       hold.discard();
     }

@@ -17,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One acquisition of a multi-lock. All its steps run on the caller's executor, one after another.
+ * One acquisition of a multi-lock. All its tasks run on the caller's executor, one after another.
  *
  * <p>It waits for a member only while it holds nothing but earlier members, so it cannot deadlock.
  * Members are renewed meanwhile, and their own terms start once all are held. If one has been lost
@@ -99,7 +99,7 @@ final class MultiAcquire {
   }
 
   private CompletableFuture<Taken> take(SingleLock member, Caller how) {
-    AbstractHold held = how.owner() == null ? null : member.reenter(Ownership.HANDLE);
+    AbstractHold held = how.owner() == null ? null : member.reenter(EntryKind.CLOSEABLE);
     if (held != null) {
       return completedFuture(new Taken(new Part((SingleHold) held, new HoldEntry(held)), null));
     }
@@ -108,7 +108,7 @@ final class MultiAcquire {
         .thenCompose(renewed -> renewed.take(how))
         .thenApply(
             hold -> {
-              hold.open(Ownership.HANDLE, Probe.NONE);
+              hold.open(EntryKind.CLOSEABLE, Probe.NONE);
               return new Taken(new Part(hold, new HoldEntry(hold)), term);
             });
   }
@@ -162,12 +162,12 @@ final class MultiAcquire {
     return parts;
   }
 
-  /** Runs the next step once the future is done. A step that throws fails the acquisition. */
-  private void then(CompletableFuture<?> future, Runnable step) {
+  /** Runs the next task once the future is done. A task that throws fails the acquisition. */
+  private void then(CompletableFuture<?> future, Runnable task) {
     Runnable guarded =
         () -> {
           try {
-            step.run();
+            task.run();
           } catch (RuntimeException e) {
             fail(Futures.causeOf(e));
           }

@@ -35,10 +35,10 @@ public final class MultiHold extends AbstractHold {
   }
 
   /** Leaves all the parts at once. Completes with the first loss among them. */
-  static CompletableFuture<@Nullable Loss> leaveAll(List<Part> parts, boolean unused) {
+  static CompletableFuture<@Nullable Loss> leaveAll(List<Part> parts, boolean neverDelivered) {
     List<CompletableFuture<@Nullable Loss>> leaving = new ArrayList<>();
     for (Part part : parts) {
-      leaving.add(part.entry().leave(unused, false));
+      leaving.add(part.entry().leave(neverDelivered, false));
     }
     return CompletableFuture.allOf(leaving.toArray(CompletableFuture[]::new))
         .thenApply(
@@ -71,9 +71,9 @@ public final class MultiHold extends AbstractHold {
   }
 
   @Override
-  CompletableFuture<@Nullable Loss> release(boolean unused, boolean mayBlock) {
+  CompletableFuture<@Nullable Loss> release(boolean neverDelivered, boolean mayBlock) {
     Loss known = findLoss();
-    return leaveAll(parts, unused).thenApply(found -> known != null ? known : found);
+    return leaveAll(parts, neverDelivered).thenApply(found -> known != null ? known : found);
   }
 
   /**

@@ -3,7 +3,7 @@ package io.holdfast.internal.engine.hold;
 import io.holdfast.LockLost.Reason;
 import io.holdfast.internal.engine.hold.AbstractHold.Loss;
 import io.holdfast.internal.engine.runtime.Acquisition;
-import io.holdfast.internal.engine.runtime.Holder;
+import io.holdfast.internal.engine.runtime.HoldListener;
 import io.holdfast.internal.engine.runtime.Reports;
 import io.holdfast.internal.engine.runtime.Services;
 import io.holdfast.internal.engine.state.LockOptions;
@@ -13,7 +13,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A hold on one name. */
-final class SingleHold extends AbstractHold implements Holder {
+final class SingleHold extends AbstractHold implements HoldListener {
   final Acquisition acquisition;
 
   private volatile boolean fixedLease;
@@ -23,7 +23,7 @@ final class SingleHold extends AbstractHold implements Holder {
       Services services,
       ThreadHolds threadHolds,
       ThreadHolds.@Nullable Key key,
-      Function<Holder, Acquisition> prepare) {
+      Function<HoldListener, Acquisition> prepare) {
     super(services, threadHolds, key);
     acquisition = prepare.apply(this);
     fixedLease = acquisition.options().lease() != null;
@@ -60,8 +60,8 @@ final class SingleHold extends AbstractHold implements Holder {
   }
 
   @Override
-  CompletableFuture<@Nullable Loss> release(boolean unused, boolean mayBlock) {
-    return acquisition.release(unused, mayBlock).thenApply(this::lossFor);
+  CompletableFuture<@Nullable Loss> release(boolean neverDelivered, boolean mayBlock) {
+    return acquisition.release(neverDelivered, mayBlock).thenApply(this::lossFor);
   }
 
   @Override

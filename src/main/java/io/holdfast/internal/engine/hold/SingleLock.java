@@ -60,7 +60,7 @@ public record SingleLock(
             engine.services,
             threadHolds,
             key,
-            holder -> engine.prepare(name, options, caller, holder));
+            listener -> engine.prepare(name, options, caller, listener));
     return engine
         .start(hold.acquisition, writer == null ? null : writer.acquisition)
         .thenApply(granted -> hold);

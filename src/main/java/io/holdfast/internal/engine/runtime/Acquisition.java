@@ -28,7 +28,7 @@ public final class Acquisition extends Waiter {
 
   private final Services services;
   private final LockRunner lock;
-  private final Holder holder;
+  private final HoldListener listener;
   private final CompletableFuture<@Nullable Reason> released = new CompletableFuture<>();
   private volatile @Nullable Pending pending;
   private volatile @Nullable CompletableFuture<Boolean> termStart;
@@ -39,11 +39,15 @@ public final class Acquisition extends Waiter {
   private @Nullable Thread ioThread;
 
   Acquisition(
-      Services services, LockRunner lock, LockOptions options, Caller caller, Holder holder) {
+      Services services,
+      LockRunner lock,
+      LockOptions options,
+      Caller caller,
+      HoldListener listener) {
     super(options, caller.callWait());
     this.services = services;
     this.lock = lock;
-    this.holder = holder;
+    this.listener = listener;
     pending = new Pending(caller, new CompletableFuture<>());
   }
 
@@ -51,9 +55,11 @@ public final class Acquisition extends Waiter {
   CompletableFuture<Acquisition> start(Consumer<LockState> arrival) {
     Pending call = requireNonNull(pending);
     Timing timing = services.timing();
-    // I/O can take a whole timeout, which must not make the call overrun.
-    boolean fits = timing.cutOff(callWait()) - services.now() > timing.timeout() * 97 / 100;
-    stepWithIo(call.caller().mayBlock() && fits, arrival);
+    // I/O can block for a whole timeout, so the caller does it only if that much time is left. The
+    // 3% lets a call that does not wait qualify, although its cut-off comes 2% early.
+    boolean timeoutFitsInWait =
+        timing.cutOff(callWait()) - services.now() > timing.timeout() * 97 / 100;
+    stepWithIo(call.caller().mayBlock() && timeoutFitsInWait, arrival);
     if (!isDone()) {
       whenDone(call.caller().cancelled(), (unused, none) -> cancel(call));
     }
@@ -80,8 +86,8 @@ public final class Acquisition extends Waiter {
   }
 
   /** Completes within the timeout, with the reason if the lease turns out to have been lost. */
-  public CompletableFuture<@Nullable Reason> release(boolean unused, boolean mayBlock) {
-    stepWithIo(mayBlock, state -> state.release(lease(), this, unused));
+  public CompletableFuture<@Nullable Reason> release(boolean neverDelivered, boolean mayBlock) {
+    stepWithIo(mayBlock, state -> state.release(lease(), this, neverDelivered));
     return released;
   }
 
@@ -106,8 +112,8 @@ public final class Acquisition extends Waiter {
     return lock.name;
   }
 
-  public Holder holder() {
-    return holder;
+  public HoldListener listener() {
+    return listener;
   }
 
   public Lease lease() {
@@ -182,7 +188,7 @@ public final class Acquisition extends Waiter {
   }
 
   void onLost(Reason reason) {
-    holder.lost(reason);
+    listener.lost(reason);
     onTermStarted(false);
   }
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One call of the API that wants a lock.
  *
  * @param owner the thread that will own the hold, or null for a handle
- * @param executor runs the call's own steps, and completes its result: the calling thread if that
+ * @param executor runs the call's own tasks, and completes its result: the calling thread if that
  *     blocks, or else the callback pool
  * @param cancelled is completed to end the wait
  * @param mayBlock whether the store may use the executor's thread for I/O

@@ -68,9 +68,10 @@ public final class Engine {
   }
 
   /** Prepares a call for one name. Nothing happens until it is {@linkplain #start started}. */
-  public Acquisition prepare(String name, LockOptions options, Caller caller, Holder holder) {
+  public Acquisition prepare(
+      String name, LockOptions options, Caller caller, HoldListener listener) {
     services.threads().startWatchdog();
-    return new Acquisition(services, locks.open(name), options, caller, holder);
+    return new Acquisition(services, locks.open(name), options, caller, listener);
   }
 
   /**

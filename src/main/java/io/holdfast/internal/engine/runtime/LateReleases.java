@@ -1,7 +1,5 @@
 package io.holdfast.internal.engine.runtime;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Store;
@@ -40,9 +38,6 @@ final class LateReleases {
 
   /** Always completes with true, since nothing more can be done about a failure. */
   CompletableFuture<Boolean> send(Release release, Io io) {
-    if (release.unused()) {
-      return completedFuture(true);
-    }
     Job job = new Job(release, new CompletableFuture<>());
     jobs.add(job);
     (io == Io.CALLER ? (Executor) Runnable::run : background).execute(this::sendAll);

@@ -138,40 +138,42 @@ final class LockRunner implements Effects {
 
   @Override
   public void readyToAcquire(String id, Traffic traffic, Waiter waiter) {
-    Sender.Exchange<Request, Answer> exchange =
-        new Sender.Exchange<>(
+    Sender.Callbacks<Request, Answer> callbacks =
+        new Sender.Callbacks<>(
             name,
             () -> query(current -> current.nextAcquire(id)),
             (sent, answer, failure) ->
                 step(current -> current.acquireAnswered(id, answer, failure)));
-    afterStep(() -> sender().acquire(exchange, traffic, of(waiter).takeIo()));
+    afterStep(() -> sender().acquire(callbacks, traffic, of(waiter).takeIo()));
   }
 
   @Override
   public void readyToRenew(String id, Waiter holder) {
-    Sender.Exchange<Renewal.Sent, Boolean> exchange =
-        new Sender.Exchange<>(
+    Sender.Callbacks<Renewal.Sent, Boolean> callbacks =
+        new Sender.Callbacks<>(
             name,
             () -> {
-              boolean threadEnded = of(holder).holder().isOrphaned();
+              boolean threadEnded = of(holder).listener().isOrphaned();
               return query(current -> current.nextRenewal(id, holder, threadEnded));
             },
             (sent, held, failure) ->
                 step(
                     current -> current.renewalAnswered(sent, Objects.equals(held, true), failure)));
-    afterStep(() -> sender().renew(exchange));
+    afterStep(() -> sender().renew(callbacks));
   }
 
   @Override
-  public void readyToRelease(String id, @Nullable Waiter caller) {
-    Sender.Exchange<Release, Boolean> exchange =
-        new Sender.Exchange<>(
+  public void readyToRelease(String id, boolean ofLease, @Nullable Waiter caller) {
+    Sender.Callbacks<Release, Boolean> callbacks =
+        new Sender.Callbacks<>(
             name,
             () -> query(current -> current.nextRelease(id)),
             (sent, held, failure) ->
                 step(current -> current.releaseAnswered(id, Objects.equals(held, true), failure)));
     afterStep(
-        () -> sender().release(exchange, caller == null ? Io.BACKGROUND : of(caller).takeIo()));
+        () ->
+            sender()
+                .release(callbacks, ofLease, caller == null ? Io.BACKGROUND : of(caller).takeIo()));
   }
 
   @Override

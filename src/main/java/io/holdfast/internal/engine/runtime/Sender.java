@@ -37,15 +37,18 @@ public final class Sender {
     void accept(Q sent, @Nullable A answer, @Nullable StoreException failure);
   }
 
-  /** The request is built when its turn comes, and is null if it is no longer needed then. */
-  record Exchange<Q, A>(String name, Supplier<@Nullable Q> request, Reply<Q, A> reply) {}
+  /**
+   * How to reach the state machine: {@code request} builds the request when its turn comes, or
+   * gives null if it is no longer needed, and {@code reply} takes the answer.
+   */
+  record Callbacks<Q, A>(String name, Supplier<@Nullable Q> request, Reply<Q, A> reply) {}
 
   private static final class Queues {
     final SendQueue acquires = new SendQueue(MOST_IN_FLIGHT);
     final SendQueue renewals = new SendQueue(MOST_IN_FLIGHT);
     final SendQueue releases = new SendQueue(MOST_IN_FLIGHT);
     final SendQueue batches = new SendQueue(MOST_HEARTBEAT_BATCHES);
-    final Queue<Exchange<Request, Answer>> heartbeats = new ConcurrentLinkedQueue<>();
+    final Queue<Callbacks<Request, Answer>> heartbeats = new ConcurrentLinkedQueue<>();
   }
 
   private final Store store;
@@ -62,38 +65,41 @@ public final class Sender {
     this.late = late;
   }
 
-  void acquire(Exchange<Request, Answer> exchange, Traffic traffic, Io io) {
-    Queues queues = queuesFor(exchange.name());
+  void acquire(Callbacks<Request, Answer> callbacks, Traffic traffic, Io io) {
+    Queues queues = queuesFor(callbacks.name());
     if (traffic == Traffic.HEARTBEAT) {
-      queues.heartbeats.add(exchange);
+      queues.heartbeats.add(callbacks);
       queues.batches.submit("", Io.BACKGROUND, unused -> sendHeartbeats(queues));
     } else {
       submit(
           traffic == Traffic.RELEASE ? queues.releases : queues.acquires,
-          exchange,
+          callbacks,
           io,
           store::acquire);
     }
   }
 
-  void renew(Exchange<Renewal.Sent, Boolean> exchange) {
-    String name = exchange.name();
+  void renew(Callbacks<Renewal.Sent, Boolean> callbacks) {
+    String name = callbacks.name();
     submit(
         queuesFor(name).renewals,
-        exchange,
+        callbacks,
         Io.BACKGROUND,
         (sent, io) -> store.renew(name, sent.id(), sent.token(), sent.term(), sent.owner()));
   }
 
-  void release(Exchange<Release, Boolean> exchange, Io io) {
+  /** After the close, a store is opened only for a lease, and not to undo a mere request. */
+  void release(Callbacks<Release, Boolean> callbacks, boolean ofLease, Io io) {
     submit(
-        queuesFor(exchange.name()).releases,
-        exchange,
+        queuesFor(callbacks.name()).releases,
+        callbacks,
         io,
-        (release, how) ->
-            closed
-                ? late.send(release, how)
-                : store.release(release, how).exceptionallyCompose(this::giveUpIfClosed));
+        (release, how) -> {
+          if (!closed) {
+            return store.release(release, how).exceptionallyCompose(this::giveUpIfClosed);
+          }
+          return ofLease ? late.send(release, how) : completedFuture(true);
+        });
   }
 
   /** From now on no release is retried, and each new one opens a store of its own. */
@@ -107,36 +113,36 @@ public final class Sender {
 
   private <Q, A> void submit(
       SendQueue queue,
-      Exchange<Q, A> exchange,
+      Callbacks<Q, A> callbacks,
       Io io,
       BiFunction<Q, Io, CompletableFuture<A>> operation) {
     SendQueue.Turn turn =
         how -> {
-          Q request = exchange.request().get();
+          Q request = callbacks.request().get();
           if (request == null) {
             return SendQueue.NOTHING;
           }
           long sent = timers.now();
           try {
-            return deliver(exchange, request, sent, operation.apply(request, how));
+            return deliver(callbacks, request, sent, operation.apply(request, how));
           } catch (OutOfMemoryError noThread) {
-            return deliver(exchange, request, sent, CompletableFuture.failedFuture(noThread));
+            return deliver(callbacks, request, sent, CompletableFuture.failedFuture(noThread));
           }
         };
-    queue.submit(exchange.name(), io, turn);
+    queue.submit(callbacks.name(), io, turn);
   }
 
   private CompletableFuture<?> sendHeartbeats(Queues queues) {
-    List<Exchange<Request, Answer>> batch = new ArrayList<>();
+    List<Callbacks<Request, Answer>> batch = new ArrayList<>();
     List<Request> requests = new ArrayList<>();
     while (batch.size() < HEARTBEATS_PER_BATCH) {
-      Exchange<Request, Answer> exchange = queues.heartbeats.poll();
-      if (exchange == null) {
+      Callbacks<Request, Answer> callbacks = queues.heartbeats.poll();
+      if (callbacks == null) {
         break;
       }
-      Request request = exchange.request().get();
+      Request request = callbacks.request().get();
       if (request != null) {
-        batch.add(exchange);
+        batch.add(callbacks);
         requests.add(request);
       }
     }
@@ -152,15 +158,15 @@ public final class Sender {
   }
 
   private <Q, A> CompletableFuture<A> deliver(
-      Exchange<Q, A> exchange, Q request, long sent, CompletableFuture<A> answer) {
+      Callbacks<Q, A> callbacks, Q request, long sent, CompletableFuture<A> answer) {
     whenDone(
         answer,
         (result, thrown) -> {
           StoreException failure = thrown == null ? null : StoreException.of(thrown);
           if (!closed) {
-            outages.replied(exchange.name(), sent, failure);
+            outages.replied(callbacks.name(), sent, failure);
           }
-          exchange.reply().accept(request, result, failure);
+          callbacks.reply().accept(request, result, failure);
         });
     return answer;
   }

@@ -65,7 +65,7 @@ final class AcquireRequest {
   record HandOff(Answer.Granted tokens, long stamp) {}
 
   /** An exchange, and what came up during it: a reason to ask again, or a hand-off. */
-  record Exchange(Request sent, boolean askAgain, @Nullable HandOff handOff) {}
+  record InFlight(Request sent, boolean askAgain, @Nullable HandOff handOff) {}
 
   /** Failed exchanges in a row, and whether the final attempt has had its second try. */
   record Failures(int count, long since, boolean secondTry) {}
@@ -77,7 +77,7 @@ final class AcquireRequest {
   private Waiter waiter;
   private State state = State.IDLE;
   private Trace trace = Trace.NONE;
-  private @Nullable Exchange exchange;
+  private @Nullable InFlight exchange;
   private @Nullable Failures failures;
   private Timer backOff = Timer.NONE;
   private @Nullable Long ticket;
@@ -91,10 +91,10 @@ final class AcquireRequest {
     waiter.setRequestId(id);
   }
 
-  /** Has the store asked as soon as it can be, which may be after the exchange under way. */
+  /** Sends the request as soon as possible, which is after any exchange that is under way. */
   void ask(Traffic traffic) {
     if (exchange != null) {
-      exchange = new Exchange(exchange.sent(), true, exchange.handOff());
+      exchange = new InFlight(exchange.sent(), true, exchange.handOff());
       return;
     }
     become(State.READY);
@@ -126,13 +126,13 @@ final class AcquireRequest {
     Request request =
         new Request(
             context.name, id, limit, term, owner, join, waiter.downgradeOf(), context.now());
-    exchange = new Exchange(request, false, null);
+    exchange = new InFlight(request, false, null);
     return request;
   }
 
   /** Ends the exchange and returns it. Exactly one of the arguments is null. */
-  Exchange answered(@Nullable Answer answer, @Nullable StoreException failure) {
-    Exchange ended = requireNonNull(exchange);
+  InFlight answered(@Nullable Answer answer, @Nullable StoreException failure) {
+    InFlight ended = requireNonNull(exchange);
     exchange = null;
     if (trace == Trace.UNKNOWN || (failure != null && failure.mayStillRun())) {
       trace = Trace.UNKNOWN;
@@ -148,11 +148,12 @@ final class AcquireRequest {
   }
 
   /**
-   * Keeps a hand-off, or with null forgets one, until the exchange ends. False if there is none.
+   * Keeps a hand-off, or with null forgets one, until the exchange ends. Returns false if no
+   * exchange is under way.
    */
   boolean defer(@Nullable HandOff handOff) {
     if (exchange != null) {
-      exchange = new Exchange(exchange.sent(), exchange.askAgain(), handOff);
+      exchange = new InFlight(exchange.sent(), exchange.askAgain(), handOff);
     }
     return exchange != null;
   }

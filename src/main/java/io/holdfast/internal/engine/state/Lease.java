@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
  * What the store has granted under one id. Its public methods may be called from any thread.
  *
  * <pre>
- * OFFERED -> HELD       a waiter gets it, with the next token of its block. A new lease starts here
- * HELD    -> OFFERED    the holder is done within the cohort window, and the local queue wants it
- * either  -> RELEASED   nobody wants it, or the store no longer has it
- * HELD    -> LAPSING    its deadline has passed; the holder has the safety margin in which to stop
- * HELD    -> LOST       the manager has closed
- * LAPSING -> LOST       a fixed lease has run out in the store too
+ * UNCLAIMED -> HELD       a waiter gets it, with the next token of its block. A new lease starts here
+ * HELD      -> UNCLAIMED  the holder is done within the cohort window, and the local queue wants it
+ * either    -> RELEASED   nobody wants it, or the store no longer has it
+ * HELD      -> LAPSING    its deadline has passed; the holder has the safety margin in which to stop
+ * HELD      -> LOST       the manager has closed
+ * LAPSING   -> LOST       a fixed lease has run out in the store too
  * LAPSING or LOST -> RELEASED
  * </pre>
  *
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Lease {
   enum State {
-    OFFERED,
+    UNCLAIMED,
     HELD,
     LAPSING,
     LOST,
@@ -31,7 +31,7 @@ public final class Lease {
 
     boolean canBecome(State next) {
       return switch (this) {
-        case OFFERED -> next == HELD || next == RELEASED;
+        case UNCLAIMED -> next == HELD || next == RELEASED;
         case HELD -> next != HELD;
         case LAPSING -> next == LOST || next == RELEASED;
         case LOST -> next == RELEASED;
@@ -51,7 +51,7 @@ public final class Lease {
 
   private final String id;
   private final long windowEnd;
-  private volatile State state = State.OFFERED;
+  private volatile State state = State.UNCLAIMED;
   private volatile long deadline;
   private volatile @Nullable Reason loss;
   private long nextToken;
@@ -100,8 +100,8 @@ public final class Lease {
     return loss;
   }
 
-  boolean isOffered() {
-    return state == State.OFFERED;
+  boolean isUnclaimed() {
+    return state == State.UNCLAIMED;
   }
 
   /** Returns the holder's token. */
@@ -113,7 +113,7 @@ public final class Lease {
   }
 
   void offer() {
-    become(State.OFFERED);
+    become(State.UNCLAIMED);
     holder = null;
   }
 

@@ -87,14 +87,14 @@ final class Leases {
     return lease.isLive();
   }
 
-  /** The holder is done. If {@code unused}, no caller ever had the hold. */
-  void letGo(Lease lease, Waiter holder, boolean unused, boolean wantedLocally) {
+  /** The holder is done. If {@code neverDelivered}, no caller ever had the hold. */
+  void letGo(Lease lease, Waiter holder, boolean neverDelivered, boolean wantedLocally) {
     if (isLive(lease) && wantedLocally && lease.windowLeft(context.now()) > 0) {
       lease.offer();
       context.effects.released(holder, null);
     } else if (lease.isLive()
-        || (!lease.isReleased() && (unused || lease.loss() == Reason.SHUTDOWN))) {
-      release(lease, unused, holder);
+        || (!lease.isReleased() && (neverDelivered || lease.loss() == Reason.SHUTDOWN))) {
+      release(lease, neverDelivered, holder);
     } else {
       context.effects.released(holder, lease.loss());
     }
@@ -103,7 +103,7 @@ final class Leases {
   /** The local queue is empty, so nobody is left to take an offer. */
   void withdrawOffer() {
     Lease lease = cohortLease();
-    if (lease != null && lease.isOffered()) {
+    if (lease != null && lease.isUnclaimed()) {
       release(lease, false, null);
     }
   }
@@ -137,9 +137,10 @@ final class Leases {
     }
   }
 
-  void release(Lease lease, boolean unused, @Nullable Waiter caller) {
+  void release(Lease lease, boolean neverDelivered, @Nullable Waiter caller) {
     end(lease, Lease.State.RELEASED);
-    releases.start(lease.id(), lease.renewal.term(), unused, lease.needsTombstone, caller, lease);
+    releases.start(
+        lease.id(), lease.renewal.term(), neverDelivered, lease.needsTombstone, caller, lease);
   }
 
   private void end(Lease lease, Lease.State next) {
@@ -235,7 +236,7 @@ final class Leases {
 
   List<Waiter> holders() {
     return byId.values().stream()
-        .filter(lease -> lease.isLive() && !lease.isOffered())
+        .filter(lease -> lease.isLive() && !lease.isUnclaimed())
         .map(lease -> requireNonNull(lease.holder()))
         .toList();
   }

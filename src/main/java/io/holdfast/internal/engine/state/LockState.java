@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A {@link Waiter} arrives. An {@link AcquireRequest} asks the store for it, and becomes a
  * {@link Lease}, which a {@link Renewal} keeps alive until {@link Releases} ends it. Each of these
- * classes opens with its states. The parts call only downwards: {@link Answers}, {@link Waiters},
+ * classes opens with its states. The parts call only downwards: {@link Acquiring}, {@link Waiters},
  * {@link Requests} and {@link Leases}, {@link Releases}.
  *
  * <p>Events about an id that is no longer in use are ignored, since messages and turns can be late.
@@ -29,7 +29,7 @@ public final class LockState {
   private final Leases leases;
 
   /** Null while nobody waits, which keeps a held lock small. */
-  private @Nullable Answers waiting;
+  private @Nullable Acquiring acquiring;
 
   public LockState(String name, Environment environment, Effects effects) {
     context = new Context(name, environment, effects);
@@ -41,9 +41,9 @@ public final class LockState {
   public <T extends @Nullable Object> T step(long now, Function<LockState, T> event) {
     context.beginStep(now);
     T result = event.apply(this);
-    if (waiting != null) {
-      waiting.waiters.advance();
-      waiting = waiting.waiters.closeIfEmpty() ? null : waiting;
+    if (acquiring != null) {
+      acquiring.waiters.advance();
+      acquiring = acquiring.waiters.closeIfEmpty() ? null : acquiring;
     }
     if (!hasLocalQueue()) {
       leases.withdrawOffer();
@@ -56,11 +56,11 @@ public final class LockState {
   /** For a downgrade, {@code writer} is the same thread's call that holds the write lock. */
   public void arrive(Waiter waiter, @Nullable Waiter writer) {
     waiter.setDowngradeOf(writer == null ? null : leases.downgrade(writer));
-    waiting().waiters.add(waiter);
+    acquiring().waiters.add(waiter);
   }
 
   public void takeOffer(Waiter waiter) {
-    if (waiter.is(Waiter.State.OFFERED) && !waiting().waiters.takeOffer(waiter)) {
+    if (waiter.is(Waiter.State.OFFERED) && !acquiring().waiters.takeOffer(waiter)) {
       waiter.become(Waiter.State.WAITING);
     }
   }
@@ -70,26 +70,26 @@ public final class LockState {
     if (waiter.isDone()) {
       return false;
     }
-    waiting().waiters.cancel(waiter);
+    acquiring().waiters.cancel(waiter);
     return true;
   }
 
   public void refuse(Waiter waiter, Refusal refusal) {
-    waiting().waiters.refuse(waiter, refusal);
+    acquiring().waiters.refuse(waiter, refusal);
   }
 
   public void startTerm(Lease lease, Waiter holder, LockOptions options) {
     leases.startTerm(lease, holder, options);
   }
 
-  /** Ends the lease if its deadline has passed, without waiting for its timer. */
+  /** Ends the lease if its deadline has passed, without acquiring for its timer. */
   public void checkDeadline(Lease lease) {
     leases.isLive(lease);
   }
 
-  /** If {@code unused}, no caller ever had the hold, so its minimum hold does not apply. */
-  public void release(Lease lease, Waiter holder, boolean unused) {
-    leases.letGo(lease, holder, unused, hasLocalQueue());
+  /** If {@code neverDelivered}, no caller ever had the hold, so its minimum hold does not apply. */
+  public void release(Lease lease, Waiter holder, boolean neverDelivered) {
+    leases.letGo(lease, holder, neverDelivered, hasLocalQueue());
   }
 
   // Turns to send, and the store's answers. A turn gives null if there is nothing left to send.
@@ -101,7 +101,7 @@ public final class LockState {
 
   public void acquireAnswered(
       String id, @Nullable Answer answer, @Nullable StoreException failure) {
-    waiting().answered(requireNonNull(request(id)), answer, failure);
+    acquiring().answered(requireNonNull(request(id)), answer, failure);
   }
 
   /** {@code threadEnded} says whether the holder's thread has ended without unlocking. */
@@ -126,8 +126,8 @@ public final class LockState {
     Releases.ReleaseRequest request = releases.get(id);
     if (request != null && failure != null) {
       request.failed(failure);
-    } else if (request != null && request.answered(held) && waiting != null) {
-      waiting.requests.heartbeat.within(0);
+    } else if (request != null && request.answered(held) && acquiring != null) {
+      acquiring.requests.heartbeat.within(0);
     }
   }
 
@@ -136,7 +136,7 @@ public final class LockState {
   public void handedOff(String id, Answer.Granted tokens, long stamp) {
     AcquireRequest request = request(id);
     if (request != null) {
-      waiting().handedOff(request, new AcquireRequest.HandOff(tokens, stamp));
+      acquiring().handedOff(request, new AcquireRequest.HandOff(tokens, stamp));
     }
   }
 
@@ -148,8 +148,8 @@ public final class LockState {
   }
 
   public void askAllAgain() {
-    if (waiting != null) {
-      waiting.requests.askAllAgain();
+    if (acquiring != null) {
+      acquiring.requests.askAllAgain();
     }
   }
 
@@ -168,8 +168,8 @@ public final class LockState {
 
   /** The store has been down since then. Requests that await their turn would not find out. */
   public void outage(StoreException cause, long since) {
-    if (waiting != null) {
-      waiting.waiters.storeFailed(cause, since);
+    if (acquiring != null) {
+      acquiring.waiters.storeFailed(cause, since);
     }
   }
 
@@ -190,7 +190,7 @@ public final class LockState {
   // Questions.
 
   public List<Waiter> waiters() {
-    return waiting == null ? List.of() : waiting.waiters.all();
+    return acquiring == null ? List.of() : acquiring.waiters.all();
   }
 
   public List<Waiter> holders() {
@@ -198,26 +198,26 @@ public final class LockState {
   }
 
   public int waitersUnknownToStore() {
-    return waiting == null ? 0 : waiting.waiters.unknownToStore();
+    return acquiring == null ? 0 : acquiring.waiters.unknownToStore();
   }
 
   /** Whether this is as good as a new state, with no timer set and no answer to come. */
   public boolean isEmpty() {
-    return waiting == null && leases.isEmpty() && releases.isEmpty();
+    return acquiring == null && leases.isEmpty() && releases.isEmpty();
   }
 
-  private Answers waiting() {
-    if (waiting == null) {
-      waiting = new Answers(context, leases, releases);
+  private Acquiring acquiring() {
+    if (acquiring == null) {
+      acquiring = new Acquiring(context, leases, releases);
     }
-    return waiting;
+    return acquiring;
   }
 
   private @Nullable AcquireRequest request(String id) {
-    return waiting == null ? null : waiting.requests.get(id);
+    return acquiring == null ? null : acquiring.requests.get(id);
   }
 
   private boolean hasLocalQueue() {
-    return waiting != null && waiting.waiters.hasLocalQueue();
+    return acquiring != null && acquiring.waiters.hasLocalQueue();
   }
 }

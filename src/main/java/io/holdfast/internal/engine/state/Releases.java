@@ -44,22 +44,22 @@ final class Releases {
   /**
    * Starts a release.
    *
-   * @param unused no caller ever had the hold, so its minimum hold does not apply
+   * @param neverDelivered no caller ever had the hold, so its minimum hold does not apply
    * @param caller hears of the outcome, within the timeout
    * @param lease null if the id was never granted, as far as this manager knows
    */
   void start(
       String id,
       Term term,
-      boolean unused,
+      boolean neverDelivered,
       boolean tombstone,
       @Nullable Waiter caller,
       @Nullable Lease lease) {
     long tombstoneMillis = tombstone ? context.timing.tombstoneMillis() : 0;
-    Release release = new Release(context.name, id, unused, tombstoneMillis);
+    Release release = new Release(context.name, id, neverDelivered, tombstoneMillis);
     ReleaseRequest request = new ReleaseRequest(release, term, caller, lease);
     if (byId.putIfAbsent(id, request) == null) {
-      context.effects.readyToRelease(id, caller);
+      context.effects.readyToRelease(id, lease != null, caller);
     } else {
       request.tellCaller(false);
     }
@@ -141,7 +141,7 @@ final class Releases {
 
     private void retry() {
       state = Transition.checked(state, State.READY, state == State.BACKING_OFF);
-      context.effects.readyToRelease(release.id(), null);
+      context.effects.readyToRelease(release.id(), lease != null, null);
     }
 
     private void finish(boolean wasGone) {

@@ -74,7 +74,7 @@ final class Waiters {
   /** Grants the lease that a local holder has left, if there is one. */
   boolean takeOffer(Waiter waiter) {
     Lease lease = waiter.options().isPlain() ? leases.cohortLease() : null;
-    if (lease == null || !lease.isOffered()) {
+    if (lease == null || !lease.isUnclaimed()) {
       return false;
     }
     grant(waiter, lease);
@@ -89,7 +89,7 @@ final class Waiters {
     Waiter first = localQueue.iterator().next();
     Lease lease = leases.cohortLease();
     long window = lease == null ? 0 : lease.windowLeft(context.now());
-    if (lease != null && lease.isOffered()) {
+    if (lease != null && lease.isUnclaimed()) {
       if (!first.is(Waiter.State.OFFERED)) {
         first.become(Waiter.State.OFFERED);
         context.effects.offer(first);

@@ -66,7 +66,11 @@ public final class MajorityStore implements Store {
   @Override
   public CompletableFuture<Answer> acquire(Request request, Io io) {
     forgetExpiredLeases();
-    long tombstoneMillis = timeout.toMillis() + SESSION_MILLIS;
+    // The engine does not hear of an acquire that only a minority left unanswered.
+    long tombstoneMillis =
+        Math.max(
+            timeout.toMillis() + Math.max(timeout.toMillis(), SESSION_MILLIS),
+            request.term().fixed() ? 0 : request.term().leaseMillis());
     QuorumLease lease =
         leases.computeIfAbsent(
             request.id(), id -> new QuorumLease(request, members, tombstoneMillis));

@@ -9,7 +9,7 @@ import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +37,7 @@ final class QuorumLease {
     long handedToken;
   }
 
-  private final Map<Member, ServerState> states = new HashMap<>();
+  private final Map<Member, ServerState> states = new LinkedHashMap<>();
   private final long tombstoneMillis;
   private Request request;
 
@@ -66,7 +66,7 @@ final class QuorumLease {
         state.evicted = false;
       }
     }
-    Map<Member, CompletableFuture<Answer>> answers = new HashMap<>();
+    Map<Member, CompletableFuture<Answer>> answers = new LinkedHashMap<>();
     for (Member member : members) {
       answers.put(
           member,
@@ -125,7 +125,7 @@ final class QuorumLease {
 
   /** A majority has granted, and from now on this is the hold's token. */
   void setAgreedToken(long token) {
-    Map<Member, Long> handed = new HashMap<>();
+    Map<Member, Long> handed = new LinkedHashMap<>();
     synchronized (this) {
       agreed = token;
       states.forEach((member, state) -> handed.put(member, state.handedToken));

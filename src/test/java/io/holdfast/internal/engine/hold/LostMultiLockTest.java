@@ -164,7 +164,7 @@ class LostMultiLockTest {
   }
 
   private static SingleHold reenter(DistributedLock lock) {
-    return (SingleHold) Rig.lockable(lock).reenter(Ownership.HANDLE);
+    return (SingleHold) Rig.lockable(lock).reenter(EntryKind.CLOSEABLE);
   }
 
   private static MultiHold multiLockOf(List<Part> parts) {

@@ -7,8 +7,11 @@ import io.holdfast.internal.store.StoreException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Decides what follows from the store's answers and messages about a name's acquire requests. */
-final class Answers {
+/**
+ * All that a name needs while callers wait for it. It owns the {@link Waiters} and their {@link
+ * Requests}, and decides what follows from the store's answers and messages.
+ */
+final class Acquiring {
   private static final long LONGEST_BACK_OFF = 250 * Timing.MILLI;
 
   /** How long a request may keep a minority of Redlock's servers before it starts over. */
@@ -23,7 +26,7 @@ final class Answers {
   private final Leases leases;
   private final Releases releases;
 
-  Answers(Context context, Leases leases, Releases releases) {
+  Acquiring(Context context, Leases leases, Releases releases) {
     this.context = context;
     this.leases = leases;
     this.releases = releases;
@@ -33,7 +36,7 @@ final class Answers {
 
   /** Exactly one of {@code answer} and {@code failure} is null. */
   void answered(AcquireRequest request, @Nullable Answer answer, @Nullable StoreException failure) {
-    AcquireRequest.Exchange exchange = request.answered(answer, failure);
+    AcquireRequest.InFlight exchange = request.answered(answer, failure);
     long sent = exchange.sent().stamp();
     if (request.isCancelling()) {
       requests.cancel(request);
@@ -55,8 +58,8 @@ final class Answers {
   }
 
   /**
-   * The message alone counts if it leaves time for a first renewal. A fixed lease or a minimum hold
-   * is started by asking again.
+   * Starts the lease without asking the store again, if more than half of it is left. A fixed lease
+   * or a minimum hold must be started by asking again.
    */
   void handedOff(AcquireRequest request, AcquireRequest.HandOff handOff) {
     if (request.defer(handOff)) {
@@ -96,7 +99,7 @@ final class Answers {
   }
 
   private void notGranted(
-      AcquireRequest request, AcquireRequest.Exchange exchange, @Nullable Answer answer) {
+      AcquireRequest request, AcquireRequest.InFlight exchange, @Nullable Answer answer) {
     Waiter waiter = request.waiter();
     Request sent = exchange.sent();
     if (answer instanceof Answer.Queued place) {

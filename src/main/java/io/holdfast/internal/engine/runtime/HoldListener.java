@@ -2,10 +2,8 @@ package io.holdfast.internal.engine.runtime;
 
 import io.holdfast.LockLost.Reason;
 
-/**
- * What the runtime needs from the owner of a hold. It calls none of these under a lock's monitor.
- */
-public interface Holder {
+/** A hold, as the runtime sees it. It calls none of these under a lock's monitor. */
+public interface HoldListener {
   void lost(Reason reason);
 
   /** Whether its thread has ended, and nobody is left who could release it. */
