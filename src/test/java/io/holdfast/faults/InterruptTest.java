@@ -66,7 +66,8 @@ class InterruptTest {
       Trap held = rig.relayHere().holdNextReply(request -> untilHeld.decrementAndGet() == 0);
       DistributedLock lock = rig.lock();
       Task<?> caller = rig.start(() -> lockAndUnlockUnlessInterrupted(lock));
-      eventually().until(() -> held.isSprung() || caller.isDone());
+      // The request may be on another connection, and be answered only after the caller is done.
+      eventually().until(() -> held.isSprung() || (caller.isDone() && untilHeld.get() > 0));
       trap = held.isSprung() ? held : null;
 
       if (trap != null) {

@@ -7,6 +7,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,15 @@ public final class Futures {
           runLogged(() -> action.accept(result, failure));
           return null;
         });
+  }
+
+  /** Starts an operation. If that throws, as for want of a thread, the future fails instead. */
+  public static <T> CompletableFuture<T> attempt(Supplier<CompletableFuture<T>> operation) {
+    try {
+      return operation.get();
+    } catch (RuntimeException | Error e) {
+      return CompletableFuture.failedFuture(e);
+    }
   }
 
   /** Marks a future whose outcome is of no use, such as a loss that has been reported already. */

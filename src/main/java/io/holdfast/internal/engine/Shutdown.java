@@ -25,7 +25,7 @@ final class Shutdown {
 
   /** Wakes the present waiters and lets running calls finish. Locks can still be taken. */
   void drain() {
-    engine.refuseWaiters("the application is stopping");
+    engine.refuseWaiters(Engine.STOPPING);
     withinGrace(
         () ->
             engine.holders().stream()

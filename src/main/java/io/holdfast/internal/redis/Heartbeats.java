@@ -108,7 +108,7 @@ final class Heartbeats {
 
   private void sendAlone(Request request, CompletableFuture<Answer> result, boolean mayHaveRun) {
     Futures.whenDone(
-        acquire.apply(request),
+        Futures.attempt(() -> acquire.apply(request)),
         (answer, failure) -> {
           if (failure == null) {
             result.complete(answer);

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.hold.MultiHold.Part;
 import io.holdfast.internal.engine.runtime.Caller;
+import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.Observer.Probe;
 import io.holdfast.internal.engine.runtime.Services;
 import io.holdfast.internal.engine.state.LockOptions;
@@ -77,6 +78,7 @@ final class MultiAcquire {
   }
 
   private void tryAtOnce(List<SingleLock> members) {
+    int shutdownsBefore = shutdowns(members);
     Caller impatient = caller.withoutWaiting(services.now());
     List<CompletableFuture<Taken>> tries =
         members.stream().map(each -> take(each, impatient)).toList();
@@ -94,8 +96,18 @@ final class MultiAcquire {
               run++;
             }
           }
-          then(giveBack(surplus), this::takeNext);
+          Runnable next = this::takeNext;
+          if (run == 0 && shutdowns(members) != shutdownsBefore) {
+            // A failure is otherwise a reason to wait, but this one was meant to end the wait.
+            next =
+                () -> fail(services.reports().unavailable(members.get(0).name(), Engine.STOPPING));
+          }
+          then(giveBack(surplus), next);
         });
+  }
+
+  private static int shutdowns(List<SingleLock> members) {
+    return members.stream().mapToInt(member -> member.engine().timesWaitersWereRefused()).sum();
   }
 
   private CompletableFuture<Taken> take(SingleLock member, Caller how) {

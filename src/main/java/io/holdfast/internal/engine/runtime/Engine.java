@@ -18,6 +18,7 @@ import io.holdfast.internal.store.StoreException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engine {
   public static final String CLOSED = "the lock manager is closed";
+  public static final String STOPPING = "the application is stopping";
 
   public final Services services;
 
@@ -39,6 +41,7 @@ public final class Engine {
   private final Outages outages;
   private final Shedding shedding;
   private final LockRunner.Registry locks;
+  private final AtomicInteger wakeUps = new AtomicInteger();
   private volatile boolean closed;
 
   public Engine(Settings settings, Host host, Threads threads, StoreOpener opener) {
@@ -80,11 +83,10 @@ public final class Engine {
    * @param writer for a downgrade, the same thread's hold on the write lock
    */
   public CompletableFuture<Acquisition> start(Acquisition call, @Nullable Acquisition writer) {
-    Refusal shed = shedding.refusal(call);
     return call.start(
         state -> {
           // Read in the step, so that no call slips in after close has refused the waiters.
-          Refusal refusal = closed ? new Refusal.ShuttingDown(CLOSED) : shed;
+          Refusal refusal = closed ? new Refusal.ShuttingDown(CLOSED) : shedding.refusal(call);
           if (refusal == null) {
             state.arrive(call, writer);
           } else {
@@ -151,7 +153,13 @@ public final class Engine {
     return closed;
   }
 
+  /** How often a shutdown has refused all waiters. */
+  public int timesWaitersWereRefused() {
+    return wakeUps.get();
+  }
+
   public void refuseWaiters(String why) {
+    wakeUps.incrementAndGet();
     Refusal refusal = new Refusal.ShuttingDown(why);
     onAll(locks, state -> state.waiters().forEach(waiter -> state.refuse(waiter, refusal)));
   }

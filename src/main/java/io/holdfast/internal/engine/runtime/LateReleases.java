@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -56,7 +55,7 @@ final class LateReleases {
                       .toArray(CompletableFuture<?>[]::new)));
         }
       }
-    } catch (CompletionException outage) {
+    } catch (RuntimeException | Error outage) {
       // The other members of a multi-lock must not each wait out the same outage.
       skipUntil = threads.timers().now() + timeout;
     } finally {

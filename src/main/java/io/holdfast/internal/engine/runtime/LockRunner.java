@@ -163,7 +163,7 @@ final class LockRunner implements Effects {
   }
 
   @Override
-  public void readyToRelease(String id, boolean ofLease, @Nullable Waiter caller) {
+  public void readyToRelease(String id, Traffic traffic, boolean ofLease, @Nullable Waiter caller) {
     Sender.Callbacks<Release, Boolean> callbacks =
         new Sender.Callbacks<>(
             name,
@@ -173,7 +173,11 @@ final class LockRunner implements Effects {
     afterStep(
         () ->
             sender()
-                .release(callbacks, ofLease, caller == null ? Io.BACKGROUND : of(caller).takeIo()));
+                .release(
+                    callbacks,
+                    traffic,
+                    ofLease,
+                    caller == null ? Io.BACKGROUND : of(caller).takeIo()));
   }
 
   @Override

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.store.Store.Io;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,20 +22,30 @@ import org.jspecify.annotations.Nullable;
 final class SendQueue {
   static final CompletableFuture<?> NOTHING = completedFuture(true);
 
+  /** How many turns one thread takes for others before it leaves the rest to a timer. */
+  private static final int MOST_IN_A_ROW = 1_024;
+
   interface Turn {
     /** Sends a request and returns its future, or {@link #NOTHING} if none is needed any more. */
     CompletableFuture<?> send(Io io);
   }
 
   private final int limit;
+  private final Timers timers;
+  private final BooleanSupplier closed;
 
   // The monitor guards these, and is not held during a turn.
   private final Map<String, Queue<Turn>> waiting = new LinkedHashMap<>();
   private int inFlight;
   private boolean draining;
 
-  SendQueue(int limit) {
+  /**
+   * Once {@code closed} is true the timers may stop, and the owner must {@link #drain} the queue.
+   */
+  SendQueue(int limit, Timers timers, BooleanSupplier closed) {
     this.limit = limit;
+    this.timers = timers;
+    this.closed = closed;
   }
 
   /** Only a turn that is taken at once may block. */
@@ -57,23 +69,39 @@ final class SendQueue {
     }
   }
 
-  /** One thread at a time drains the queue, in a loop, since a store may answer at once. */
   private void finished() {
     synchronized (this) {
       inFlight--;
-      if (draining || waiting.isEmpty()) {
+      if (waiting.isEmpty()) {
+        return;
+      }
+    }
+    drain();
+  }
+
+  /** One thread at a time drains the queue, in a loop, since a store may answer at once. */
+  void drain() {
+    synchronized (this) {
+      if (draining) {
         return;
       }
       draining = true;
     }
-    for (Turn turn = next(); turn != null; turn = next()) {
-      Turn due = turn;
-      Futures.runLogged(() -> take(due, Io.BACKGROUND));
+    for (int taken = 0; ; taken++) {
+      Turn turn = next(taken);
+      if (turn == null) {
+        return;
+      }
+      Futures.runLogged(() -> take(turn, Io.BACKGROUND));
     }
   }
 
-  private synchronized @Nullable Turn next() {
+  private synchronized @Nullable Turn next(int taken) {
     draining = inFlight < limit && !waiting.isEmpty();
+    if (draining && taken >= MOST_IN_A_ROW && !closed.getAsBoolean()) {
+      draining = false;
+      timers.after(0, this::drain);
+    }
     if (!draining) {
       return null;
     }

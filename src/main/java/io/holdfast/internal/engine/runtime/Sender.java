@@ -1,8 +1,10 @@
 package io.holdfast.internal.engine.runtime;
 
 import static io.holdfast.internal.concurrent.Futures.whenDone;
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.engine.state.Effects.Traffic;
 import io.holdfast.internal.engine.state.Renewal;
@@ -13,6 +15,7 @@ import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -43,12 +46,11 @@ public final class Sender {
    */
   record Callbacks<Q, A>(String name, Supplier<@Nullable Q> request, Reply<Q, A> reply) {}
 
-  private static final class Queues {
-    final SendQueue acquires = new SendQueue(MOST_IN_FLIGHT);
-    final SendQueue renewals = new SendQueue(MOST_IN_FLIGHT);
-    final SendQueue releases = new SendQueue(MOST_IN_FLIGHT);
-    final SendQueue batches = new SendQueue(MOST_HEARTBEAT_BATCHES);
-    final Queue<Callbacks<Request, Answer>> heartbeats = new ConcurrentLinkedQueue<>();
+  private record Queues(
+      Map<Traffic, SendQueue> byTraffic, Queue<Callbacks<Request, Answer>> heartbeats) {
+    SendQueue of(Traffic traffic) {
+      return requireNonNull(byTraffic.get(traffic));
+    }
   }
 
   private final Store store;
@@ -68,30 +70,26 @@ public final class Sender {
   void acquire(Callbacks<Request, Answer> callbacks, Traffic traffic, Io io) {
     Queues queues = queuesFor(callbacks.name());
     if (traffic == Traffic.HEARTBEAT) {
-      queues.heartbeats.add(callbacks);
-      queues.batches.submit("", Io.BACKGROUND, unused -> sendHeartbeats(queues));
+      queues.heartbeats().add(callbacks);
+      queues.of(traffic).submit("", Io.BACKGROUND, unused -> sendHeartbeats(queues));
     } else {
-      submit(
-          traffic == Traffic.RELEASE ? queues.releases : queues.acquires,
-          callbacks,
-          io,
-          store::acquire);
+      submit(queues.of(traffic), callbacks, io, store::acquire);
     }
   }
 
   void renew(Callbacks<Renewal.Sent, Boolean> callbacks) {
     String name = callbacks.name();
     submit(
-        queuesFor(name).renewals,
+        queuesFor(name).of(Traffic.RENEWAL),
         callbacks,
         Io.BACKGROUND,
         (sent, io) -> store.renew(name, sent.id(), sent.token(), sent.term(), sent.owner()));
   }
 
   /** After the close, a store is opened only for a lease, and not to undo a mere request. */
-  void release(Callbacks<Release, Boolean> callbacks, boolean ofLease, Io io) {
+  void release(Callbacks<Release, Boolean> callbacks, Traffic traffic, boolean ofLease, Io io) {
     submit(
-        queuesFor(callbacks.name()).releases,
+        queuesFor(callbacks.name()).of(traffic),
         callbacks,
         io,
         (release, how) -> {
@@ -105,6 +103,7 @@ public final class Sender {
   /** From now on no release is retried, and each new one opens a store of its own. */
   void close() {
     closed = true;
+    servers.values().forEach(queues -> queues.byTraffic().values().forEach(SendQueue::drain));
   }
 
   private CompletableFuture<Boolean> giveUpIfClosed(Throwable failure) {
@@ -123,11 +122,8 @@ public final class Sender {
             return SendQueue.NOTHING;
           }
           long sent = timers.now();
-          try {
-            return deliver(callbacks, request, sent, operation.apply(request, how));
-          } catch (OutOfMemoryError noThread) {
-            return deliver(callbacks, request, sent, CompletableFuture.failedFuture(noThread));
-          }
+          return deliver(
+              callbacks, request, sent, Futures.attempt(() -> operation.apply(request, how)));
         };
     queue.submit(callbacks.name(), io, turn);
   }
@@ -136,7 +132,7 @@ public final class Sender {
     List<Callbacks<Request, Answer>> batch = new ArrayList<>();
     List<Request> requests = new ArrayList<>();
     while (batch.size() < HEARTBEATS_PER_BATCH) {
-      Callbacks<Request, Answer> callbacks = queues.heartbeats.poll();
+      Callbacks<Request, Answer> callbacks = queues.heartbeats().poll();
       if (callbacks == null) {
         break;
       }
@@ -149,12 +145,16 @@ public final class Sender {
     if (batch.isEmpty()) {
       return SendQueue.NOTHING;
     }
-    List<CompletableFuture<Answer>> answers = new ArrayList<>(store.acquireAll(requests));
-    for (int i = 0; i < batch.size(); i++) {
-      answers.set(
-          i, deliver(batch.get(i), requests.get(i), requests.get(i).stamp(), answers.get(i)));
+    CompletableFuture<List<CompletableFuture<Answer>>> sent =
+        Futures.attempt(() -> completedFuture(store.acquireAll(requests)));
+    CompletableFuture<?>[] answers = new CompletableFuture<?>[batch.size()];
+    for (int i = 0; i < answers.length; i++) {
+      int index = i;
+      Request request = requests.get(i);
+      answers[i] =
+          deliver(batch.get(i), request, request.stamp(), sent.thenCompose(all -> all.get(index)));
     }
-    return CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new));
+    return CompletableFuture.allOf(answers);
   }
 
   private <Q, A> CompletableFuture<A> deliver(
@@ -172,6 +172,15 @@ public final class Sender {
   }
 
   private Queues queuesFor(String name) {
-    return servers.computeIfAbsent(store.addressOf(name), unused -> new Queues());
+    return servers.computeIfAbsent(store.addressOf(name), unused -> newQueues());
+  }
+
+  private Queues newQueues() {
+    Map<Traffic, SendQueue> byTraffic = new EnumMap<>(Traffic.class);
+    for (Traffic traffic : Traffic.values()) {
+      int limit = traffic == Traffic.HEARTBEAT ? MOST_HEARTBEAT_BATCHES : MOST_IN_FLIGHT;
+      byTraffic.put(traffic, new SendQueue(limit, timers, () -> closed));
+    }
+    return new Queues(byTraffic, new ConcurrentLinkedQueue<>());
   }
 }

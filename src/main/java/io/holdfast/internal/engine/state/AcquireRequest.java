@@ -100,7 +100,7 @@ final class AcquireRequest {
     become(State.READY);
     // The final attempt of a queued waiter mostly just takes it out of the queue.
     boolean leaving = ticket != null && waiter.is(Waiter.State.OVERDUE);
-    context.effects.readyToAcquire(id, leaving ? Traffic.RELEASE : traffic, waiter);
+    context.effects.readyToAcquire(id, leaving ? Traffic.CLEAN_UP : traffic, waiter);
   }
 
   void askAfter(long nanos) {
@@ -206,6 +206,10 @@ final class AcquireRequest {
   /** For how long the exchange under way has been, or zero if there is none. */
   long unansweredFor() {
     return exchange == null ? 0 : context.now() - exchange.sent().stamp();
+  }
+
+  boolean isReady() {
+    return state == State.READY;
   }
 
   boolean isSending() {

@@ -16,7 +16,11 @@ public interface Effects {
   enum Traffic {
     ACQUIRE,
     HEARTBEAT,
-    RELEASE
+    RENEWAL,
+    /** A holder's release, which it waits for. */
+    UNLOCK,
+    /** Any other release, and a final attempt that is likely just to leave the queue. */
+    CLEAN_UP
   }
 
   /** Has the decision run as a step of its own at that time, unless it is cancelled first. */
@@ -37,7 +41,7 @@ public interface Effects {
   void readyToRenew(String id, Waiter holder);
 
   /** Asks for a call of {@link LockState#nextRelease}. The caller, if any, waits for the answer. */
-  void readyToRelease(String id, boolean ofLease, @Nullable Waiter caller);
+  void readyToRelease(String id, Traffic traffic, boolean ofLease, @Nullable Waiter caller);
 
   /** A local holder is done. The waiter's thread should call {@link LockState#takeOffer}. */
   void offer(Waiter waiter);

@@ -1,6 +1,7 @@
 package io.holdfast.internal.engine.state;
 
 import io.holdfast.LockLost.Reason;
+import io.holdfast.internal.engine.state.Effects.Traffic;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
@@ -59,7 +60,7 @@ final class Releases {
     Release release = new Release(context.name, id, neverDelivered, tombstoneMillis);
     ReleaseRequest request = new ReleaseRequest(release, term, caller, lease);
     if (byId.putIfAbsent(id, request) == null) {
-      context.effects.readyToRelease(id, lease != null, caller);
+      context.effects.readyToRelease(id, request.traffic(), lease != null, caller);
     } else {
       request.tellCaller(false);
     }
@@ -139,9 +140,13 @@ final class Releases {
       backOff = context.after(context.backOff(failures, longest), this::retry);
     }
 
+    private Traffic traffic() {
+      return lease != null && caller != null ? Traffic.UNLOCK : Traffic.CLEAN_UP;
+    }
+
     private void retry() {
       state = Transition.checked(state, State.READY, state == State.BACKING_OFF);
-      context.effects.readyToRelease(release.id(), lease != null, null);
+      context.effects.readyToRelease(release.id(), traffic(), lease != null, null);
     }
 
     private void finish(boolean wasGone) {

@@ -60,7 +60,8 @@ final class Requests {
   void askAllAgain() {
     heartbeat.within(0);
     for (AcquireRequest request : byId.values()) {
-      if (request.ticket() == null) {
+      // One that waits for its turn keeps it, or it would lose its place among fair callers.
+      if (request.ticket() == null && !request.isReady()) {
         request.ask(Traffic.HEARTBEAT);
       }
     }
