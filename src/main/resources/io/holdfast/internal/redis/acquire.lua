@@ -36,7 +36,7 @@ end
 local held, waiting, ownSession = 'h:' .. id, 'w:' .. id, 's:' .. string.match(id, '^(.*):')
 local join = sessionMillis ~= '0'
 
-if join and limit <= 1 and not downgradeOf then
+if join and limit == 1 then
 --include join.lua
 end
 

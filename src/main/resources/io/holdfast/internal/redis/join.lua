@@ -1,6 +1,6 @@
 -- Included by acquire.lua. A shortcut for the busiest case, at half the cost of the general steps
--- and with the same result: a new waiter joins a queue behind a live exclusive holder. In any other
--- case it writes nothing, and the script goes on.
+-- and with the same result: a new exclusive waiter joins a queue behind a live exclusive holder. In
+-- any other case it writes nothing, and the script goes on.
 local found = redis.pcall('HMGET', key, 'mode', 'state', ownSession, held, waiting)
 if found[1] == 'holdfast/1' and found[2] and not found[4] and not found[5] then
   local state = cmsgpack.unpack(found[2])

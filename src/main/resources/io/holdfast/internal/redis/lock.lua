@@ -157,15 +157,13 @@ local function save(mustSucceed)
     latest = math.max(latest, now + redis.call('PTTL', key))
   end
   local ttl = math.max(holders.size > 0 and latest - now or 0, state.kept - now, 1)
-  if mustSucceed then
-    redis.call('PEXPIRE', key, ttl)
-  end
+  local hasTtl = mustSucceed and redis.call('PEXPIRE', key, ttl) == 1
   if counter then
     redis.call('SET', counterKey, string.format('%d', counter))
   end
-  redis.call('HSET', key, 'mode', FORMAT, 'state',
-    indexMark and cmsgpack.pack(state, indexMark) or cmsgpack.pack(state))
-  writeRecords()
-  redis.call('PEXPIRE', key, ttl)
+  writeRecords({'mode', FORMAT, 'state', indexMark and cmsgpack.pack(state, indexMark) or cmsgpack.pack(state)})
+  if not hasTtl then
+    redis.call('PEXPIRE', key, ttl)
+  end
   publish()
 end

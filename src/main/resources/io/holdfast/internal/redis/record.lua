@@ -52,12 +52,26 @@ local function unlink(list, field)
   put(field, false)
 end
 
-local function writeRecords()
+-- Writes the changed records along with these fields and values, in as few commands as it can.
+local function writeRecords(words)
+  local deleted = {}
   for field in pairs(changed) do
     if records[field] then
-      redis.call('HSET', key, field, cmsgpack.pack(records[field]))
+      -- Lua can pass only so many arguments.
+      if #words >= 200 then
+        redis.call('HSET', key, unpack(words))
+        words = {}
+      end
+      words[#words + 1] = field
+      words[#words + 1] = cmsgpack.pack(records[field])
     else
-      redis.call('HDEL', key, field)
+      deleted[#deleted + 1] = field
     end
+  end
+  if #words > 0 then
+    redis.call('HSET', key, unpack(words))
+  end
+  for _, field in ipairs(deleted) do
+    redis.call('HDEL', key, field)
   end
 end

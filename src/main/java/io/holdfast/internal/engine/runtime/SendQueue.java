@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +35,13 @@ final class SendQueue {
   private final Timers timers;
   private final BooleanSupplier closed;
 
+  private final AtomicInteger inFlight = new AtomicInteger();
+
+  /** Whether turns are waiting or being drained. While not, no call takes the monitor. */
+  private volatile boolean backlog;
+
   // The monitor guards these, and is not held during a turn.
   private final Map<String, Queue<Turn>> waiting = new LinkedHashMap<>();
-  private int inFlight;
   private boolean draining;
 
   /**
@@ -50,17 +55,21 @@ final class SendQueue {
 
   /** Only a turn that is taken at once may block. */
   void submit(String name, Io io, Turn turn) {
-    synchronized (this) {
-      if (inFlight >= limit || draining || !waiting.isEmpty()) {
-        waiting.computeIfAbsent(name, unused -> new ArrayDeque<>(1)).add(turn);
-        return;
-      }
-      inFlight++;
+    // Threads that pass this check together exceed the limit a little, which does no harm.
+    if (!backlog && inFlight.get() < limit) {
+      take(turn, io);
+      return;
     }
-    take(turn, io);
+    synchronized (this) {
+      waiting.computeIfAbsent(name, unused -> new ArrayDeque<>(1)).add(turn);
+      backlog = true;
+    }
+    // The last request in flight may have ended without seeing the backlog.
+    drain();
   }
 
   private void take(Turn turn, Io io) {
+    inFlight.incrementAndGet();
     CompletableFuture<?> sent = NOTHING;
     try {
       sent = turn.send(io);
@@ -70,13 +79,10 @@ final class SendQueue {
   }
 
   private void finished() {
-    synchronized (this) {
-      inFlight--;
-      if (waiting.isEmpty()) {
-        return;
-      }
+    inFlight.decrementAndGet();
+    if (backlog) {
+      drain();
     }
-    drain();
   }
 
   /** One thread at a time drains the queue, in a loop, since a store may answer at once. */
@@ -97,7 +103,8 @@ final class SendQueue {
   }
 
   private synchronized @Nullable Turn next(int taken) {
-    draining = inFlight < limit && !waiting.isEmpty();
+    backlog = !waiting.isEmpty();
+    draining = backlog && inFlight.get() < limit;
     if (draining && taken >= MOST_IN_A_ROW && !closed.getAsBoolean()) {
       draining = false;
       timers.after(0, this::drain);
@@ -105,7 +112,6 @@ final class SendQueue {
     if (!draining) {
       return null;
     }
-    inFlight++;
     String name = waiting.keySet().iterator().next();
     Queue<Turn> turns = requireNonNull(waiting.remove(name));
     if (turns.size() > 1) {
