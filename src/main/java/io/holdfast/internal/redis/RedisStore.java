@@ -26,8 +26,10 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
@@ -38,6 +40,7 @@ import redis.clients.jedis.HostAndPort;
 final class RedisStore implements Server {
   private final Router router;
   private final Keys keys;
+  private final Map<HostAndPort, String> shardNames = new ConcurrentHashMap<>();
   private final String address;
   private final byte[] channel;
   private final @Nullable Subscription subscription;
@@ -181,7 +184,7 @@ final class RedisStore implements Server {
   @Override
   public String addressOf(String name) {
     HostAndPort shard = router.isCluster() ? router.owner(Keys.slot(keys.lock(name))) : null;
-    return shard == null ? address : shard.toString();
+    return shard == null ? address : shardNames.computeIfAbsent(shard, HostAndPort::toString);
   }
 
   @Override

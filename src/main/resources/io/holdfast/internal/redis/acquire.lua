@@ -38,6 +38,8 @@ local join = sessionMillis ~= '0'
 
 if join and limit == 1 then
 --include join.lua
+elseif limit == 0 and counterKey and atLeast == 0 then
+--include share.lua
 end
 
 --include record.lua

@@ -171,13 +171,12 @@ final class LockRunner implements Effects {
             (sent, held, failure) ->
                 step(current -> current.releaseAnswered(id, Objects.equals(held, true), failure)));
     afterStep(
-        () ->
-            sender()
-                .release(
-                    callbacks,
-                    traffic,
-                    ofLease,
-                    caller == null ? Io.BACKGROUND : of(caller).takeIo()));
+        () -> {
+          Io io = caller == null ? Io.BACKGROUND : of(caller).takeIo();
+          if (!sender().release(callbacks, traffic, ofLease, io)) {
+            step(current -> current.releaseDelayed(id));
+          }
+        });
   }
 
   @Override

@@ -82,7 +82,8 @@ final class Outages {
 
   /** A request about this lock has ended. */
   void replied(String name, long sent, @Nullable StoreException failure) {
-    serverOf(name).replied(name, sent, failure, timers.now() - sent > timeout / 2);
+    serverOf(name)
+        .replied(name, sent, failure, failure != null && timers.now() - sent > timeout / 2);
   }
 
   /** Whether this lock's server has answered lately, and nothing has failed since. */

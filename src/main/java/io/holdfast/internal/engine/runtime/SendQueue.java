@@ -53,12 +53,12 @@ final class SendQueue {
     this.closed = closed;
   }
 
-  /** Only a turn that is taken at once may block. */
-  void submit(String name, Io io, Turn turn) {
+  /** Returns whether the turn was taken at once. Only then may it block. */
+  boolean submit(String name, Io io, Turn turn) {
     // Threads that pass this check together exceed the limit a little, which does no harm.
     if (!backlog && inFlight.get() < limit) {
       take(turn, io);
-      return;
+      return true;
     }
     synchronized (this) {
       waiting.computeIfAbsent(name, unused -> new ArrayDeque<>(1)).add(turn);
@@ -66,6 +66,7 @@ final class SendQueue {
     }
     // The last request in flight may have ended without seeing the backlog.
     drain();
+    return false;
   }
 
   private void take(Turn turn, Io io) {

@@ -86,9 +86,12 @@ public final class Sender {
         (sent, io) -> store.renew(name, sent.id(), sent.token(), sent.term(), sent.owner()));
   }
 
-  /** After the close, a store is opened only for a lease, and not to undo a mere request. */
-  void release(Callbacks<Release, Boolean> callbacks, Traffic traffic, boolean ofLease, Io io) {
-    submit(
+  /**
+   * Returns false if the release has to wait for its turn. After the close, a store is opened only
+   * for a lease, and not to undo a mere request.
+   */
+  boolean release(Callbacks<Release, Boolean> callbacks, Traffic traffic, boolean ofLease, Io io) {
+    return submit(
         queuesFor(callbacks.name()).of(traffic),
         callbacks,
         io,
@@ -110,7 +113,7 @@ public final class Sender {
     return closed ? completedFuture(true) : CompletableFuture.failedFuture(failure);
   }
 
-  private <Q, A> void submit(
+  private <Q, A> boolean submit(
       SendQueue queue,
       Callbacks<Q, A> callbacks,
       Io io,
@@ -125,7 +128,7 @@ public final class Sender {
           return deliver(
               callbacks, request, sent, Futures.attempt(() -> operation.apply(request, how)));
         };
-    queue.submit(callbacks.name(), io, turn);
+    return queue.submit(callbacks.name(), io, turn);
   }
 
   private CompletableFuture<?> sendHeartbeats(Queues queues) {

@@ -122,6 +122,14 @@ public final class LockState {
     return request == null ? null : request.send();
   }
 
+  /** The release has to wait for its turn. */
+  public void releaseDelayed(String id) {
+    Releases.ReleaseRequest request = releases.get(id);
+    if (request != null) {
+      request.limitCallersWait();
+    }
+  }
+
   public void releaseAnswered(String id, boolean held, @Nullable StoreException failure) {
     Releases.ReleaseRequest request = releases.get(id);
     if (request != null && failure != null) {

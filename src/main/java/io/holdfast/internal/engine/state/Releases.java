@@ -91,6 +91,7 @@ final class Releases {
   final class ReleaseRequest {
     private final Release release;
     private final @Nullable Lease lease;
+    private final long start;
     private final long giveUpAt;
     private State state = State.READY;
     private @Nullable Waiter caller;
@@ -106,8 +107,15 @@ final class Releases {
       this.lease = lease;
       long held = Math.max(term.leaseMillis(), release.unused() ? term.atLeastMillis() : 0);
       giveUpAt = context.now() + Math.max(held, Store.SESSION_MILLIS) * Timing.MILLI;
+      start = context.now();
+    }
+
+    /** One exchange ends within the timeout by itself, so only a slower release needs a timer. */
+    void limitCallersWait() {
       if (caller != null) {
-        callerLimit = context.after(context.timing.timeout() * 9 / 10, () -> tellCaller(false));
+        callerLimit.cancel();
+        long limit = start + context.timing.timeout() * 9 / 10;
+        callerLimit = context.effects.setTimer(limit, () -> tellCaller(false));
       }
     }
 
@@ -136,6 +144,7 @@ final class Releases {
       if (++failures >= AWAITED_ATTEMPTS) {
         tellCaller(false);
       }
+      limitCallersWait();
       long longest = Math.min(LONGEST_BACK_OFF, context.timing.lease() / 10);
       backOff = context.after(context.backOff(failures, longest), this::retry);
     }

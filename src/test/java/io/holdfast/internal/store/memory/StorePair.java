@@ -80,6 +80,8 @@ final class StorePair {
     String client = Scripts.clientOf(request.id());
     Answer answer = scripts.acquire(request, pushesTo(client));
     noteIf(answer instanceof Answer.Queued && scripts.tookShortcut(), "join.lua");
+    boolean hadHolders = !memory.get("a").inspect(NAME).join().holdings().isEmpty();
+    noteIf(answer instanceof Answer.Granted && scripts.tookShortcut() && hadHolders, "share.lua");
     noteIf(scripts.runs() > 1, "again");
     for (int i = 0; answer instanceof Answer.Queued place && place.retryMillis() == 0; i++) {
       assertThat(i).as("repetitions").isLessThan(1_000);
