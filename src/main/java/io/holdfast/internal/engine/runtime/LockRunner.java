@@ -168,8 +168,11 @@ final class LockRunner implements Effects {
         new Sender.Callbacks<>(
             name,
             () -> query(current -> current.nextRelease(id)),
-            (sent, held, failure) ->
-                step(current -> current.releaseAnswered(id, Objects.equals(held, true), failure)));
+            (sent, held, failure) -> {
+              // A closed manager has no timers to retry with, so a failure ends the release too.
+              StoreException toRetry = sender().isClosed() ? null : failure;
+              step(current -> current.releaseAnswered(id, !Objects.equals(held, false), toRetry));
+            });
     afterStep(
         () -> {
           Io io = caller == null ? Io.BACKGROUND : of(caller).takeIo();

@@ -80,10 +80,13 @@ final class Outages {
     start = timers.now();
   }
 
-  /** A request about this lock has ended. */
-  void replied(String name, long sent, @Nullable StoreException failure) {
-    serverOf(name)
-        .replied(name, sent, failure, failure != null && timers.now() - sent > timeout / 2);
+  /** The server at this address has answered a request about this lock. */
+  void answered(String address, String name) {
+    serverAt(address).replied(name, 0, null, false);
+  }
+
+  void failed(String name, long sent, StoreException failure) {
+    serverOf(name).replied(name, sent, failure, timers.now() - sent > timeout / 2);
   }
 
   /** Whether this lock's server has answered lately, and nothing has failed since. */
@@ -110,7 +113,10 @@ final class Outages {
   }
 
   private Server serverOf(String name) {
-    String address = store.addressOf(name);
+    return serverAt(store.addressOf(name));
+  }
+
+  private Server serverAt(String address) {
     Server known = servers.get(address);
     return known != null ? known : servers.computeIfAbsent(address, Server::new);
   }

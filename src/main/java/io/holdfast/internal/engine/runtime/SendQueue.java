@@ -1,8 +1,6 @@
 package io.holdfast.internal.engine.runtime;
 
-import static io.holdfast.internal.concurrent.Futures.whenDone;
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Timers;
@@ -11,7 +9,6 @@ import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -21,20 +18,21 @@ import org.jspecify.annotations.Nullable;
  * timeout runs, and lock names take turns, so that a crowd on one name does not delay the rest.
  */
 final class SendQueue {
-  static final CompletableFuture<?> NOTHING = completedFuture(true);
-
   /** How many turns one thread takes for others before it leaves the rest to a timer. */
   private static final int MOST_IN_A_ROW = 1_024;
 
   interface Turn {
-    /** Sends a request and returns its future, or {@link #NOTHING} if none is needed any more. */
-    CompletableFuture<?> send(Io io);
+    /**
+     * Returns false if there is nothing to send any more. Otherwise runs {@code done} afterwards.
+     */
+    boolean send(Io io, Runnable done);
   }
 
   private final int limit;
   private final Timers timers;
   private final BooleanSupplier closed;
 
+  private final Runnable done = this::finished;
   private final AtomicInteger inFlight = new AtomicInteger();
 
   /** Whether turns are waiting or being drained. While not, no call takes the monitor. */
@@ -71,11 +69,13 @@ final class SendQueue {
 
   private void take(Turn turn, Io io) {
     inFlight.incrementAndGet();
-    CompletableFuture<?> sent = NOTHING;
+    boolean sent = false;
     try {
-      sent = turn.send(io);
+      sent = turn.send(io, done);
     } finally {
-      whenDone(sent, (result, failure) -> finished());
+      if (!sent) {
+        finished();
+      }
     }
   }
 

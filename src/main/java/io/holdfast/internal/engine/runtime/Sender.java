@@ -46,10 +46,12 @@ public final class Sender {
    */
   record Callbacks<Q, A>(String name, Supplier<@Nullable Q> request, Reply<Q, A> reply) {}
 
-  private record Queues(
-      Map<Traffic, SendQueue> byTraffic, Queue<Callbacks<Request, Answer>> heartbeats) {
-    SendQueue of(Traffic traffic) {
-      return requireNonNull(byTraffic.get(traffic));
+  private record Server(
+      String address,
+      Map<Traffic, SendQueue> queues,
+      Queue<Callbacks<Request, Answer>> heartbeats) {
+    SendQueue queue(Traffic traffic) {
+      return requireNonNull(queues.get(traffic));
     }
   }
 
@@ -57,7 +59,7 @@ public final class Sender {
   private final Timers timers;
   private final Outages outages;
   private final LateReleases late;
-  private final Map<String, Queues> servers = new ConcurrentHashMap<>();
+  private final Map<String, Server> servers = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
   Sender(Store store, Timers timers, Outages outages, LateReleases late) {
@@ -68,19 +70,21 @@ public final class Sender {
   }
 
   void acquire(Callbacks<Request, Answer> callbacks, Traffic traffic, Io io) {
-    Queues queues = queuesFor(callbacks.name());
     if (traffic == Traffic.HEARTBEAT) {
-      queues.heartbeats().add(callbacks);
-      queues.of(traffic).submit("", Io.BACKGROUND, unused -> sendHeartbeats(queues));
+      Server server = serverOf(callbacks.name());
+      server.heartbeats().add(callbacks);
+      server
+          .queue(traffic)
+          .submit("", Io.BACKGROUND, (unused, done) -> sendHeartbeats(server, done));
     } else {
-      submit(queues.of(traffic), callbacks, io, store::acquire);
+      submit(traffic, callbacks, io, store::acquire);
     }
   }
 
   void renew(Callbacks<Renewal.Sent, Boolean> callbacks) {
     String name = callbacks.name();
     submit(
-        queuesFor(name).of(Traffic.RENEWAL),
+        Traffic.RENEWAL,
         callbacks,
         Io.BACKGROUND,
         (sent, io) -> store.renew(name, sent.id(), sent.token(), sent.term(), sent.owner()));
@@ -92,50 +96,59 @@ public final class Sender {
    */
   boolean release(Callbacks<Release, Boolean> callbacks, Traffic traffic, boolean ofLease, Io io) {
     return submit(
-        queuesFor(callbacks.name()).of(traffic),
+        traffic,
         callbacks,
         io,
         (release, how) -> {
           if (!closed) {
-            return store.release(release, how).exceptionallyCompose(this::giveUpIfClosed);
+            return store.release(release, how);
           }
           return ofLease ? late.send(release, how) : completedFuture(true);
         });
   }
 
-  /** From now on no release is retried, and each new one opens a store of its own. */
+  /** From now on each release opens a store of its own, and none is to be retried. */
   void close() {
     closed = true;
-    servers.values().forEach(queues -> queues.byTraffic().values().forEach(SendQueue::drain));
+    servers.values().forEach(server -> server.queues().values().forEach(SendQueue::drain));
   }
 
-  private CompletableFuture<Boolean> giveUpIfClosed(Throwable failure) {
-    return closed ? completedFuture(true) : CompletableFuture.failedFuture(failure);
+  boolean isClosed() {
+    return closed;
   }
 
   private <Q, A> boolean submit(
-      SendQueue queue,
+      Traffic traffic,
       Callbacks<Q, A> callbacks,
       Io io,
       BiFunction<Q, Io, CompletableFuture<A>> operation) {
+    Server server = serverOf(callbacks.name());
     SendQueue.Turn turn =
-        how -> {
+        (how, done) -> {
           Q request = callbacks.request().get();
           if (request == null) {
-            return SendQueue.NOTHING;
+            return false;
           }
           long sent = timers.now();
-          return deliver(
-              callbacks, request, sent, Futures.attempt(() -> operation.apply(request, how)));
+          whenDone(
+              Futures.attempt(() -> operation.apply(request, how)),
+              (answer, thrown) -> {
+                try {
+                  reply(server, callbacks, request, sent, answer, thrown);
+                } finally {
+                  done.run();
+                }
+              });
+          return true;
         };
-    return queue.submit(callbacks.name(), io, turn);
+    return server.queue(traffic).submit(callbacks.name(), io, turn);
   }
 
-  private CompletableFuture<?> sendHeartbeats(Queues queues) {
+  private boolean sendHeartbeats(Server server, Runnable done) {
     List<Callbacks<Request, Answer>> batch = new ArrayList<>();
     List<Request> requests = new ArrayList<>();
     while (batch.size() < HEARTBEATS_PER_BATCH) {
-      Callbacks<Request, Answer> callbacks = queues.heartbeats().poll();
+      Callbacks<Request, Answer> callbacks = server.heartbeats().poll();
       if (callbacks == null) {
         break;
       }
@@ -146,7 +159,7 @@ public final class Sender {
       }
     }
     if (batch.isEmpty()) {
-      return SendQueue.NOTHING;
+      return false;
     }
     CompletableFuture<List<CompletableFuture<Answer>>> sent =
         Futures.attempt(() -> completedFuture(store.acquireAll(requests)));
@@ -154,36 +167,45 @@ public final class Sender {
     for (int i = 0; i < answers.length; i++) {
       int index = i;
       Request request = requests.get(i);
-      answers[i] =
-          deliver(batch.get(i), request, request.stamp(), sent.thenCompose(all -> all.get(index)));
+      CompletableFuture<Answer> result = sent.thenCompose(all -> all.get(index));
+      whenDone(
+          result,
+          (answer, thrown) ->
+              reply(server, batch.get(index), request, request.stamp(), answer, thrown));
+      answers[i] = result;
     }
-    return CompletableFuture.allOf(answers);
+    whenDone(CompletableFuture.allOf(answers), (all, thrown) -> done.run());
+    return true;
   }
 
-  private <Q, A> CompletableFuture<A> deliver(
-      Callbacks<Q, A> callbacks, Q request, long sent, CompletableFuture<A> answer) {
-    whenDone(
-        answer,
-        (result, thrown) -> {
-          StoreException failure = thrown == null ? null : StoreException.of(thrown);
-          if (!closed) {
-            outages.replied(callbacks.name(), sent, failure);
-          }
-          callbacks.reply().accept(request, result, failure);
-        });
-    return answer;
+  private <Q, A> void reply(
+      Server server,
+      Callbacks<Q, A> callbacks,
+      Q request,
+      long sent,
+      @Nullable A answer,
+      @Nullable Throwable thrown) {
+    StoreException failure = thrown == null ? null : StoreException.of(thrown);
+    if (!closed && failure != null) {
+      outages.failed(callbacks.name(), sent, failure);
+    } else if (!closed) {
+      outages.answered(server.address(), callbacks.name());
+    }
+    callbacks.reply().accept(request, answer, failure);
   }
 
-  private Queues queuesFor(String name) {
-    return servers.computeIfAbsent(store.addressOf(name), unused -> newQueues());
+  private Server serverOf(String name) {
+    String address = store.addressOf(name);
+    Server known = servers.get(address);
+    return known != null ? known : servers.computeIfAbsent(address, this::newServer);
   }
 
-  private Queues newQueues() {
-    Map<Traffic, SendQueue> byTraffic = new EnumMap<>(Traffic.class);
+  private Server newServer(String address) {
+    Map<Traffic, SendQueue> queues = new EnumMap<>(Traffic.class);
     for (Traffic traffic : Traffic.values()) {
       int limit = traffic == Traffic.HEARTBEAT ? MOST_HEARTBEAT_BATCHES : MOST_IN_FLIGHT;
-      byTraffic.put(traffic, new SendQueue(limit, timers, () -> closed));
+      queues.put(traffic, new SendQueue(limit, timers, () -> closed));
     }
-    return new Queues(byTraffic, new ConcurrentLinkedQueue<>());
+    return new Server(address, queues, new ConcurrentLinkedQueue<>());
   }
 }

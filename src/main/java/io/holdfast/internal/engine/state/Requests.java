@@ -11,7 +11,7 @@ final class Requests {
 
   private final Context context;
   private final Releases releases;
-  private final Map<String, AcquireRequest> byId = new LinkedHashMap<>();
+  private final Map<String, AcquireRequest> byId = new LinkedHashMap<>(2);
 
   Requests(Context context, Releases releases) {
     this.context = context;

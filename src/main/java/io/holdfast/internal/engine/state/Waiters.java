@@ -26,8 +26,8 @@ final class Waiters {
   private final Context context;
   private final Requests requests;
   private final Leases leases;
-  private final Set<Waiter> localQueue = new LinkedHashSet<>();
-  private final Set<Waiter> others = new LinkedHashSet<>();
+  private final Set<Waiter> localQueue = new LinkedHashSet<>(2);
+  private final Set<Waiter> others = new LinkedHashSet<>(2);
 
   /** For each limit, the waiters in their final attempt and since when, oldest first. */
   private final Map<Integer, Map<Waiter, Long>> overdue = new HashMap<>();

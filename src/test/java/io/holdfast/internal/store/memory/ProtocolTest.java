@@ -91,8 +91,7 @@ class ProtocolTest {
     StorePair stores = new StorePair(redis, false);
     steps.forEach(new Commands(stores)::perform);
     stores.releaseEverything();
-    requireCoverage(
-        stores, 25, "join.lua", "pass.lua", "batched heartbeat", "left by the batch");
+    requireCoverage(stores, 25, "join.lua", "pass.lua", "batched heartbeat", "left by the batch");
     requireCoverage(stores, 15, "share.lua");
   }
 
