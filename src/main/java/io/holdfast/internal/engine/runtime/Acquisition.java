@@ -29,9 +29,9 @@ public final class Acquisition extends Waiter {
   private final Services services;
   private final LockRunner lock;
   private final HoldListener listener;
-  private final CompletableFuture<@Nullable Reason> released = new CompletableFuture<>();
   private volatile @Nullable Pending pending;
   private volatile @Nullable CompletableFuture<Boolean> termStart;
+  private volatile @Nullable CompletableFuture<@Nullable Reason> released;
   private volatile @Nullable Lease lease;
   private long token;
 
@@ -68,13 +68,22 @@ public final class Acquisition extends Waiter {
 
   /** If the grant came first, it stands. Otherwise the call fails once its request is undone. */
   private void cancel(Pending call) {
-    if (!isDone() && lock.query(state -> state.cancel(this))) {
+    CompletableFuture<@Nullable Reason> undone = new CompletableFuture<>();
+    if (!isDone() && lock.query(state -> cancelIn(state, undone))) {
       long limit = services.timing().undoWait(callWait(), services.now());
       Runnable fail = () -> call.result().cancel(false);
       whenDone(
-          services.timers().atMost(limit, released.thenApply(loss -> true), false),
+          services.timers().atMost(limit, undone.thenApply(loss -> true), false),
           (unused, none) -> call.caller().executor().execute(fail));
     }
+  }
+
+  private boolean cancelIn(LockState state, CompletableFuture<@Nullable Reason> undone) {
+    boolean cancelled = state.cancel(this);
+    if (cancelled) {
+      released = undone;
+    }
+    return cancelled;
   }
 
   /** Starts a multi-lock member's own term. Completes with false if the lease is lost first. */
@@ -87,8 +96,10 @@ public final class Acquisition extends Waiter {
 
   /** Completes within the timeout, with the reason if the lease turns out to have been lost. */
   public CompletableFuture<@Nullable Reason> release(boolean neverDelivered, boolean mayBlock) {
+    CompletableFuture<@Nullable Reason> result = new CompletableFuture<>();
+    released = result;
     stepWithIo(mayBlock, state -> state.release(lease(), this, neverDelivered));
-    return released;
+    return result;
   }
 
   /** Nanoseconds for which the lease can be trusted; zero if and only if it has ended. */
@@ -193,6 +204,6 @@ public final class Acquisition extends Waiter {
   }
 
   void onReleased(@Nullable Reason loss) {
-    released.complete(loss);
+    requireNonNull(released).complete(loss);
   }
 }

@@ -36,7 +36,9 @@ final class Releases {
   }
 
   private final Context context;
-  private final Map<String, ReleaseRequest> byId = new HashMap<>(2);
+
+  /** Is made by the first release, which keeps a held lock small. */
+  private Map<String, ReleaseRequest> byId = Map.of();
 
   Releases(Context context) {
     this.context = context;
@@ -59,6 +61,9 @@ final class Releases {
     long tombstoneMillis = tombstone ? context.timing.tombstoneMillis() : 0;
     Release release = new Release(context.name, id, neverDelivered, tombstoneMillis);
     ReleaseRequest request = new ReleaseRequest(release, term, caller, lease);
+    if (byId.isEmpty()) {
+      byId = new HashMap<>(2);
+    }
     if (byId.putIfAbsent(id, request) == null) {
       context.effects.readyToRelease(id, request.traffic(), lease != null, caller);
     } else {

@@ -13,8 +13,9 @@ import java.time.Duration;
  *
  * @param timeout the limit for one exchange with the store
  * @param maxHold how long a hold is renewed at most
+ * @param defaultTerm the lease, renewed and with no minimum hold
  */
-public record Timing(long lease, long timeout, long maxHold) {
+public record Timing(long lease, long timeout, long maxHold, Term defaultTerm) {
   public static final long MILLI = 1_000_000;
 
   /** About 70 years: long enough to mean never, short enough for sums not to overflow. */
@@ -25,7 +26,8 @@ public record Timing(long lease, long timeout, long maxHold) {
 
   public static Timing of(Settings settings) {
     long maxHold = settings.maxHold() == null ? NEVER : nanos(settings.maxHold());
-    return new Timing(nanos(settings.lease()), nanos(settings.timeout()), maxHold);
+    long lease = nanos(settings.lease());
+    return new Timing(lease, nanos(settings.timeout()), maxHold, new Term(millis(lease), false, 0));
   }
 
   /** When a call stops waiting for its final attempt: just short of one timeout after its wait. */
@@ -48,11 +50,10 @@ public record Timing(long lease, long timeout, long maxHold) {
     return Math.max(0, Math.min(NANOSECONDS.convert(duration), NEVER));
   }
 
-  Term defaultTerm() {
-    return new Term(millis(lease), false, 0);
-  }
-
   Term term(LockOptions options) {
+    if (options.hasDefaultTerm()) {
+      return defaultTerm;
+    }
     Duration fixed = options.lease();
     return new Term(
         millis(fixed == null ? lease : nanos(fixed)),
