@@ -113,7 +113,7 @@ class ProtocolTest extends BothLibraries {
     store.release(new Release(name, "client:2", true, 30_000), Io.CALLER).join();
 
     assertThat(redisson.getLock(name).remainTimeToLive())
-        .isLessThanOrEqualTo(Store.PATIENCE_MILLIS);
+        .isLessThanOrEqualTo(Store.SESSION_MILLIS);
   }
 
   private Answer acquire(String id, long atLeastMillis) {
