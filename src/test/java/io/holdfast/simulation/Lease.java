@@ -18,6 +18,8 @@ final class Lease {
   /** The name of the thread that asked. */
   final String thread;
 
+  final long firstSent;
+
   /** The latest that was asked for. */
   Term term;
 
@@ -46,7 +48,8 @@ final class Lease {
   private long promisedUntil = Time.LONG_AGO;
   private boolean betrayed;
 
-  Lease(Node node, Request request, int servers) {
+  Lease(Node node, Request request, int servers, long now) {
+    firstSent = now;
     this.node = node;
     name = request.name();
     id = request.id();

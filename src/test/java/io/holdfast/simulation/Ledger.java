@@ -26,8 +26,8 @@ final class Ledger {
     holders = new Lease[servers][Plan.NAMES.size()][0];
   }
 
-  Lease lease(Node node, Request request) {
-    return byId.computeIfAbsent(request.id(), id -> new Lease(node, request, servers));
+  Lease lease(Node node, Request request, long now) {
+    return byId.computeIfAbsent(request.id(), id -> new Lease(node, request, servers, now));
   }
 
   Lease lease(String id) {
@@ -51,7 +51,7 @@ final class Ledger {
 
   /**
    * The lease that a hold's token came from, or null. Two Redlock readers can agree on one token,
-   * and then the name of the thread that asked tells them apart.
+   * and then which thread asked, and when, tells them apart.
    */
   Lease find(Call call, String name, long token) {
     Lease found = null;
@@ -60,7 +60,7 @@ final class Ledger {
       Lease lease = block.lease();
       boolean fits = token >= block.first() && token <= block.last();
       if (fits && lease.node == call.node && lease.name.equals(name)) {
-        if (servers == 1 || lease.thread.equals(call.who)) {
+        if (servers == 1 || (lease.thread.equals(call.who) && lease.firstSent >= call.start)) {
           return lease;
         }
         found = found == null ? lease : found;

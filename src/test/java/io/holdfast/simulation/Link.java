@@ -56,7 +56,7 @@ final class Link implements Server {
 
   @Override
   public CompletableFuture<Answer> acquire(Request request, Io io) {
-    Lease lease = world.ledger.lease(node, request);
+    Lease lease = world.ledger.lease(node, request, world.now());
     return send(
         new Operation<>(Operation.Type.ACQUIRE, lease.name, lease, s -> s.acquire(request, io)));
   }

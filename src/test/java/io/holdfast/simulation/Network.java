@@ -56,6 +56,8 @@ final class Network {
   void cut(Redis server, long until, boolean refuse) {
     cutUntil[server.index] = Math.max(cutUntil[server.index], until);
     refuses = refuse;
+    // A phase lasts while events are left, and must not end before the cut does.
+    world.events.after(until - world.now(), null, () -> {});
     node.disturbUntil(until);
     for (Link link : links) {
       if (link.server == server) {

@@ -202,6 +202,10 @@ final class StoreChecks {
           Math.max(
               due, Math.max(held.receivedAt, node.disturbedUntil()) + held.wish.atLeast() + MILLI);
     }
+    // A minimum hold lasts through a shutdown, also one that comes before the caller has the hold.
+    if (held == null && lease.releasedAt != NEVER && lease.releaseFirstSent >= node.closingSince) {
+      due = Math.max(due, lease.releasedAt + (lease.term.atLeastMillis() + 1) * MILLI);
+    }
     for (int server = 0; server < world.plan.servers(); server++) {
       due = Math.max(due, lease.storedSince(server) + PROMPTLY + (node.config.polls() ? POLL : 0));
     }

@@ -59,6 +59,22 @@ class WaitingRacesTest {
   }
 
   @Test
+  void aHandOffThatArrivesAfterItWasForcedOpenAndQueuedAgainGrantsNothing() {
+    Guard first = granted(ask(a, PLAIN));
+    CompletableFuture<Guard> evicted = ask(b, PLAIN);
+    List<Runnable> messages = rig.holdMessages();
+    first.close();
+    assertThat(a.getLock(Rig.NAME).forceUnlock()).isTrue();
+    Guard successor = granted(ask(a, PLAIN));
+    rig.clock.pass(1_000);
+
+    messages.get(0).run();
+
+    assertThat(evicted).isNotDone();
+    assertThat(successor.isValid()).isTrue();
+  }
+
+  @Test
   void aHandedHoldIsTrustedNoLongerThanTheStoreKeepsIt() {
     Guard first = granted(ask(a, PLAIN));
     CompletableFuture<Guard> second = ask(b, PLAIN);

@@ -81,6 +81,7 @@ final class AcquireRequest {
   private @Nullable Failures failures;
   private Timer backOff = Timer.NONE;
   private @Nullable Long ticket;
+  private long queuedAsOf;
   private @Nullable Long splitSince;
 
   AcquireRequest(Context context, Waiter waiter) {
@@ -141,6 +142,9 @@ final class AcquireRequest {
     } else if (failure == null || failure.mayHaveRun()) {
       trace = Trace.STORED;
     }
+    if (answer instanceof Answer.Queued) {
+      queuedAsOf = ended.sent().stamp();
+    }
     if (state != State.CANCELLING) {
       become(State.IDLE);
     }
@@ -156,6 +160,11 @@ final class AcquireRequest {
       exchange = new InFlight(exchange.sent(), exchange.askAgain(), handOff);
     }
     return exchange != null;
+  }
+
+  /** Whether the store has said "queued" since, as it does after the lock was forced open. */
+  boolean isOutdated(HandOff handOff) {
+    return ticket != null && handOff.stamp() - queuedAsOf < 0;
   }
 
   void queued(long place) {

@@ -67,7 +67,8 @@ final class Acquiring {
     }
     long lease = context.timing.handOffLease();
     long deadline = Timing.trustedUntil(handOff.stamp(), lease);
-    if (request.waiter().options().hasDefaultTerm() && deadline - context.now() > lease / 2) {
+    boolean fresh = deadline - context.now() > lease / 2 && !request.isOutdated(handOff);
+    if (fresh && request.waiter().options().hasDefaultTerm()) {
       startLease(request, handOff.tokens(), deadline, true);
     } else {
       request.ask(Traffic.ACQUIRE);

@@ -72,12 +72,12 @@ final class QuorumAcquire {
   }
 
   private void adopt(Votes<Answer> votes) {
-    long token =
+    long highest =
         votes.ofType(Answer.Granted.class).stream()
             .mapToLong(Answer.Granted::token)
             .max()
             .orElseThrow();
-    lease.setAgreedToken(token);
+    long token = lease.agreeOnToken(highest);
     atDeadline(
         () ->
             result.completeExceptionally(

@@ -44,6 +44,7 @@ final class QuorumLease {
   /** The token that the servers are told to adopt, or zero while no majority has granted. */
   private long agreed;
 
+  private long highestAgreed;
   private @Nullable Release release;
   private boolean expires;
   private long expiresAt;
@@ -123,15 +124,23 @@ final class QuorumLease {
     return new Release(wanted.name(), wanted.id(), wanted.unused(), millis);
   }
 
-  /** A majority has granted, and from now on this is the hold's token. */
-  void setAgreedToken(long token) {
+  /**
+   * A majority has granted, with this as its highest token. Returns the hold's token, which is
+   * never below that of an earlier try: the requests of that try may still arrive, and would
+   * replace it.
+   */
+  long agreeOnToken(long highest) {
+    long token;
     Map<Member, Long> handed = new LinkedHashMap<>();
     synchronized (this) {
+      token = Math.max(highest, highestAgreed);
+      highestAgreed = token;
       agreed = token;
       states.forEach((member, state) -> handed.put(member, state.handedToken));
     }
     handed.values().removeIf(handedToken -> handedToken == 0);
     handed.forEach(this::handed);
+    return token;
   }
 
   /** The majority did not adopt the token after all. */

@@ -84,6 +84,22 @@ class MajorityStoreTest {
   }
 
   @Test
+  void aSecondTryNeverAgreesOnALowerTokenThanTheFirstIsStillSending() {
+    second.holdBack("adoptToken");
+    third.fail(Kind.NOT_RUN);
+    CompletableFuture<Answer> firstTry = tryLock(a, "a:1");
+    clock.pass(TIMEOUT.toMillis());
+    assertThat(failure(firstTry).mayHaveRun()).isTrue();
+    servers.forEach(SimulatedServer::resume);
+    first.fail(Kind.NOT_RUN);
+
+    long token = token(tryLock(a, "a:1"));
+    second.thaw();
+
+    assertThat(done(renew(a, "a:1", token))).isTrue();
+  }
+
+  @Test
   void bothStepsOfAnAcquireShareOneTimeout() {
     servers.forEach(SimulatedServer::freeze);
     CompletableFuture<Answer> acquire = tryLock(a, "a:1");

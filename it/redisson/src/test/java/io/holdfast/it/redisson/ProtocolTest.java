@@ -112,8 +112,7 @@ class ProtocolTest extends BothLibraries {
     acquire(ID, Request.EXCLUSIVE, new Term(2_000, true, 0));
     store.release(new Release(name, "client:2", true, 30_000), Io.CALLER).join();
 
-    assertThat(redisson.getLock(name).remainTimeToLive())
-        .isLessThanOrEqualTo(Store.SESSION_MILLIS);
+    assertThat(redisson.getLock(name).remainTimeToLive()).isLessThanOrEqualTo(Store.SESSION_MILLIS);
   }
 
   private Answer acquire(String id, long atLeastMillis) {
