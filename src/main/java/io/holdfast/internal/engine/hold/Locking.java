@@ -70,7 +70,7 @@ public final class Locking {
     Services services = lock.engine().services;
     Probe probe = services.observations().observer.begin(lock.options().label(), lock.kind());
     if (lock.engine().isClosed()) {
-      // Here and now, because a closed manager is to start no thread.
+      // Fails on the calling thread, because a closed manager must not start a callback thread.
       probe.unavailable();
       String name = lock.members().get(0).name();
       result.completeExceptionally(services.reports().unavailable(name, Engine.CLOSED));

@@ -116,8 +116,7 @@ final class MultiAcquire {
       return completedFuture(new Taken(new Part((SingleHold) held, new HoldEntry(held)), null));
     }
     LockOptions term = member.options().hasDefaultTerm() ? null : member.options();
-    return completedFuture(member.with(member.options().withDefaultTerm()))
-        .thenCompose(renewed -> renewed.take(how))
+    return Futures.attempt(() -> member.with(member.options().withDefaultTerm()).take(how))
         .thenApply(
             hold -> {
               hold.open(EntryKind.CLOSEABLE, Probe.NONE);

@@ -41,7 +41,7 @@ public final class Engine {
   private final Outages outages;
   private final Shedding shedding;
   private final LockRunner.Registry locks;
-  private final AtomicInteger wakeUps = new AtomicInteger();
+  private final AtomicInteger timesRefused = new AtomicInteger();
   private volatile boolean closed;
 
   public Engine(Settings settings, Host host, Threads threads, StoreOpener opener) {
@@ -155,11 +155,11 @@ public final class Engine {
 
   /** How often a shutdown has refused all waiters. */
   public int timesWaitersWereRefused() {
-    return wakeUps.get();
+    return timesRefused.get();
   }
 
   public void refuseWaiters(String why) {
-    wakeUps.incrementAndGet();
+    timesRefused.incrementAndGet();
     Refusal refusal = new Refusal.ShuttingDown(why);
     onAll(locks, state -> state.waiters().forEach(waiter -> state.refuse(waiter, refusal)));
   }

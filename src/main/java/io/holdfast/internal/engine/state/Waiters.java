@@ -138,7 +138,8 @@ final class Waiters {
 
   /**
    * The store answered "taken" to a request that was sent at this time. That also answers every
-   * like waiter whose wait had ended before, and whose own final attempt still waits for its turn.
+   * waiter with that limit whose wait had ended before, and whose own final attempt still waits for
+   * its turn.
    */
   void shareRefusal(int limit, long sent, Refusal.Busy busy) {
     Map<Waiter, Long> waiters = overdueWith(limit);
@@ -171,7 +172,7 @@ final class Waiters {
   void cancel(Waiter waiter) {
     leaveLocalQueue(waiter);
     AcquireRequest request = requests.get(waiter.requestId());
-    // Otherwise the caller hears when the request has been undone.
+    // The caller waits for its request to be undone, unless there is none or the store is failing.
     if (request == null || request.failures() != null) {
       context.effects.released(waiter, null);
     }
@@ -189,7 +190,7 @@ final class Waiters {
     if (request != null) {
       requests.cancel(request);
     }
-    if (localQueue.isEmpty() && others.isEmpty()) {
+    if (isEmpty()) {
       storeAnswered(false);
     }
   }
@@ -216,7 +217,7 @@ final class Waiters {
 
   /** A request that was sent at this time has failed. */
   void storeFailed(StoreException cause, long sent) {
-    if (localQueue.isEmpty() && others.isEmpty()) {
+    if (isEmpty()) {
       return;
     }
     if (failure == null) {
@@ -254,11 +255,15 @@ final class Waiters {
 
   /** Returns whether nothing is left, and then cancels the timer that may remain. */
   boolean closeIfEmpty() {
-    boolean empty = localQueue.isEmpty() && others.isEmpty() && requests.isEmpty();
+    boolean empty = isEmpty() && requests.isEmpty();
     if (empty && windowEnd != null) {
       windowEnd.cancel();
     }
     return empty;
+  }
+
+  private boolean isEmpty() {
+    return localQueue.isEmpty() && others.isEmpty();
   }
 
   private Map<Waiter, Long> overdueWith(int limit) {
