@@ -163,7 +163,7 @@ final class LockRunner implements Effects {
   }
 
   @Override
-  public void readyToRelease(String id, Traffic traffic, boolean ofLease, @Nullable Waiter caller) {
+  public void readyToRelease(String id, Traffic traffic, @Nullable Waiter caller) {
     Sender.Callbacks<Release, Boolean> callbacks =
         new Sender.Callbacks<>(
             name,
@@ -176,7 +176,7 @@ final class LockRunner implements Effects {
     afterStep(
         () -> {
           Io io = caller == null ? Io.BACKGROUND : of(caller).takeIo();
-          if (!sender().release(callbacks, traffic, ofLease, io)) {
+          if (!sender().release(callbacks, traffic, io)) {
             step(current -> current.releaseDelayed(id));
           }
         });

@@ -92,9 +92,9 @@ public final class Sender {
 
   /**
    * Returns false if the release has to wait for its turn. After the close, a store is opened only
-   * for a lease, and not to undo a mere request.
+   * for a holder's own release, and not for clean-up.
    */
-  boolean release(Callbacks<Release, Boolean> callbacks, Traffic traffic, boolean ofLease, Io io) {
+  boolean release(Callbacks<Release, Boolean> callbacks, Traffic traffic, Io io) {
     return submit(
         traffic,
         callbacks,
@@ -103,7 +103,7 @@ public final class Sender {
           if (!closed) {
             return store.release(release, how);
           }
-          return ofLease ? late.send(release, how) : completedFuture(true);
+          return traffic == Traffic.UNLOCK ? late.send(release, how) : completedFuture(true);
         });
   }
 

@@ -41,7 +41,7 @@ public interface Effects {
   void readyToRenew(String id, Waiter holder);
 
   /** Asks for a call of {@link LockState#nextRelease}. The caller, if any, waits for the answer. */
-  void readyToRelease(String id, Traffic traffic, boolean ofLease, @Nullable Waiter caller);
+  void readyToRelease(String id, Traffic traffic, @Nullable Waiter caller);
 
   /** A local holder is done. The waiter's thread should call {@link LockState#takeOffer}. */
   void offer(Waiter waiter);

@@ -65,7 +65,7 @@ final class Releases {
       byId = new HashMap<>(2);
     }
     if (byId.putIfAbsent(id, request) == null) {
-      context.effects.readyToRelease(id, request.traffic(), lease != null, caller);
+      context.effects.readyToRelease(id, request.traffic(), caller);
     } else {
       request.tellCaller(false);
     }
@@ -160,7 +160,7 @@ final class Releases {
 
     private void retry() {
       state = Transition.checked(state, State.READY, state == State.BACKING_OFF);
-      context.effects.readyToRelease(release.id(), traffic(), lease != null, null);
+      context.effects.readyToRelease(release.id(), traffic(), null);
     }
 
     private void finish(boolean wasGone) {
