@@ -5,7 +5,6 @@ import io.holdfast.LockLostException;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.hold.Guard;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /** A caller whose holds belong to handles. It mostly uses futures, and sometimes cancels them. */
 final class HandleCaller extends Caller {
@@ -50,7 +49,7 @@ final class HandleCaller extends Caller {
           if (failure == null) {
             hold(call, handle);
           } else {
-            world.calls.failed(call, unwrap(failure));
+            world.calls.failed(call, Futures.causeOf(failure));
             rest();
           }
         });
@@ -77,7 +76,7 @@ final class HandleCaller extends Caller {
     Futures.whenDone(
         first.closeAsync(),
         (unused, failure) -> {
-          if (failure != null && !(unwrap(failure) instanceof LockLostException)) {
+          if (failure != null && !(Futures.causeOf(failure) instanceof LockLostException)) {
             world.escaped(failure);
           }
         });
@@ -99,12 +98,8 @@ final class HandleCaller extends Caller {
     Futures.whenDone(
         handle.closeAsync(),
         (unused, failure) -> {
-          world.holds.released(held, call, unwrap(failure));
+          world.holds.released(held, call, Futures.causeOf(failure));
           rest();
         });
-  }
-
-  private static Throwable unwrap(Throwable failure) {
-    return failure instanceof CompletionException ? failure.getCause() : failure;
   }
 }

@@ -220,6 +220,8 @@ final class HoldChecks {
     NodeConfig config = held.node.config;
     long since = Math.max(held.heldUntil(), held.node.disturbedUntil());
     long nextRenewal = since + held.node.clock.timeFor(config.lease() / 3) + SLACK;
+    // A lease that passes to another caller is renewed shortly afterwards instead.
+    nextRenewal = Math.max(nextRenewal, held.receivedAt + 3 * SLACK);
     if (validAt > nextRenewal && held.wish.isRenewed() && !config.hasMaxHold()) {
       world.fail(
           "a removal is noticed by the next renewal",

@@ -79,7 +79,10 @@ public final class Futures {
         });
   }
 
-  /** Runs our own code on a thread that has other work to go on with, should that code throw. */
+  /**
+   * Runs our own code on a thread that has other work to go on with, should that code throw. It
+   * logs here and now, since the failure may be that no thread can be started.
+   */
   public static void runLogged(Runnable task) {
     try {
       task.run();

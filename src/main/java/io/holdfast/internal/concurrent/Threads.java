@@ -99,7 +99,7 @@ public final class Threads {
     return new CallerThread(parker);
   }
 
-  /** Waits through interrupts, and keeps the interrupt flag. Throws as {@link Futures} does. */
+  /** {@link Futures#await}, but parks through the {@link Scheduler}, if one was given. */
   public <T extends @Nullable Object> T await(CompletableFuture<T> future) {
     if (!future.isDone()) {
       CallerThread caller = callerThread();
@@ -120,7 +120,7 @@ public final class Threads {
 
   /** Runs a task that may block or throw. */
   public void callBack(Runnable task) {
-    submit(callbacks, () -> runLogged(task));
+    submit(callbacks, () -> runCallback(task));
   }
 
   /** Runs tasks in order on a thread of their own, and drops those that exceed its capacity. */
@@ -137,7 +137,7 @@ public final class Threads {
   }
 
   /** Runs users' code here and now. Its failure is no reason for ours to stop. */
-  public void runLogged(Runnable task) {
+  public void runCallback(Runnable task) {
     try {
       task.run();
     } catch (RuntimeException e) {

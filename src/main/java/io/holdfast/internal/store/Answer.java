@@ -30,8 +30,12 @@ public sealed interface Answer {
    */
   record Busy(Snapshot.@Nullable Holding holder, int waiters, long retryMillis) implements Answer {}
 
-  /** The id holds the lock on a minority of servers. If that lasts, it must be released. */
-  record Split() implements Answer {}
+  /**
+   * The id holds the lock on a minority of servers. If that lasts, it must be released.
+   *
+   * @param holders those that the other servers name, as in {@link Queued}
+   */
+  record Split(List<String> holders) implements Answer {}
 
   /** The name is in use as another kind: a semaphore of {@code permits}, or if zero, a lock. */
   record Conflict(int permits) implements Answer {}

@@ -23,6 +23,7 @@ local downgradeOf = ARGV[11] -- only for a downgrade: the id of the exclusive ho
 --include clock.lua
 --include tokens.lua
 
+-- The usual case: there is no key, so nobody holds the lock or waits for it.
 if counterKey and atLeast == 0 and redis.call('EXISTS', key) == 0 then
   local token, lastToken = nextTokens(readCounter())
   redis.call('SET', counterKey, string.format('%d', lastToken))

@@ -18,6 +18,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Races between a holder, its renewals and its release, each stepped by hand. */
 class HoldingRacesTest {
@@ -194,5 +196,37 @@ class HoldingRacesTest {
     server.resume();
     rig.clock.pass(2_000);
     rig.assertNothingIsLeft();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aMinimumHoldIsUndoneIfTheLeaseIsLostBeforeACallerHasIt(boolean releaseIsSlow) {
+    Runnable resumeCallers = rig.clock.stallCallers();
+    CompletableFuture<Guard> wait =
+        ask(a, new LockOptions(1, false, null, Duration.ofHours(1), ""));
+    server.holdBack(releaseIsSlow ? new String[] {"renew", "release"} : new String[] {"renew"});
+    rig.clock.pass(3_100);
+    wait.cancel(false);
+
+    resumeCallers.run();
+    server.thaw();
+
+    rig.assertNothingIsLeft();
+  }
+
+  @Test
+  void aLeaseThatTheNextLocalCallerIsSlowToTakeGoesBackToTheStore() {
+    granted(ask(a, PLAIN)).close();
+    rig.clock.pass(5);
+    Guard first = granted(ask(a, PLAIN));
+    CompletableFuture<Guard> slow = ask(a, PLAIN);
+    Runnable resumeCallers = rig.clock.stallCallers();
+    first.close();
+    assertThat(rig.lock().holdings()).as("the lease on offer").hasSize(1);
+
+    rig.clock.pass(2_955);
+    resumeCallers.run();
+
+    assertThat(granted(slow).remaining()).isGreaterThan(Duration.ofSeconds(1));
   }
 }

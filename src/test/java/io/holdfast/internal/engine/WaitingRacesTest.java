@@ -13,6 +13,7 @@ import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.engine.hold.Guard;
 import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Requests;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.memory.SimulatedServer;
@@ -23,6 +24,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Races between a waiter, its requests and the store's messages, each stepped by hand. */
 class WaitingRacesTest {
@@ -247,5 +250,25 @@ class WaitingRacesTest {
     redlock.clock.pass(2_000);
     granted(queuedFirst);
     assertThat(sentFirst).isNotDone();
+  }
+
+  /** On two servers of three, the waiter's answer is that they are split; on all, that it waits. */
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void aReleasedIdThatRedlocksServersBringBackIsClearedByTheNextWaiter(int servers) {
+    Rig redlock = new Rig(3);
+    DefaultLockManager manager = redlock.open();
+    Guard first = granted(ask(manager, PLAIN));
+    String id = redlock.lock().holdings().get(0).id();
+    first.close();
+    for (SimulatedServer each : redlock.servers.subList(0, servers)) {
+      assertThat(Requests.tryLock(each.direct(), id).join()).isInstanceOf(Answer.Granted.class);
+    }
+
+    CompletableFuture<Guard> next = ask(manager, PLAIN);
+    redlock.clock.pass(1_100);
+
+    granted(next).close();
+    redlock.assertNothingIsLeft();
   }
 }

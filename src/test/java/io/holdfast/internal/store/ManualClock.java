@@ -4,7 +4,10 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.internal.concurrent.Scheduler;
 import io.holdfast.internal.concurrent.Timers;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +24,8 @@ public final class ManualClock implements Scheduler {
   private final Random random = new Random(1);
 
   private final Timers timers = new Timers(new Idle(), nanos::get);
+
+  private volatile Executor executor = Runnable::run;
 
   /** Never runs what it is asked to. */
   private static final class Idle extends ScheduledThreadPoolExecutor {
@@ -46,7 +51,17 @@ public final class ManualClock implements Scheduler {
 
   @Override
   public void execute(Runnable task) {
-    task.run();
+    executor.execute(task);
+  }
+
+  /** Keeps back the tasks of callers' threads, until what it returns is run. */
+  public Runnable stallCallers() {
+    List<Runnable> stalled = new ArrayList<>();
+    executor = stalled::add;
+    return () -> {
+      executor = Runnable::run;
+      stalled.forEach(Runnable::run);
+    };
   }
 
   /** A wait with a limit lets the time pass. Any other waits for another thread of the test. */

@@ -334,7 +334,7 @@ public abstract class AbstractHold implements Hold {
         return;
       }
     }
-    services.threads().runLogged(callback);
+    services.threads().runCallback(callback);
   }
 
   /** Tells the observer, once, if the hold has ended. Not for the watchdog or an I/O thread. */

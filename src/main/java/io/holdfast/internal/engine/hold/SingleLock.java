@@ -98,7 +98,9 @@ public record SingleLock(
   public boolean evict(List<Holding> seen) {
     List<String> ids = seen.stream().map(Holding::id).filter(id -> !id.isEmpty()).toList();
     boolean removed = !ids.isEmpty() && engine.ask(name, store -> store.evict(name, ids));
-    ids.forEach(engine::evicted);
+    if (removed) {
+      ids.forEach(engine::evicted);
+    }
     return removed;
   }
 }

@@ -69,7 +69,7 @@ public final class Acquisition extends Waiter {
   /** If the grant came first, it stands. Otherwise the call fails once its request is undone. */
   private void cancel(Pending call) {
     CompletableFuture<@Nullable Reason> undone = new CompletableFuture<>();
-    if (!isDone() && lock.query(state -> cancelIn(state, undone))) {
+    if (!isDone() && lock.stepAndGet(state -> cancelIn(state, undone))) {
       long limit = services.timing().undoWait(callWait(), services.now());
       Runnable fail = () -> call.result().cancel(false);
       whenDone(

@@ -124,7 +124,7 @@ public final class Engine {
   /** Adds the waiters of this manager's local queue to what the store saw. */
   public Snapshot withLocalWaiters(Snapshot seen) {
     LockRunner lock = locks.byName.get(seen.name());
-    int local = lock == null ? 0 : lock.query(LockState::waitersUnknownToStore);
+    int local = lock == null ? 0 : lock.stepAndGet(LockState::waitersUnknownToStore);
     return new Snapshot(seen.name(), seen.holdings(), seen.waiters() + local);
   }
 
@@ -188,7 +188,7 @@ public final class Engine {
 
   private List<Acquisition> find(Function<LockState, List<Waiter>> which) {
     return locks.byName.values().stream()
-        .flatMap(lock -> lock.query(which).stream())
+        .flatMap(lock -> lock.stepAndGet(which).stream())
         .map(LockRunner::of)
         .toList();
   }

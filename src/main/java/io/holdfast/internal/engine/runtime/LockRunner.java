@@ -68,30 +68,33 @@ final class LockRunner implements Effects {
   }
 
   void step(Consumer<LockState> event) {
-    query(
+    stepAndGet(
         current -> {
           event.accept(current);
           return true;
         });
   }
 
-  /** A step that has a result. */
-  <T extends @Nullable Object> T query(Function<LockState, T> event) {
+  /**
+   * Applies the event under the monitor, and then runs its effects outside it. If this runner has
+   * retired, the loop goes on to the name's present one.
+   */
+  <T extends @Nullable Object> T stepAndGet(Function<LockState, T> event) {
     for (LockRunner runner = this; ; runner = registry.open(name)) {
-      List<Runnable> due = null;
+      List<Runnable> effectsToRun = null;
       try {
         synchronized (runner) {
           if (!runner.retired) {
             try {
               return runner.state.step(registry.services.now(), event);
             } finally {
-              due = runner.endStep();
+              effectsToRun = runner.endStep();
             }
           }
         }
       } finally {
-        if (due != null) {
-          due.forEach(Futures::runLogged);
+        if (effectsToRun != null) {
+          effectsToRun.forEach(Futures::runLogged);
         }
       }
     }
@@ -141,7 +144,7 @@ final class LockRunner implements Effects {
     Sender.Callbacks<Request, Answer> callbacks =
         new Sender.Callbacks<>(
             name,
-            () -> query(current -> current.nextAcquire(id)),
+            () -> stepAndGet(current -> current.nextAcquire(id)),
             (sent, answer, failure) ->
                 step(current -> current.acquireAnswered(id, answer, failure)));
     afterStep(() -> sender().acquire(callbacks, traffic, of(waiter).takeIo()));
@@ -154,7 +157,7 @@ final class LockRunner implements Effects {
             name,
             () -> {
               boolean threadEnded = of(holder).listener().isOrphaned();
-              return query(current -> current.nextRenewal(id, holder, threadEnded));
+              return stepAndGet(current -> current.nextRenewal(id, holder, threadEnded));
             },
             (sent, held, failure) ->
                 step(
@@ -167,7 +170,7 @@ final class LockRunner implements Effects {
     Sender.Callbacks<Release, Boolean> callbacks =
         new Sender.Callbacks<>(
             name,
-            () -> query(current -> current.nextRelease(id)),
+            () -> stepAndGet(current -> current.nextRelease(id)),
             (sent, held, failure) -> {
               // A closed manager has no timers to retry with, so a failure ends the release too.
               StoreException toRetry = sender().isClosed() ? null : failure;

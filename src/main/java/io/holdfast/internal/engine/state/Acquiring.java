@@ -45,7 +45,7 @@ final class Acquiring {
     } else if (answer instanceof Answer.Granted tokens) {
       granted(request, tokens, sent);
     } else {
-      waiters.storeAnswered(true);
+      waiters.storeAnswered(/* takenByOthers= */ true);
       request.setFailures(null);
       notGranted(request, exchange, answer);
       boolean goesOn = request.id.equals(request.waiter().requestId());
@@ -86,14 +86,25 @@ final class Acquiring {
     }
   }
 
+  /**
+   * Turns a granted request into a lease, and gives that to its waiter.
+   *
+   * @param byMessage whether the grant came as a hand-off
+   */
   private void startLease(
       AcquireRequest request, Answer.Granted tokens, long deadline, boolean byMessage) {
     Waiter waiter = request.waiter();
-    boolean tombstone = request.trace() == AcquireRequest.Trace.UNKNOWN;
+    boolean needsTombstone = request.trace() == AcquireRequest.Trace.UNKNOWN;
     Lease lease =
         new Lease(
-            request.id, waiter.options(), request.term, tokens, deadline, tombstone, context.now());
-    waiters.storeAnswered(false);
+            request.id,
+            waiter.options(),
+            request.term,
+            tokens,
+            deadline,
+            needsTombstone,
+            context.now());
+    waiters.storeAnswered(/* takenByOthers= */ false);
     requests.granted(request, byMessage);
     leases.add(lease, byMessage);
     waiters.grant(waiter, lease);
@@ -123,9 +134,15 @@ final class Acquiring {
       if (busy.holder() != null) {
         waiters.shareRefusal(sent.limit(), sent.stamp(), refusal);
       }
-    } else if (!sent.join()) {
-      // Here and below, the answer is that Redlock's servers are split.
-      waiters.refuse(waiter, new Refusal.Busy(null, 0));
+    } else if (answer instanceof Answer.Split split) {
+      split.holders().forEach(this::releaseIfStray);
+      gotMinority(request, sent);
+    }
+  }
+
+  private void gotMinority(AcquireRequest request, Request sent) {
+    if (!sent.join()) {
+      waiters.refuse(request.waiter(), new Refusal.Busy(null, 0));
     } else if (request.split() < LONGEST_SPLIT) {
       // A release may simply not have reached every server yet.
       request.askAfter(context.jitter(LONGEST_SPLIT));

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * UNCLAIMED -> HELD       a waiter gets it, with the next token of its block. A new lease starts here
  * HELD      -> UNCLAIMED  the holder is done within the cohort window, and the local queue wants it
- * either    -> RELEASED   nobody wants it, or the store no longer has it
+ * either    -> RELEASED   nobody wants it, an offer is still open when a renewal is due, or the
+ *                         store no longer has it
  * HELD      -> LAPSING    its deadline has passed; the holder has the safety margin in which to stop
  * HELD      -> LOST       the manager has closed
  * LAPSING   -> LOST       a fixed lease has run out in the store too

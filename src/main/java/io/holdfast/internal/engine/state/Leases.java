@@ -95,6 +95,9 @@ final class Leases {
     } else if (lease.isLive()
         || (!lease.isReleased() && (neverDelivered || lease.loss() == Reason.SHUTDOWN))) {
       release(lease, neverDelivered, holder);
+    } else if (neverDelivered && lease.renewal.term().atLeastMillis() > 0) {
+      // The release that followed its loss has left the minimum hold in place.
+      releases.start(lease.id(), lease.renewal.term(), true, false, holder, lease);
     } else {
       context.effects.released(holder, lease.loss());
     }
@@ -224,14 +227,20 @@ final class Leases {
   }
 
   private void wake(Lease lease) {
-    if (isLive(lease)) {
-      Waiter holder = lease.holder();
-      if (holder != null && lease.renewal.is(Renewal.State.SCHEDULED)) {
-        lease.renewal.due();
-        context.effects.readyToRenew(lease.id(), holder);
-      }
-      wakeIn(lease, SOON);
+    if (!isLive(lease)) {
+      return;
     }
+    Waiter holder = lease.holder();
+    if (holder == null) {
+      // The offer was not taken in time. Whoever took it now would get a lease that is running out.
+      release(lease, false, null);
+      return;
+    }
+    if (lease.renewal.is(Renewal.State.SCHEDULED)) {
+      lease.renewal.due();
+      context.effects.readyToRenew(lease.id(), holder);
+    }
+    wakeIn(lease, SOON);
   }
 
   List<Waiter> holders() {

@@ -45,7 +45,7 @@ final class Releases {
   }
 
   /**
-   * Starts a release.
+   * Starts a release, after any earlier one of the same id.
    *
    * @param neverDelivered no caller ever had the hold, so its minimum hold does not apply
    * @param caller hears of the outcome, within the timeout
@@ -64,10 +64,12 @@ final class Releases {
     if (byId.isEmpty()) {
       byId = new HashMap<>(2);
     }
-    if (byId.putIfAbsent(id, request) == null) {
-      context.effects.readyToRelease(id, request.traffic(), caller);
+    ReleaseRequest earlier = byId.get(id);
+    if (earlier == null) {
+      request.begin();
     } else {
       request.tellCaller(false);
+      earlier.next = request;
     }
   }
 
@@ -100,6 +102,7 @@ final class Releases {
     private final long giveUpAt;
     private State state = State.READY;
     private @Nullable Waiter caller;
+    private @Nullable ReleaseRequest next;
     private Timer callerLimit = Timer.NONE;
     private Timer backOff = Timer.NONE;
     private int failures;
@@ -113,6 +116,11 @@ final class Releases {
       long held = Math.max(term.leaseMillis(), release.unused() ? term.atLeastMillis() : 0);
       giveUpAt = context.now() + Math.max(held, Store.SESSION_MILLIS) * Timing.MILLI;
       start = context.now();
+    }
+
+    private void begin() {
+      byId.put(release.id(), this);
+      context.effects.readyToRelease(release.id(), traffic(), caller);
     }
 
     /** One exchange ends within the timeout by itself, so only a slower release needs a timer. */
@@ -168,6 +176,9 @@ final class Releases {
       backOff.cancel();
       byId.remove(release.id());
       tellCaller(wasGone);
+      if (next != null) {
+        next.begin();
+      }
     }
 
     private void tellCaller(boolean wasGone) {

@@ -95,8 +95,10 @@ final class Waiters {
         context.effects.offer(first);
       }
     } else if (first.requestId() == null && window <= 0) {
+      // No lease of this manager can be passed on, so the store is asked.
       requests.open(first).ask(Traffic.ACQUIRE);
     } else if (first.requestId() == null && windowEnd == null) {
+      // The timer only has to cause a step, which ends here again.
       windowEnd = context.after(window + WINDOW_TIMER_SLACK, () -> windowEnd = null);
     }
   }
@@ -191,7 +193,7 @@ final class Waiters {
       requests.cancel(request);
     }
     if (isEmpty()) {
-      storeAnswered(false);
+      storeAnswered(/* takenByOthers= */ false);
     }
   }
 

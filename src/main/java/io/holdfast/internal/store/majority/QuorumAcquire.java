@@ -121,13 +121,15 @@ final class QuorumAcquire {
   private void decline(Votes<Answer> votes) {
     List<Answer.Conflict> conflicts = votes.ofType(Answer.Conflict.class);
     List<Answer.Queued> queued = votes.ofType(Answer.Queued.class);
+    List<String> holders =
+        queued.stream().flatMap(place -> place.holders().stream()).distinct().toList();
     if (votes.blocksMajority(conflicts.size())) {
       undo(conflicts.get(0));
     } else if (request.join() && !votes.ofType(Answer.Granted.class).isEmpty()) {
-      result.complete(new Answer.Split());
+      result.complete(new Answer.Split(holders));
     } else if (!queued.isEmpty()) {
       long retryMillis = queued.stream().mapToLong(Answer.Queued::retryMillis).min().orElseThrow();
-      result.complete(new Answer.Queued(Answer.Queued.UNORDERED, retryMillis, List.of()));
+      result.complete(new Answer.Queued(Answer.Queued.UNORDERED, retryMillis, holders));
     } else {
       undo(busy(votes.ofType(Answer.Busy.class)));
     }
