@@ -8,6 +8,7 @@ import static io.holdfast.testing.Outcomes.resultOf;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.eventually;
 import static java.time.Duration.ZERO;
+import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -129,6 +130,24 @@ class LostReplyTest {
     renewal.deliver();
 
     rig.assertFree();
+  }
+
+  @Test
+  void aForcedUnlockWhoseReplyIsLostEndsTheHoldOfItsOwnManager(Rig rig) throws Exception {
+    rig.configure("wakeups=poll");
+    rig.allowWarnings("was lost: REMOVED");
+    Relay relay = warmRelay(rig);
+    rig.here().getLock("warm-up").acquire(LONG);
+    rig.here().getLock("warm-up").forceUnlock();
+    LockHandle handle = rig.lock().withLease(ofMinutes(5)).acquire(LONG);
+    // The first script reads the holders, and the second removes them.
+    AtomicInteger untilCut = new AtomicInteger(2);
+    relay.cutAtNextReply(Relay.script(rig.name()).and(request -> untilCut.decrementAndGet() == 0));
+
+    rig.lock().forceUnlock();
+
+    rig.assertFree();
+    assertThat(handle.isValid()).isFalse();
   }
 
   /** From the greeting on a new connection, through waiting, to the release. */

@@ -23,8 +23,10 @@ final class ExclusionChecks {
     for (Lease lease : held.leases) {
       long token = held.hold.token(lease.name);
       long highest = highestToken.getOrDefault(lease.name, 0L);
-      // A hold that reaches its caller too late, or that the store forgot, can be overtaken.
-      boolean mustRise = held.wish.isExclusive() && held.isValid() && !lease.wasBetrayed();
+      // A hold can be overtaken if it reaches its caller too late, or if the store lost its record
+      // or the end of it.
+      boolean mustRise =
+          held.wish.isExclusive() && held.isValid() && !lease.wasBetrayed() && !lease.broughtBack;
       if (token <= 0 || token >= TOKEN_LIMIT || (mustRise && token <= highest)) {
         world.fail("tokens rise", "{} has token {} after {}", held, token, highest);
       }

@@ -8,6 +8,7 @@ import io.holdfast.LockLostException;
 import io.holdfast.internal.store.Store;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Follows each hold from its grant to its end: its deadline, its loss and its callbacks. */
 final class HoldChecks {
@@ -134,7 +135,8 @@ final class HoldChecks {
       explained = node.closingSince <= time && time >= node.stoppingSince + grace - 1;
     } else if (reason == Reason.REMOVED) {
       world.totals.count(Seen.LOSS_BY_REMOVAL);
-      explained = held.wasBetrayed();
+      explained =
+          held.wasBetrayed() || Stream.of(held.leases).anyMatch(lease -> lease.forcedByOwnManager);
     } else {
       world.totals.count(Seen.LOSS_BY_EXPIRY);
       explained = mayExpire(held, time);

@@ -41,6 +41,12 @@ final class Lease {
   /** A fault beyond its manager's reach may leave it in the store until it expires. */
   boolean mayLinger;
 
+  /** Its manager takes it to be removed when that call returns, whatever the servers answer. */
+  boolean forcedByOwnManager;
+
+  /** A failover has made it a holder again, with its old token. */
+  boolean broughtBack;
+
   private final long[] expiry;
   private final long[] promised;
   private final long[] storedSince;

@@ -100,6 +100,9 @@ final class Link implements Server {
 
   @Override
   public CompletableFuture<Boolean> evict(String name, List<String> ids) {
+    ids.stream()
+        .map(world.ledger::lease)
+        .forEach(lease -> lease.forcedByOwnManager |= lease.node == node);
     return send(
         new Operation<>(
             Operation.Type.EVICT,

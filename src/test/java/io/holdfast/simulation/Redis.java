@@ -139,6 +139,10 @@ final class Redis {
           lease.breakPromise(index, world.now());
         }
       }
+      for (String id : kept) {
+        Lease lease = world.ledger.lease(id);
+        lease.broughtBack |= lease.expiryOn(index) <= world.now();
+      }
       publish(lock);
     }
   }

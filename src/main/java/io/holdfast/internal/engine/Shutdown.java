@@ -47,16 +47,26 @@ final class Shutdown {
     List<Acquisition> overdue = engine.holders();
     overdue.forEach(call -> call.shutDown(services.settings().releaseAll()));
     services.reports().flush();
-    // Owners that release as soon as they hear of the loss still find the store open.
-    services
-        .threads()
-        .waitUntil(() -> services.threads().idle() && engine.isIdle(), services.timing().timeout());
+    awaitReleases();
     List<String> left =
         overdue.stream().filter(call -> !call.lease().isReleased()).map(Acquisition::name).toList();
     engine.stop();
     if (!left.isEmpty()) {
       Reports.leftToExpire(left);
     }
+  }
+
+  /**
+   * Waits for one timeout, and again for as long as a backlog of releases shrinks. Owners that
+   * release as soon as they hear of the loss thus still find the store open.
+   */
+  private void awaitReleases() {
+    BooleanSupplier idle = () -> services.threads().idle() && engine.isIdle();
+    int backlog;
+    do {
+      backlog = services.sender().waitingReleases();
+      services.threads().waitUntil(idle, services.timing().timeout());
+    } while (services.sender().waitingReleases() < backlog);
   }
 
   private void withinGrace(BooleanSupplier finished) {

@@ -146,29 +146,6 @@ class StoreFailuresTest {
     rig.assertNothingIsLeft();
   }
 
-  @Test
-  void aForcedUnlockThatRemovesNothingDoesNotCostALaterHoldOfTheSameId() {
-    DefaultLockManager manager =
-        open(
-            (operation, reply) -> {
-              if (operation.equals("inspect")) {
-                rig.server.restartEmpty();
-              } else if (operation.equals("evict")) {
-                rig.server.resume();
-                rig.clock.pass(2_300);
-              }
-              return reply;
-            });
-    rig.server.holdBack("acquire");
-    CompletableFuture<Guard> wait = ask(manager, PLAIN);
-    rig.server.held("acquire").arrive();
-
-    assertThat(manager.getLock(Rig.NAME).forceUnlock()).isFalse();
-
-    granted(wait).close();
-    rig.assertNothingIsLeft();
-  }
-
   private static CompletableFuture<?> unconfirmed(String operation, CompletableFuture<?> reply) {
     return reply.join() instanceof Answer.Granted ? failure(Kind.UNCONFIRMED) : reply;
   }

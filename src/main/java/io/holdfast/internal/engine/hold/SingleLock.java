@@ -98,9 +98,8 @@ public record SingleLock(
   public boolean evict(List<Holding> seen) {
     List<String> ids = seen.stream().map(Holding::id).filter(id -> !id.isEmpty()).toList();
     boolean removed = !ids.isEmpty() && engine.ask(name, store -> store.evict(name, ids));
-    if (removed) {
-      ids.forEach(engine::evicted);
-    }
+    // Also if the answer is no: a first try whose reply was lost may have removed them.
+    ids.forEach(engine::evicted);
     return removed;
   }
 }

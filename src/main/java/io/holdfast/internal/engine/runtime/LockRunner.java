@@ -179,8 +179,9 @@ final class LockRunner implements Effects {
     afterStep(
         () -> {
           Io io = caller == null ? Io.BACKGROUND : of(caller).takeIo();
-          if (!sender().release(callbacks, traffic, io)) {
-            step(current -> current.releaseDelayed(id));
+          boolean sentAtOnce = sender().release(callbacks, traffic, io);
+          if (caller != null && (io == Io.BACKGROUND || !sentAtOnce)) {
+            step(current -> current.releaseInBackground(id));
           }
         });
   }

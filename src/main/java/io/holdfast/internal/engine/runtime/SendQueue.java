@@ -67,6 +67,10 @@ final class SendQueue {
     return false;
   }
 
+  synchronized int waitingTurns() {
+    return waiting.values().stream().mapToInt(Queue::size).sum();
+  }
+
   private void take(Turn turn, Io io) {
     inFlight.incrementAndGet();
     boolean sent = false;

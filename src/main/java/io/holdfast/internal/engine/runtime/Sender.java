@@ -24,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,6 +106,14 @@ public final class Sender {
           }
           return traffic == Traffic.UNLOCK ? late.send(release, how) : completedFuture(true);
         });
+  }
+
+  /** How many releases have not had their turn yet. */
+  public int waitingReleases() {
+    return servers.values().stream()
+        .flatMap(server -> Stream.of(Traffic.UNLOCK, Traffic.CLEAN_UP).map(server::queue))
+        .mapToInt(SendQueue::waitingTurns)
+        .sum();
   }
 
   /** From now on each release opens a store of its own, and none is to be retried. */

@@ -122,8 +122,8 @@ public final class LockState {
     return request == null ? null : request.send();
   }
 
-  /** The release has to wait for its turn. */
-  public void releaseDelayed(String id) {
+  /** The release is not sent by its caller's own thread, or not at once. */
+  public void releaseInBackground(String id) {
     Releases.ReleaseRequest request = releases.get(id);
     if (request != null) {
       request.limitCallersWait();

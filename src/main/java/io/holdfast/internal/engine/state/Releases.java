@@ -86,6 +86,7 @@ final class Releases {
   void stopRetrying() {
     for (ReleaseRequest request : List.copyOf(byId.values())) {
       if (request.state != State.READY || request.failures > 0) {
+        request.next = null;
         request.finish(false);
       }
     }
@@ -123,7 +124,7 @@ final class Releases {
       context.effects.readyToRelease(release.id(), traffic(), caller);
     }
 
-    /** One exchange ends within the timeout by itself, so only a slower release needs a timer. */
+    /** A caller that does the one exchange itself needs no timer, since the I/O times out. */
     void limitCallersWait() {
       if (caller != null) {
         callerLimit.cancel();

@@ -97,10 +97,14 @@ final class Member {
 
   private synchronized void keepForRetry(Release release) {
     if (missedReleases.size() < MAX_MISSED || missedReleases.containsKey(release.id())) {
-      missedReleases.merge(
-          release.id(), release, (a, b) -> a.tombstoneMillis() > b.tombstoneMillis() ? a : b);
+      missedReleases.merge(release.id(), release, Member::combine);
     }
     retryLater();
+  }
+
+  private static Release combine(Release a, Release b) {
+    long tombstoneMillis = Math.max(a.tombstoneMillis(), b.tombstoneMillis());
+    return new Release(a.name(), a.id(), a.unused() || b.unused(), tombstoneMillis);
   }
 
   private synchronized void retryLater() {

@@ -44,7 +44,9 @@ final class QuorumLease {
   /** The token that the servers are told to adopt, or zero while no majority has granted. */
   private long agreed;
 
-  private long highestAgreed;
+  /** The highest token that any server has given this id, in any try. */
+  private long highestToken;
+
   private @Nullable Release release;
   private boolean expires;
   private long expiresAt;
@@ -89,6 +91,9 @@ final class QuorumLease {
       state.acquiresUnderWay--;
       state.outcomeUnknown |= failure != null && StoreException.of(failure).mayHaveRun();
       state.taken |= answer instanceof Answer.Granted || answer instanceof Answer.Queued;
+      if (answer instanceof Answer.Granted grant) {
+        highestToken = Math.max(highestToken, grant.token());
+      }
       again = release == null || state.acquiresUnderWay > 0 ? null : releaseFor(state, release);
     }
     if (again != null) {
@@ -125,16 +130,15 @@ final class QuorumLease {
   }
 
   /**
-   * A majority has granted, with this as its highest token. Returns the hold's token, which is
-   * never below that of an earlier try: the requests of that try may still arrive, and would
-   * replace it.
+   * A majority has granted. Returns the hold's token, which is the highest of all tries. The
+   * present answers are not enough: a server that granted an earlier try late has adopted that
+   * try's token, and now answers with it, although other holds may have come in between.
    */
-  long agreeOnToken(long highest) {
+  long agreeOnToken() {
     long token;
     Map<Member, Long> handed = new LinkedHashMap<>();
     synchronized (this) {
-      token = Math.max(highest, highestAgreed);
-      highestAgreed = token;
+      token = highestToken;
       agreed = token;
       states.forEach((member, state) -> handed.put(member, state.handedToken));
     }
@@ -159,6 +163,7 @@ final class QuorumLease {
     long adopted;
     synchronized (this) {
       stateOn(member).handedToken = token;
+      highestToken = Math.max(highestToken, token);
       held = request;
       adopted = agreed;
     }

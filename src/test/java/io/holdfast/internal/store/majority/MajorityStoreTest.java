@@ -1,6 +1,7 @@
 package io.holdfast.internal.store.majority;
 
 import static io.holdfast.internal.store.Requests.NAME;
+import static io.holdfast.internal.store.Requests.OWNER;
 import static io.holdfast.internal.store.Requests.done;
 import static io.holdfast.internal.store.Requests.failure;
 import static io.holdfast.internal.store.Requests.holders;
@@ -19,11 +20,13 @@ import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.ManualClock;
 import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException.Kind;
+import io.holdfast.internal.store.Term;
 import io.holdfast.internal.store.memory.SimulatedServer;
 import java.util.ArrayList;
 import java.util.List;
@@ -97,6 +100,26 @@ class MajorityStoreTest {
     second.thaw();
 
     assertThat(done(renew(a, "a:1", token))).isTrue();
+  }
+
+  @Test
+  void aSecondTryDoesNotTakeOverTheTokenOfAFirstThatAnotherHoldHasOvertaken() {
+    Term oneSecond = new Term(1_000, false, 0);
+    Request brief = new Request(NAME, "a:1", Request.EXCLUSIVE, oneSecond, OWNER, false, null, 0);
+    second.holdBack("acquire");
+    third.holdBack("acquire");
+    CompletableFuture<Answer> firstTry = a.acquire(brief, Io.CALLER);
+    clock.pass(1_100);
+    second.resume();
+    third.fail(Kind.NOT_RUN);
+    long between = token(tryLock(b, "b:1"));
+    done(release(b, "b:1"));
+    third.thaw();
+    second.thaw();
+    assertThat(firstTry).as("the first try, which outlasted its lease").isDone();
+    first.fail(Kind.NOT_RUN);
+
+    assertThat(token(a.acquire(brief, Io.CALLER))).isGreaterThan(between);
   }
 
   @Test
