@@ -20,9 +20,9 @@ import java.util.concurrent.CompletableFuture;
 /**
  * One acquire of a {@link MajorityStore}: a vote, then either the adoption of a token or an undo.
  *
- * <p>The token is at least the highest that the granting majority gave, and it counts only once a
- * majority that holds the lock has lifted its counters to it. Any later majority shares a server
- * with that one, and so comes to a higher token, however far apart the servers' clocks are.
+ * <p>The token is above all that the granting majority gave, and it counts only once a majority
+ * that holds the lock has lifted its counters to it. Any later majority shares a server with that
+ * one, and so comes to a higher token, however far apart the servers' clocks are.
  */
 final class QuorumAcquire {
   private final Request request;

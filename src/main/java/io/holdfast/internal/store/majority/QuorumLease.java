@@ -44,7 +44,7 @@ final class QuorumLease {
   /** The token that the servers are told to adopt, or zero while no majority has granted. */
   private long agreed;
 
-  /** The highest token that any server has given this id, in any try. */
+  /** The highest token that this id has had, on any server and in any try. */
   private long highestToken;
 
   private @Nullable Release release;
@@ -130,15 +130,17 @@ final class QuorumLease {
   }
 
   /**
-   * A majority has granted. Returns the hold's token, which is the highest of all tries. The
-   * present answers are not enough: a server that granted an earlier try late has adopted that
-   * try's token, and now answers with it, although other holds may have come in between.
+   * A majority has granted. Returns the hold's token, which is above those of all tries.
+   *
+   * <p>The present answers are not enough: a server that granted an earlier try late has adopted
+   * that try's token, and now answers with it, although other holds may have come in between. And
+   * if the token were a server's own, a late request of an earlier try could still replace it.
    */
   long agreeOnToken() {
     long token;
     Map<Member, Long> handed = new LinkedHashMap<>();
     synchronized (this) {
-      token = highestToken;
+      token = ++highestToken;
       agreed = token;
       states.forEach((member, state) -> handed.put(member, state.handedToken));
     }

@@ -103,6 +103,23 @@ class MajorityStoreTest {
   }
 
   @Test
+  void aLateRequestOfTheFirstTryDoesNotReplaceTheTokenOfTheSecond() {
+    first.holdBack("acquire", "adoptToken");
+    second.holdBack("adoptToken");
+    CompletableFuture<Answer> firstTry = tryLock(a, "a:1");
+    first.held("acquire").finish();
+    clock.pass(TIMEOUT.toMillis());
+    assertThat(failure(firstTry).mayHaveRun()).isTrue();
+    servers.forEach(SimulatedServer::resume);
+    second.fail(Kind.NOT_RUN);
+
+    long token = token(tryLock(a, "a:1"));
+    first.thaw();
+
+    assertThat(done(renew(a, "a:1", token))).isTrue();
+  }
+
+  @Test
   void aSecondTryDoesNotTakeOverTheTokenOfAFirstThatAnotherHoldHasOvertaken() {
     Term oneSecond = new Term(1_000, false, 0);
     Request brief = new Request(NAME, "a:1", Request.EXCLUSIVE, oneSecond, OWNER, false, null, 0);
