@@ -57,16 +57,14 @@ final class Shutdown {
   }
 
   /**
-   * Waits for one timeout, and again for as long as a backlog of releases shrinks. Owners that
+   * Waits for one timeout, and again for as long as a server works through a backlog. Owners that
    * release as soon as they hear of the loss thus still find the store open.
    */
   private void awaitReleases() {
     BooleanSupplier idle = () -> services.threads().idle() && engine.isIdle();
-    int backlog;
     do {
-      backlog = services.sender().waitingReleases();
       services.threads().waitUntil(idle, services.timing().timeout());
-    } while (services.sender().waitingReleases() < backlog);
+    } while (services.sender().isWorkingThroughReleases());
   }
 
   private void withinGrace(BooleanSupplier finished) {

@@ -10,7 +10,9 @@ import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.memory.SimulatedServer;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Releases that a server misses, or is slow to answer. */
@@ -85,5 +87,23 @@ class UnfinishedReleasesTest {
     rig.clock.pass(1_000);
 
     assertThat(rig.server.direct().list("", 25_000).join().size()).isZero();
+  }
+
+  @Test
+  void closingWaitsForASilentServerOnlyOnceHoweverManyReleasesGiveUp() {
+    Rig rig = new Rig(1);
+    DefaultLockManager manager = rig.open("3s");
+    List<CompletableFuture<Guard>> holds =
+        IntStream.range(0, 10_000)
+            .mapToObj(n -> manager.enterAsync(PLAIN, List.of("lock-" + n), false, Duration.ZERO))
+            .toList();
+    rig.server.freeze();
+    holds.forEach(hold -> assertThat(granted(hold).closeAsync().toCompletableFuture()).isNotDone());
+    rig.clock.pass(5_000);
+    long start = rig.clock.millis();
+
+    manager.close();
+
+    assertThat(rig.clock.millis() - start).isLessThan(2 * SimulatedServer.TIMEOUT.toMillis());
   }
 }

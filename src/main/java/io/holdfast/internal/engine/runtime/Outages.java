@@ -91,7 +91,11 @@ final class Outages {
 
   /** Whether this lock's server has answered lately, and nothing has failed since. */
   boolean isAnswering(String name) {
-    Server server = serverOf(name);
+    return isAnsweringAt(store.addressOf(name));
+  }
+
+  boolean isAnsweringAt(String address) {
+    Server server = serverAt(address);
     return server.outage == null && timers.now() - server.answeredAt < timeout;
   }
 

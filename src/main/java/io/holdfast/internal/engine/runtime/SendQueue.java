@@ -67,8 +67,8 @@ final class SendQueue {
     return false;
   }
 
-  synchronized int waitingTurns() {
-    return waiting.values().stream().mapToInt(Queue::size).sum();
+  boolean hasBacklog() {
+    return backlog;
   }
 
   private void take(Turn turn, Io io) {

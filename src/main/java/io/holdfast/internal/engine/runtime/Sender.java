@@ -108,12 +108,12 @@ public final class Sender {
         });
   }
 
-  /** How many releases have not had their turn yet. */
-  public int waitingReleases() {
+  /** Whether releases are waiting for their turn at a server that is answering. */
+  public boolean isWorkingThroughReleases() {
     return servers.values().stream()
+        .filter(server -> outages.isAnsweringAt(server.address()))
         .flatMap(server -> Stream.of(Traffic.UNLOCK, Traffic.CLEAN_UP).map(server::queue))
-        .mapToInt(SendQueue::waitingTurns)
-        .sum();
+        .anyMatch(SendQueue::hasBacklog);
   }
 
   /** From now on each release opens a store of its own, and none is to be retried. */

@@ -62,7 +62,7 @@ final class QuorumAcquire {
 
   private void decide(Votes<Answer> votes) {
     if (isWon(votes)) {
-      adopt(votes);
+      adopt();
     } else if (votes.majorityAnswered()) {
       decline(votes);
     } else {
@@ -71,7 +71,7 @@ final class QuorumAcquire {
     }
   }
 
-  private void adopt(Votes<Answer> votes) {
+  private void adopt() {
     long token = lease.agreeOnToken();
     atDeadline(
         () ->
@@ -90,9 +90,10 @@ final class QuorumAcquire {
             result.complete(new Answer.Granted(token, token));
             return;
           }
-          lease.clearAgreedToken();
+          // Nothing is undone here: this try may have timed out, and a later one may hold by now.
+          lease.giveUpToken(token);
           if (adopted.blocksMajority(adopted.count(false))) {
-            decline(votes);
+            result.complete(new Answer.Split(List.of()));
           } else {
             result.completeExceptionally(adopted.noMajority(true));
           }
@@ -107,7 +108,7 @@ final class QuorumAcquire {
     return answerOf(member)
         .thenCompose(
             answer ->
-                answer instanceof Answer.Granted grant
+                answer instanceof Answer.Granted grant && lease.isAgreed(token)
                     ? member.call(
                         s -> s.adoptToken(request.name(), request.id(), grant.token(), token))
                     : completedFuture(false));

@@ -149,9 +149,16 @@ final class QuorumLease {
     return token;
   }
 
+  /** False once the token has been given up, or a later try has begun. */
+  synchronized boolean isAgreed(long token) {
+    return agreed == token;
+  }
+
   /** The majority did not adopt the token after all. */
-  synchronized void clearAgreedToken() {
-    agreed = 0;
+  synchronized void giveUpToken(long token) {
+    if (agreed == token) {
+      agreed = 0;
+    }
   }
 
   /**
