@@ -199,6 +199,8 @@
           <compilerArgs>
             <arg>-XDcompilePolicy=simple</arg>
             <arg>--should-stop=ifError=FLOW</arg>
+            <!-- Otherwise the JVM generates classes for each string concatenation, which delays the first lock. -->
+            <arg>-XDstringConcat=inline</arg>
             <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.holdfast</arg>
           </compilerArgs>
           <annotationProcessorPaths>
