@@ -57,8 +57,9 @@ final class Shutdown {
   }
 
   /**
-   * Waits for one timeout, and again for as long as a server works through a backlog. Owners that
-   * release as soon as they hear of the loss thus still find the store open.
+   * Waits up to one timeout for releases to finish, and longer while a server is working through a
+   * backlog of them. Holders that release as soon as they are told that the shutdown has ended
+   * their hold thus still find the store open.
    */
   private void awaitReleases() {
     BooleanSupplier idle = () -> services.threads().idle() && engine.isIdle();

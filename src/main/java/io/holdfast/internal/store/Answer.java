@@ -31,7 +31,8 @@ public sealed interface Answer {
   record Busy(Snapshot.@Nullable Holding holder, int waiters, long retryMillis) implements Answer {}
 
   /**
-   * The id holds the lock on a minority of servers. If that lasts, it must be released.
+   * The id may hold the lock on some servers, but not by a majority. If that lasts, it must be
+   * released.
    *
    * @param holders those that the other servers name, as in {@link Queued}
    */

@@ -98,7 +98,8 @@ public record SingleLock(
   public boolean evict(List<Holding> seen) {
     List<String> ids = seen.stream().map(Holding::id).filter(id -> !id.isEmpty()).toList();
     boolean removed = !ids.isEmpty() && engine.ask(name, store -> store.evict(name, ids));
-    // Also if the answer is no: a first try whose reply was lost may have removed them.
+    // This manager's own holds end even if the store reports that it removed nothing: an earlier
+    // try, whose reply was lost, may have removed them.
     ids.forEach(engine::evicted);
     return removed;
   }

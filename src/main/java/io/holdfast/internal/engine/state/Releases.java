@@ -86,7 +86,7 @@ final class Releases {
   void stopRetrying() {
     for (ReleaseRequest request : List.copyOf(byId.values())) {
       if (request.state != State.READY || request.failures > 0) {
-        request.next = null;
+        request.next = null; // Or finish() would start the release that is queued behind this one.
         request.finish(false);
       }
     }
@@ -124,7 +124,10 @@ final class Releases {
       context.effects.readyToRelease(release.id(), traffic(), caller);
     }
 
-    /** A caller that does the one exchange itself needs no timer, since the I/O times out. */
+    /**
+     * Lets the caller go on just before the timeout, even if the release has not finished. Not
+     * needed for a first attempt on the caller's own thread, whose I/O times out by itself.
+     */
     void limitCallersWait() {
       if (caller != null) {
         callerLimit.cancel();
