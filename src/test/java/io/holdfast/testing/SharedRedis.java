@@ -1,5 +1,6 @@
 package io.holdfast.testing;
 
+import java.util.List;
 import org.testcontainers.containers.GenericContainer;
 import redis.clients.jedis.HostAndPort;
 
@@ -21,10 +22,13 @@ public final class SharedRedis {
     return "redis://" + ADDRESS;
   }
 
+  /** Testcontainers waits until the port is open, and removes the container after the JVM ends. */
   private static HostAndPort startContainer() {
     GenericContainer<?> redis = new GenericContainer<>("redis:7-alpine");
     redis.addExposedPort(6379);
+    // A free port on loopback. The default is every interface, and this Redis has no password.
+    redis.setPortBindings(List.of(Port.HOST + "::6379"));
     redis.start();
-    return new HostAndPort(redis.getHost(), redis.getFirstMappedPort());
+    return new HostAndPort(Port.HOST, redis.getFirstMappedPort());
   }
 }
