@@ -19,6 +19,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <jedis.version>8.0.2</jedis.version>
     <opentelemetry.version>1.58.0</opentelemetry.version>
     <errorprone>-Xplugin:ErrorProne</errorprone>
   </properties>
@@ -39,7 +40,7 @@
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
-      <version>8.0.2</version>
+      <version>${jedis.version}</version>
     </dependency>
 
     <dependency>

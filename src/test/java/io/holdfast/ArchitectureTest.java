@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.properties.CanBeAnnotated;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Store;
@@ -60,6 +61,30 @@ class ArchitectureTest {
         .onlyDependOnClassesThat()
         .resideOutsideOfPackages("jakarta..", "redis..", REDIS + "..", INTERNAL + ".cdi..")
         .check(PRODUCT);
+  }
+
+  /** An application's own Jedis takes the place of ours, and such parts differ between them. */
+  @Test
+  void nothingUsesWhatJedisMarksAsExperimentalOrInternal() {
+    JavaClasses jedis = new ClassFileImporter().importPackages("redis.clients.jedis");
+    Set<String> unstable = new HashSet<>();
+    for (JavaClass type : jedis) {
+      if (isUnstable(type)) {
+        unstable.add(type.getName());
+      }
+      type.getMembers().stream()
+          .filter(ArchitectureTest::isUnstable)
+          .forEach(member -> unstable.add(member.getFullName()));
+    }
+    Set<String> used = new HashSet<>();
+    for (JavaClass type : PRODUCT) {
+      type.getDirectDependenciesFromSelf().forEach(on -> used.add(on.getTargetClass().getName()));
+      type.getAccessesFromSelf().forEach(access -> used.add(access.getTarget().getFullName()));
+    }
+
+    assertThat(unstable).contains("redis.clients.jedis.PushConsumerChain");
+    assertThat(used).contains("redis.clients.jedis.Connection");
+    assertThat(used).filteredOn(unstable::contains).isEmpty();
   }
 
   @Test
@@ -151,6 +176,11 @@ class ArchitectureTest {
             .check(PRODUCT);
       }
     }
+  }
+
+  private static boolean isUnstable(CanBeAnnotated part) {
+    return part.isAnnotatedWith("redis.clients.jedis.annots.Experimental")
+        || part.isAnnotatedWith("redis.clients.jedis.annots.Internal");
   }
 
   private static String fileOf(JavaClass type) {

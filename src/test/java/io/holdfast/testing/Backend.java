@@ -22,6 +22,14 @@ public enum Backend {
     return !isRedlock() || (kind != Kind.FAIR && kind != Kind.SEMAPHORE);
   }
 
+  /** With {@code -Dtests.server}, only the stores on that server are. Twemproxy has no pub/sub. */
+  boolean isTested() {
+    String server = System.getProperty("tests.server", "");
+    return server.isEmpty()
+        || this == POLLING
+        || (this == STANDALONE && !server.equals("twemproxy"));
+  }
+
   public boolean isRedlock() {
     return this == REDLOCK_3 || this == REDLOCK_5;
   }
@@ -29,8 +37,10 @@ public enum Backend {
   Map<String, String> settings(String testId) {
     return switch (this) {
       case MEMORY -> Map.of("holdfast.url", "memory:" + testId);
-      case STANDALONE -> Map.of("holdfast.url", SharedRedis.url());
-      case POLLING -> Map.of("holdfast.url", SharedRedis.url(), "holdfast.wakeups", "poll");
+      case STANDALONE, POLLING ->
+          this == POLLING || !STANDALONE.isTested()
+              ? Map.of("holdfast.url", SharedRedis.url(), "holdfast.wakeups", "poll")
+              : Map.of("holdfast.url", SharedRedis.url());
       case SENTINEL -> Sentinels.SET.settings();
       case CLUSTER -> Cluster.NODES.settings();
       case REDLOCK_3, REDLOCK_5 -> redlock(servers());

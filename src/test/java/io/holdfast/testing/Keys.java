@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
 
@@ -15,8 +14,7 @@ public final class Keys {
   private Keys() {}
 
   public static <T> T call(HostAndPort server, Function<Jedis, T> commands) {
-    var config = DefaultJedisClientConfig.builder().serverDefaultProtocol().timeoutMillis(20_000);
-    try (Jedis redis = new Jedis(server, config.build())) {
+    try (Jedis redis = new Jedis(server, new Admin(null, null))) {
       return commands.apply(redis);
     }
   }

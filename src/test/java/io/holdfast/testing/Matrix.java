@@ -26,7 +26,7 @@ final class Matrix implements TestTemplateInvocationContextProvider {
     }
 
     boolean exists() {
-      return store.supports(kind);
+      return store.supports(kind) && store.isTested();
     }
 
     @Override
@@ -44,6 +44,11 @@ final class Matrix implements TestTemplateInvocationContextProvider {
   @Override
   public boolean supportsTestTemplate(ExtensionContext context) {
     return true;
+  }
+
+  @Override
+  public boolean mayReturnZeroTestTemplateInvocationContexts(ExtensionContext context) {
+    return !Backend.MEMORY.isTested();
   }
 
   @Override

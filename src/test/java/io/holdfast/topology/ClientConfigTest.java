@@ -16,6 +16,7 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockLost.Reason;
 import io.holdfast.LockManager;
 import io.holdfast.LockUnavailableException;
+import io.holdfast.testing.Identity;
 import io.holdfast.testing.LockTests;
 import io.holdfast.testing.Port;
 import io.holdfast.testing.RedisServer;

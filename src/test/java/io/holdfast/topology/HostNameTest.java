@@ -157,7 +157,7 @@ class HostNameTest {
     client.resolveTo();
 
     assertKeepsAHold(client);
-    assertThat(relay.connectionsAccepted()).isEqualTo(3);
+    assertThat(relay.connectionsAccepted()).as("with the eviction check's").isEqualTo(4);
   }
 
   @Test

@@ -1,17 +1,19 @@
 package io.holdfast.topology;
 
+import static io.holdfast.testing.Identity.PASSWORD;
 import static io.holdfast.topology.Checks.ENDLESS_LEASE;
 import static io.holdfast.topology.Checks.assertHearsMessages;
 import static io.holdfast.topology.Checks.assertRefused;
 import static io.holdfast.topology.Checks.assertWorks;
 import static io.holdfast.topology.Checks.awaitSubscribers;
 import static io.holdfast.topology.Checks.managerWith;
-import static io.holdfast.topology.Identity.PASSWORD;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.holdfast.LockManager;
 import io.holdfast.LockUnavailableException;
+import io.holdfast.testing.Identity;
 import io.holdfast.testing.LockTests;
 import io.holdfast.testing.Port;
 import io.holdfast.testing.RedisServer;
@@ -20,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.DefaultJedisClientConfig;
@@ -51,13 +54,19 @@ class TlsTest {
   }
 
   @Test
-  void aCertificateForAnotherHostIsRefused(Rig rig) {
+  void theCertificateMustHaveTheHostsNameOrTheOneThatIsSet(Rig rig) throws Exception {
     Port port = rig.closeLater(Port.reserve());
     start(rig, port, false);
     trust(rig, redis);
 
     assertRefused(rig.lock(rig.newManager("url=rediss://127.0.0.1:" + port.number())), PASSWORD)
-        .withMessageContainingAll("certificate", "No subject alternative names matching");
+        .withMessageContainingAll(
+            "No subject alternative names matching", "holdfast.tls.host-name");
+    assertWorks(
+        rig.lock(
+            rig.newManager("url=rediss://127.0.0.1:" + port.number(), "tls.host-name=LocalHost.")));
+    assertRefused(rig.lock(rig.newManager("tls.host-name=redis.example")), PASSWORD)
+        .withMessageContainingAll("redis.example", "holdfast.tls.host-name");
   }
 
   @Test
@@ -65,7 +74,8 @@ class TlsTest {
     start(rig, rig.closeLater(Port.reserve()), false);
     trust(rig, client);
 
-    assertRefused(rig.lock(), PASSWORD).withMessageContainingAll("certificate", "PKIX");
+    assertRefused(rig.lock(), PASSWORD)
+        .withMessageContainingAll("PKIX", "holdfast.tls.trust-store");
   }
 
   @Test
@@ -73,12 +83,54 @@ class TlsTest {
     start(rig, rig.closeLater(Port.reserve()), true);
     trust(rig, redis);
 
-    assertRefused(rig.lock(rig.newManager()), PASSWORD).withMessageContaining("certificate");
+    assertRefused(rig.lock(rig.newManager()), PASSWORD)
+        .withMessageContaining("holdfast.tls.certificate");
     rig.configure("tls.key-store=" + client.keyStore(), "tls.key-store-password=" + PASSWORD);
     assertWorks(rig.lock(rig.newManager()));
   }
 
   @Test
+  void aClientCertificateThatTheServerDoesNotAcceptNamesItsSettings(Rig rig) {
+    start(rig, rig.closeLater(Port.reserve()), true);
+    trust(rig, redis);
+
+    for (Identity named : List.of(redis, client)) {
+      // An unknown certificate, and then the right one with another's key.
+      rig.configure("tls.certificate=" + named.certificate(), "tls.key=" + redis.key());
+      assertRefused(rig.lock(rig.newManager())).withMessageContaining("holdfast.tls.key");
+    }
+  }
+
+  @Test
+  void anExpiredCertificateIsCalledThat(@TempDir Path directory, Rig rig) throws Exception {
+    // Java does not look at the dates of a certificate that it trusts directly.
+    Identity signed =
+        Identity.generate(directory, "old")
+            .signedBy(redis, "-ext san=dns:localhost -startdate -9d -validity 1");
+    start(rig, rig.closeLater(Port.reserve()), signed, client, false);
+    trust(rig, redis);
+
+    assertRefused(rig.lock()).withMessageContaining("Renew the server's certificate");
+  }
+
+  @Test
+  @SuppressWarnings("deprecation") // Jedis 5 has nothing newer.
+  void theApplicationsSocketFactoryComesBeforeTheSettingsWithAWarning(Rig rig) throws Exception {
+    start(rig, rig.closeLater(Port.reserve()), false);
+    trust(rig, client);
+    JedisClientConfig config =
+        DefaultJedisClientConfig.builder().ssl(true).sslSocketFactory(redis.sockets()).build();
+
+    try (LockManager manager = managerWith(rig, config)) {
+      assertWorks(rig.lock(manager));
+    }
+
+    assertThat(rig.awaitWarning("Ignoring the files in holdfast.tls")).contains("@ForLocks");
+    assertThat(rig.warnings()).hasSize(1);
+  }
+
+  @Test
+  @Tag("jedis6")
   void theApplicationsTlsSettingsAreUsed(Rig rig) throws Exception {
     start(rig, rig.closeLater(Port.reserve()), true);
     SslOptions options =

@@ -18,7 +18,7 @@ public final class ConfigSettings {
    */
   public static Settings read(Config config) {
     Values values = new Values(key -> value(config, key));
-    UnknownKeys.warn(config.getPropertyNames(), values::isSet);
+    UnknownKeys.warn(config.getPropertyNames(), name -> raw(config, name), values::isSet);
     return SettingsReader.read(values);
   }
 
@@ -36,6 +36,14 @@ public final class ConfigSettings {
       throw unexpanded();
     }
     return value.getValue();
+  }
+
+  private static @Nullable String raw(Config config, String name) {
+    try {
+      return config.getConfigValue(name).getRawValue();
+    } catch (RuntimeException unreadable) {
+      return null;
+    }
   }
 
   private static IllegalArgumentException unexpanded() {

@@ -47,7 +47,7 @@ public record Settings(
    * @throws IllegalArgumentException with every problem found, each naming its key
    */
   public static Settings from(Map<String, String> settings) {
-    UnknownKeys.warn(settings.keySet(), key -> false);
+    UnknownKeys.warn(settings.keySet(), settings::get, key -> false);
     return SettingsReader.read(new Values(key -> settings.get(key.toString())));
   }
 }

@@ -44,7 +44,7 @@ final class SettingsReader {
         memory,
         topology,
         topology == Topology.SENTINEL ? sentinel() : null,
-        memory == null ? tls() : new Tls(null, null, null, null),
+        memory == null ? tls() : Tls.NONE,
         prefix(interop),
         values.duration(Key.LEASE, MIN_LEASE, LONGEST),
         wait,
@@ -94,11 +94,30 @@ final class SettingsReader {
   private Tls tls() {
     needs(Key.TRUST_STORE_PASSWORD, Key.TRUST_STORE);
     needs(Key.KEY_STORE_PASSWORD, Key.KEY_STORE);
+    needs(Key.CERTIFICATE, Key.PRIVATE_KEY);
+    needs(Key.PRIVATE_KEY, Key.CERTIFICATE);
+    if (values.isSet(Key.KEY_STORE)) {
+      refuse("cannot be used with " + Key.KEY_STORE + "; keep one of them", Key.CERTIFICATE);
+    }
     return new Tls(
         values.file(Key.TRUST_STORE),
         values.secret(Key.TRUST_STORE_PASSWORD),
         values.file(Key.KEY_STORE),
-        values.secret(Key.KEY_STORE_PASSWORD));
+        values.secret(Key.KEY_STORE_PASSWORD),
+        values.file(Key.CERTIFICATE),
+        values.file(Key.PRIVATE_KEY),
+        values.isSet(Key.HOST_NAME) ? hostName() : null);
+  }
+
+  private String hostName() {
+    String name = values.text(Key.HOST_NAME).toLowerCase(Locale.ROOT);
+    if (!name.matches("[\\w.-]{1,253}")) {
+      values.problem(
+          Key.HOST_NAME,
+          "must be a host name alone, with no scheme, port or *; for a wildcard certificate, write"
+              + " any name that it covers");
+    }
+    return name.endsWith(".") ? name.substring(0, name.length() - 1) : name;
   }
 
   private String prefix(boolean interop) {
@@ -148,7 +167,9 @@ final class SettingsReader {
       refuse(
           "is set, but " + Key.URL + " does not ask for TLS; start it with rediss://",
           Key.TRUST_STORE,
-          Key.KEY_STORE);
+          Key.KEY_STORE,
+          Key.CERTIFICATE,
+          Key.HOST_NAME);
     }
     if (topology == Topology.REDLOCK && settings.replicaAcks() > 0) {
       refuse("does not apply to redlock, whose servers are independent", Key.REPLICA_ACKS);

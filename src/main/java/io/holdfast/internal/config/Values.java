@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Values {
   private static final int MAX_LENGTH = 16_384;
+  private static final int MAX_FILE_MEGABYTES = 10;
 
   private final Map<Key, String> raw = new EnumMap<>(Key.class);
   private final Map<Key, String> problems = new EnumMap<>(Key.class);
@@ -102,10 +103,13 @@ final class Values {
     }
     try {
       Path path = Path.of(text(key));
-      if (Files.isRegularFile(path) && Files.isReadable(path)) {
+      if (!Files.isRegularFile(path) || !Files.isReadable(path)) {
+        problem(key, Typed.quote(text(key)) + " is not the path of a readable file");
+      } else if (path.toFile().length() > MAX_FILE_MEGABYTES * 1_000_000L) {
+        problem(key, "names a file of more than " + MAX_FILE_MEGABYTES + " MB");
+      } else {
         return path;
       }
-      problem(key, Typed.quote(text(key)) + " is not the path of a readable file");
     } catch (IllegalArgumentException e) {
       problem(key, Typed.quote(text(key)) + " is not a path");
     }

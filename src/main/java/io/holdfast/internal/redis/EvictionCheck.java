@@ -37,7 +37,7 @@ final class EvictionCheck {
 
   private void ask(byte[][] command, Function<Object, String> decoder, Runnable ifRefused) {
     Futures.whenDone(
-        router.send(Call.command(router.deadline(), 0, command, decoder), false),
+        router.send(Call.command(router.deadline(), 0, command, decoder).asQuery(), false),
         (policy, failure) -> {
           if (failure == null) {
             judge(policy);

@@ -14,7 +14,6 @@ import io.holdfast.internal.redis.topology.Router;
 import io.holdfast.internal.redis.transport.Call;
 import io.holdfast.internal.redis.transport.IoThreads;
 import io.holdfast.internal.redis.transport.Resp;
-import io.holdfast.internal.redis.transport.Subscription;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Owner;
@@ -24,12 +23,14 @@ import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
@@ -41,9 +42,10 @@ final class RedisStore implements Server {
   private final Router router;
   private final Keys keys;
   private final Map<HostAndPort, String> shardNames = new ConcurrentHashMap<>();
+  private final AtomicBoolean refusedRelease = new AtomicBoolean();
   private final String address;
   private final byte[] channel;
-  private final @Nullable Subscription subscription;
+  private final @Nullable Inbox inbox;
   private final @Nullable Interop interop;
 
   RedisStore(Settings settings, Router router, String address, String client, Listener listener) {
@@ -54,20 +56,18 @@ final class RedisStore implements Server {
         settings.redissonInterop() ? new Interop(settings, router, keys, client, listener) : null;
     if (settings.poll()) {
       channel = new byte[0];
-      subscription = null;
+      inbox = null;
     } else {
       channel = bytes(keys.channel(client));
-      Inbox inbox = new Inbox(router, listener, keys.channel("*"), settings.replicaAcks() > 0);
-      byte[][] command = {bytes("SUBSCRIBE"), channel};
-      subscription = new Subscription("messages", router, command, inbox);
+      inbox = new Inbox(router, keys, client, listener, settings.replicaAcks() > 0);
     }
   }
 
   void start() {
-    router.start(subscription == null ? () -> {} : subscription::move);
+    router.start(inbox == null ? () -> {} : inbox.subscription::move);
     new EvictionCheck(router, address).run();
-    if (subscription != null) {
-      subscription.start();
+    if (inbox != null) {
+      inbox.subscription.start();
     }
   }
 
@@ -91,7 +91,8 @@ final class RedisStore implements Server {
   private CompletableFuture<Answer> acquire(Request request, Io first, long deadline) {
     String name = request.name();
     byte[][] arguments = Arguments.acquire(request, channel);
-    Function<Object, Optional<Answer>> decoder = reply -> Replies.answer(request.id(), reply);
+    Function<Object, Optional<Answer>> decoder =
+        reply -> noted(Replies.answer(request.id(), reply));
     return Steps.untilAnswered(
         first,
         deadline,
@@ -115,10 +116,12 @@ final class RedisStore implements Server {
     byte[][] arguments = Arguments.release(release);
     String name = release.name();
     long deadline = router.deadline();
-    return Steps.finishing(
-        send(call(deadline, LockScript.RELEASE, name, arguments, Replies::removal), io),
-        deadline,
-        () -> evictBatch(deadline, name, List.of()));
+    Call<Removal> call =
+        send(call(deadline, LockScript.RELEASE, name, arguments, Replies::removal), io);
+    if (!release.unused()) {
+      Futures.whenDone(call, (removal, failure) -> warnIfRefused(failure));
+    }
+    return Steps.finishing(call, deadline, () -> evictBatch(deadline, name, List.of()));
   }
 
   @Override
@@ -130,10 +133,10 @@ final class RedisStore implements Server {
 
   @Override
   public CompletableFuture<Snapshot> inspect(String name) {
-    CompletableFuture<Snapshot> lock = read(name);
-    return interop == null
-        ? lock
-        : interop.withWaitingRoom(name, lock, key -> Steps.read(router, name, key));
+    Function<byte[], CompletableFuture<Snapshot>> read =
+        key -> Steps.read(router, name, key, call -> send(call, Io.BACKGROUND));
+    CompletableFuture<Snapshot> lock = read.apply(keys.lock(name));
+    return interop == null ? lock : interop.withWaitingRoom(name, lock, read);
   }
 
   @Override
@@ -151,7 +154,7 @@ final class RedisStore implements Server {
 
   @Override
   public CompletableFuture<List<Snapshot>> list(String namePrefix, int limit) {
-    return new Search(router, keys, this::read, namePrefix, limit).run();
+    return new Search(router, keys, this::readForList, namePrefix, limit).run();
   }
 
   /** Asks every primary, since a lock may be on any of them. */
@@ -173,7 +176,7 @@ final class RedisStore implements Server {
 
   @Override
   public boolean pushes() {
-    return subscription != null && subscription.isSubscribed();
+    return inbox != null && inbox.subscription.isSubscribed();
   }
 
   @Override
@@ -188,9 +191,14 @@ final class RedisStore implements Server {
   }
 
   @Override
+  public String setUpAdvice(String name) {
+    return router.setUpAdvice(Keys.slot(keys.lock(name)));
+  }
+
+  @Override
   public void close() {
-    if (subscription != null) {
-      subscription.close();
+    if (inbox != null) {
+      inbox.subscription.close();
     }
     if (interop != null) {
       interop.close();
@@ -198,8 +206,24 @@ final class RedisStore implements Server {
     router.close();
   }
 
-  private CompletableFuture<Snapshot> read(String name) {
-    return Steps.read(router, name, keys.lock(name));
+  /** A release never fails for its caller, so nothing else would show that locks stay taken. */
+  private void warnIfRefused(@Nullable Throwable failure) {
+    StoreException cause = failure == null ? null : StoreException.of(failure);
+    if (cause != null && !cause.worthRetrying() && !refusedRelease.getAndSet(true)) {
+      String message = "Redis refuses to release locks, which stay taken until their leases end: ";
+      router.threads().log(RedisStore.class).log(Level.WARNING, message + cause.getMessage());
+    }
+  }
+
+  private Optional<Answer> noted(Optional<Answer> answer) {
+    if (inbox != null && answer.orElse(null) instanceof Answer.Queued) {
+      inbox.expectMessage();
+    }
+    return answer;
+  }
+
+  private CompletableFuture<Snapshot> readForList(String name) {
+    return Steps.read(router, name, keys.lock(name), call -> send(call.asQuery(), Io.BACKGROUND));
   }
 
   private CompletableFuture<Removal> evictBatch(long deadline, String name, List<String> ids) {

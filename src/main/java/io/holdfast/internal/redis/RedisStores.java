@@ -5,6 +5,7 @@ import io.holdfast.internal.config.Sentinel;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.redis.topology.Router;
 import io.holdfast.internal.redis.transport.Dialer;
+import io.holdfast.internal.redis.transport.JedisVersion;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Server;
 import java.util.List;
@@ -22,7 +23,8 @@ public final class RedisStores {
    *
    * @param endpoints the sentinels, some nodes of the cluster, or else one server
    * @param jedisClientConfig the application's {@link JedisClientConfig}, if it has one for locks
-   * @throws IllegalArgumentException if a TLS store cannot be opened
+   * @throws IllegalArgumentException if a TLS file cannot be opened
+   * @throws IllegalStateException if the Jedis on the class path cannot be used
    */
   public static Server open(
       Settings settings,
@@ -30,6 +32,7 @@ public final class RedisStores {
       @Nullable Object jedisClientConfig,
       String client,
       Listener listener) {
+    JedisVersion.check();
     JedisClientConfig config = (JedisClientConfig) jedisClientConfig;
     Router router =
         Router.create(settings, endpoints, new Dialer(settings, endpoints.get(0), config));

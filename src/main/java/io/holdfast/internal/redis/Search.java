@@ -3,6 +3,7 @@ package io.holdfast.internal.redis;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.redis.scripts.Keys;
 import io.holdfast.internal.redis.topology.Router;
+import io.holdfast.internal.redis.transport.Call;
 import io.holdfast.internal.redis.transport.Resp;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.StoreException;
@@ -19,6 +20,7 @@ import redis.clients.jedis.HostAndPort;
 /** One listing of locks: a {@code SCAN} of each primary in turn, one step at a time. */
 final class Search {
   private static final String START = "0";
+  private static final String NEEDS_SCAN = " (listing needs SCAN, which some proxies do not have)";
 
   private final Router router;
   private final Keys keys;
@@ -66,7 +68,19 @@ final class Search {
   private CompletableFuture<?> scan() {
     byte[][] command = Resp.words("SCAN", cursor, "MATCH", "", "COUNT", "1000", "TYPE", "hash");
     command[3] = pattern;
-    return router.node(primaries.element()).ask(command, Resp::list).thenAccept(this::take);
+    Call<List<?>> call = Call.command(router.deadline(), Call.NO_SLOT, command, Resp::list);
+    router.node(primaries.element()).submit(call.asQuery(), false);
+    return call.handle(
+        (page, failure) -> {
+          if (failure != null) {
+            StoreException cause = StoreException.of(failure);
+            throw cause.mayHaveRun()
+                ? new StoreException(cause.kind(), cause.getMessage() + NEEDS_SCAN, cause)
+                : cause;
+          }
+          take(page);
+          return page;
+        });
   }
 
   private void take(List<?> page) {

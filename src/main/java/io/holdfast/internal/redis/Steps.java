@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * Operations that take several scripts on a lock with many holders or waiters. One script does only
@@ -116,10 +117,15 @@ final class Steps {
         });
   }
 
-  /** Reads every page of the hash at a key. The time limit applies to each page. */
-  static CompletableFuture<Snapshot> read(Router router, String name, byte[] key) {
+  /**
+   * Reads every page of the hash at a key. The time limit applies to each page.
+   *
+   * @param send sends one call, on the connection of the caller's choice
+   */
+  static CompletableFuture<Snapshot> read(
+      Router router, String name, byte[] key, UnaryOperator<Call<Page>> send) {
     CompletableFuture<Snapshot> result = new CompletableFuture<>();
-    readPage(router, name, key, new byte[0][], new LinkedHashMap<>(), result);
+    readPage(router, name, key, send, new byte[0][], new LinkedHashMap<>(), result);
     return result;
   }
 
@@ -127,6 +133,7 @@ final class Steps {
       Router router,
       String name,
       byte[] key,
+      UnaryOperator<Call<Page>> send,
       byte[][] arguments,
       Map<String, Holding> seen,
       CompletableFuture<Snapshot> result) {
@@ -134,7 +141,7 @@ final class Steps {
     Call<Page> call =
         LockScript.INSPECT.call(router.deadline(), Keys.slot(key), keys, arguments, Replies::page);
     after(
-        router.send(call, false),
+        send.apply(call),
         result,
         page -> {
           page.holdings().forEach(holding -> seen.put(holding.id(), holding));
@@ -142,7 +149,7 @@ final class Steps {
           if (cursor == null) {
             result.complete(new Snapshot(name, List.copyOf(seen.values()), page.waiters()));
           } else {
-            readPage(router, name, key, new byte[][] {cursor}, seen, result);
+            readPage(router, name, key, send, new byte[][] {cursor}, seen, result);
           }
         });
   }

@@ -85,6 +85,11 @@ public interface Store extends AutoCloseable {
     return address();
   }
 
+  /** What is probably wrong, if no connection for this lock has ever worked. Otherwise empty. */
+  default String setUpAdvice(String name) {
+    return "";
+  }
+
   /** Fails what is under way, and returns once no thread or connection is left. */
   @Override
   void close();

@@ -20,6 +20,7 @@ local stamp = ARGV[9] -- echoed in a hand-off
 local channel = ARGV[10] -- where this client listens; empty if it polls
 local downgradeOf = ARGV[11] -- only for a downgrade: the id of the exclusive hold
 
+local mayCreateLock = true
 --include clock.lua
 --include tokens.lua
 

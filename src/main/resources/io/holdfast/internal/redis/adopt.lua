@@ -3,6 +3,7 @@
 local key, counterKey = KEYS[1], KEYS[2]
 local id, token, agreed = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
 
+local mayCreateLock = false
 --include clock.lua
 --include tokens.lua
 --include holder.lua

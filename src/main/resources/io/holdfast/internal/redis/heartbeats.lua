@@ -7,9 +7,8 @@ local sessionMillis = ARGV[1]
 local channel = ARGV[2] -- where this client listens; empty if it polls
 -- Two more arguments follow for each key: the id, empty if it asks to leave the queue, and the stamp.
 
+local mayCreateLock = false
 --include clock.lua
-
-local deadline = now + sessionMillis
 
 local function isAlive(waiter, session)
   return session.deadline >= now and waiter.ticket >= session.since
@@ -48,6 +47,7 @@ local function heartbeat(key, id, stamp)
 
   local ids = {string.sub(holders.first, 3), holders.size > 1 and string.sub(holders.last, 3) or nil}
   local reply = {'queued', waiter.ticket, state.soonest - now + 1, ids}
+  local deadline = now + sessionMillis
   session.deadline, session.stamp, session.channel = deadline, stamp, channel
   state.kept = math.max(state.kept, deadline)
   -- The key outlives its holders. While they outlive every session, its TTL needs no change.

@@ -11,6 +11,7 @@ local cursor = ARGV[1] and cmsgpack.unpack(ARGV[1]) or {trail = {}, waiters = 0,
 
 local PAGE = 500 -- records
 
+local mayCreateLock = false
 --include clock.lua
 --include record.lua
 --include state.lua

@@ -14,6 +14,7 @@ local tag = table.remove(ARGV) -- the lock's key as Redisson spells it in other 
 
 local SESSION_MILLIS = 4000 -- no session of waiters lasts longer
 
+local mayCreateLock = true
 --include clock.lua
 --include tokens.lua
 --include redisson.lua

@@ -15,6 +15,7 @@ if heldWithoutTombstone and not found[2] then
   return 1
 end
 
+local mayCreateLock = true
 --include clock.lua
 --include tokens.lua
 

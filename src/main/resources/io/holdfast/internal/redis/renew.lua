@@ -7,6 +7,7 @@ local fixed = ARGV[4] == '1'
 local atLeast = tonumber(ARGV[5]) -- ms
 local node, thread = ARGV[6], ARGV[7]
 
+local mayCreateLock = false
 --include clock.lua
 --include holder.lua
 

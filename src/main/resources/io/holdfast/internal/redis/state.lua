@@ -54,7 +54,7 @@ local function readState()
     state.writer = holder.limit == EXCLUSIVE and field or nil
     state.permits, state.soonest = permitsOf(holder.limit), holder.deadline
   elseif found.err and not string.find(found.err, 'WRONGTYPE', 1, true) then
-    error(found)
+    redis.call('HMGET', key, 'mode') -- fails again, and the error names it
   elseif redis.call('EXISTS', key) == 1 then
     return nil
   end

@@ -10,6 +10,8 @@ import io.smallrye.config.EnvConfigSource;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.eclipse.microprofile.config.Config;
 import org.junit.jupiter.api.Test;
@@ -35,7 +37,6 @@ class ConfigSettingsTest {
                 "HOLDFAST_TOPOLOGY", "cluster",
                 "HOLDFAST_SHUTDOWN_RELEASE_ALL", "true",
                 "HOLDFAST_MAX_HOLD", "1m",
-                "HOLDFAST_MANAGERS_OTHER_URL", "x",
                 "_DEV_HOLDFAST_REPLICA_ACKS", "0"));
 
     Settings settings = ConfigSettings.read(config);
@@ -65,6 +66,38 @@ class ConfigSettingsTest {
         .satisfiesExactly(
             warning -> assertThat(warning).containsIgnoringCase("leaes"),
             warning -> assertThat(warning).endsWith("did you mean holdfast.max-hold?"));
+  }
+
+  @Test
+  void theVariablesOfKubernetesServicesAreNotTakenForMistakes() {
+    Map<String, String> environment = new HashMap<>(Map.of("HOLDFAST_LEAES", "5s"));
+    for (String service : List.of("HOLDFAST", "HOLDFAST_REDIS", "HOLDFAST_NODE")) {
+      environment.put(service + "_SERVICE_HOST", "10.0.0.7");
+      environment.put(service + "_SERVICE_PORT", "6379");
+      environment.put(service + "_SERVICE_PORT_TCP_REDIS", "6379");
+      environment.put(service + "_PORT", "tcp://10.0.0.7:6379");
+      for (String port : List.of("_PORT_6379_TCP", "_PORT_53_UDP")) {
+        environment.put(service + port, "tcp://10.0.0.7:6379");
+        environment.put(service + port + "_PROTO", "tcp");
+        environment.put(service + port + "_PORT", "6379");
+        environment.put(service + port + "_ADDR", "10.0.0.7");
+      }
+    }
+
+    assertThat(warnings(() -> ConfigSettings.read(config(map(), environment))))
+        .singleElement()
+        .asString()
+        .endsWith("did you mean holdfast.lease?");
+  }
+
+  @Test
+  void aPortThatTheUserHasSetIsWarnedOf() {
+    Config config = config(map(), Map.of("HOLDFAST_PORT", "6380"));
+
+    assertThat(warnings(() -> ConfigSettings.read(config)))
+        .singleElement()
+        .asString()
+        .containsIgnoringCase("port");
   }
 
   @Test

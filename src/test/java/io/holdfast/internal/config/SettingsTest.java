@@ -32,7 +32,7 @@ class SettingsTest {
                 /* memory= */ null,
                 Topology.STANDALONE,
                 /* sentinel= */ null,
-                new Tls(null, null, null, null),
+                Tls.NONE,
                 "holdfast:",
                 /* lease= */ ofSeconds(30),
                 /* waitTime= */ ofSeconds(10),
@@ -91,7 +91,7 @@ class SettingsTest {
                 /* memory= */ null,
                 Topology.SENTINEL,
                 new Sentinel("Main", "watcher", SECRET + "b"),
-                new Tls(trust, SECRET + "c", key, SECRET + "d"),
+                new Tls(trust, SECRET + "c", key, SECRET + "d", null, null, null),
                 "Shop:",
                 /* lease= */ ofSeconds(1),
                 /* waitTime= */ Durations.FOREVER,
@@ -210,18 +210,23 @@ class SettingsTest {
   }
 
   @Test
-  void warnsOfUnknownKeysButNotOfReservedOrForeignOnes() {
+  void warnsOfUnknownKeysButNotOfForeignOnes() {
     Map<String, String> map =
         Inputs.map("maxHold=1m", "pasword=" + SECRET, "{0}\nx=1", "managers.other.url=x");
     map.put("quarkus.http.port", "8080");
     map.put("holdfast.Orders/place/Locked/waitTime", "2s");
     map.put("HOLDFAST_LEASE", "5s");
+    map.put("holdfsat.wait", "5s");
+    map.put("holdfast.tls.hostname", "cache");
 
     assertThat(warnings(() -> Settings.from(map)))
         .containsExactlyInAnyOrder(
             "Ignoring the unknown setting 'holdfast.maxHold'; did you mean holdfast.max-hold?",
             "Ignoring the unknown setting 'HOLDFAST_LEASE'; did you mean holdfast.lease?",
-            "Ignoring the unknown setting 'holdfast.pasword'",
+            "Ignoring the unknown setting 'holdfast.pasword'; did you mean holdfast.password?",
+            "Ignoring the unknown setting 'holdfsat.wait'; did you mean holdfast.wait?",
+            "Ignoring the unknown setting 'holdfast.tls.hostname'; did you mean holdfast.tls.host-name?",
+            "Ignoring the unknown setting 'holdfast.managers.other.url'",
             "Ignoring the unknown setting 'holdfast.{0}" + "\\" + "u000ax'");
   }
 }

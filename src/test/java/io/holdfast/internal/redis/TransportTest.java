@@ -30,6 +30,7 @@ import io.holdfast.testing.Rig;
 import io.holdfast.testing.Stopwatch;
 import io.holdfast.testing.Task;
 import io.holdfast.testing.Trap;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -76,7 +77,7 @@ class TransportTest {
             }
             assertThat(Thread.interrupted()).isTrue();
           });
-      assertThat(relay.connectionsAccepted()).isOne();
+      assertThat(relay.connectionsAccepted()).as("with the eviction check's").isEqualTo(2);
     }
   }
 
@@ -112,8 +113,10 @@ class TransportTest {
     try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         Server store =
             open(rig, "url=redis://" + Port.HOST + ":" + proxy.getLocalPort(), "timeout=10s");
-        Socket client = proxy.accept();
+        Socket evictionCheck = proxy.accept();
+        Socket client = connectionOfAPing(store, proxy);
         Socket redis = new Socket(InetAddress.getLoopbackAddress(), server.port())) {
+      evictionCheck.shutdownOutput();
       rig.call(() -> redis.getInputStream().transferTo(client.getOutputStream()));
       rig.start(
           () -> {
@@ -256,7 +259,7 @@ class TransportTest {
       }
 
       assertThat(calls).allMatch(CompletableFuture::join);
-      assertThat(relay.connectionsAccepted()).isOne();
+      assertThat(relay.connectionsAccepted()).as("with the eviction check's").isEqualTo(2);
     }
   }
 
@@ -328,6 +331,11 @@ class TransportTest {
       resultOf(store.renew("n", "c:1", 1, LEASE, OWNER));
       assertThat(primary.connectionsAccepted()).isOne();
     }
+  }
+
+  private static Socket connectionOfAPing(Server store, ServerSocket proxy) throws IOException {
+    var unused = store.ping();
+    return proxy.accept();
   }
 
   private static Server open(Rig rig, String... changes) {

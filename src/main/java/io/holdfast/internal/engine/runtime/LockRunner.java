@@ -209,11 +209,14 @@ final class LockRunner implements Effects {
   }
 
   @Override
-  public void renewalFailed(Waiter holder, long sent, StoreException failure) {
+  public void renewalFailed(Waiter holder, long sent, int inARow, StoreException failure) {
     afterStep(
         () -> {
           registry.services.observations().renewalFailed(holder.options().label());
-          registry.services.reports().renewalFailed(name, sent, failure);
+          // One failure may only mean that the server had closed an idle connection.
+          if (inARow > 1) {
+            registry.services.reports().renewalFailed(name, sent, failure);
+          }
         });
   }
 

@@ -53,7 +53,7 @@ public interface Effects {
   /** Answers {@link LockState#startTerm}. */
   void termStarted(Waiter holder);
 
-  void renewalFailed(Waiter holder, long sent, StoreException failure);
+  void renewalFailed(Waiter holder, long sent, int inARow, StoreException failure);
 
   /** The hold will expire, because its thread has ended or else because of the maximum hold. */
   void renewalStopped(Waiter holder, boolean threadEnded);

@@ -196,9 +196,10 @@ final class Leases {
     Waiter holder = lease.holder();
     if (failure != null) {
       long longest = Math.min(LONGEST_BACK_OFF, context.timing.lease() / 20);
-      wakeIn(lease, context.backOff(lease.renewal.failed(), longest));
+      int failures = lease.renewal.failed();
+      wakeIn(lease, context.backOff(failures, longest));
       if (holder != null) {
-        context.effects.renewalFailed(holder, sent.time(), failure);
+        context.effects.renewalFailed(holder, sent.time(), failures, failure);
       }
     } else if (held) {
       boolean startedTerm = lease.renewal.startsTerm();

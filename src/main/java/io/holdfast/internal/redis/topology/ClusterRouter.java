@@ -9,8 +9,6 @@ import io.holdfast.internal.redis.transport.Dialer;
 import io.holdfast.internal.redis.transport.Failures;
 import io.holdfast.internal.redis.transport.Node;
 import io.holdfast.internal.redis.transport.Resp;
-import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.StoreException.Kind;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -94,10 +92,7 @@ final class ClusterRouter extends DiscoveringRouter {
   public void rejected(Node node, Call<?> call, JedisDataException error) {
     String code = Failures.code(error);
     boolean unsettled = code.equals("TRYAGAIN") || code.equals("CLUSTERDOWN");
-    if (call.slot == Call.NO_SLOT && Failures.quote(error).contains("cluster support disabled")) {
-      String message = node.address + " is not part of a cluster; check holdfast.topology";
-      call.completeExceptionally(new StoreException(Kind.REFUSED, message, null));
-    } else if (!unsettled && !(error instanceof JedisRedirectionException)) {
+    if (!unsettled && !(error instanceof JedisRedirectionException)) {
       super.rejected(node, call, error);
     } else if (code.equals("TRYAGAIN") && call.dropOptionalKeys()) {
       reroute(call);
@@ -109,7 +104,7 @@ final class ClusterRouter extends DiscoveringRouter {
   private void retry(Node node, Call<?> call, JedisDataException error) {
     int retries = call.countRetry();
     if (call.slot == Call.NO_SLOT || retries > MAX_RETRIES) {
-      call.completeExceptionally(Failures.ofReply(node, error));
+      call.completeExceptionally(Failures.ofReply(node, call, error));
     } else if (error instanceof JedisRedirectionException redirect) {
       follow(node, call, redirect, retries);
     } else {
@@ -122,7 +117,12 @@ final class ClusterRouter extends DiscoveringRouter {
 
   private void follow(Node node, Call<?> call, JedisRedirectionException redirect, int retries) {
     HostAndPort named = redirect.getTargetNode();
-    HostAndPort target = SlotMap.address(named.getHost(), named.getPort(), node.address);
+    HostAndPort target = map.resolve(named, node.address);
+    if (target == null) {
+      refreshUrgently();
+      postpone(node, call, redirect, retries);
+      return;
+    }
     if (redirect instanceof JedisAskDataException) {
       call.setAsking(true);
       node(target).submit(call, false);
@@ -139,7 +139,7 @@ final class ClusterRouter extends DiscoveringRouter {
   }
 
   private void postpone(Node node, Call<?> call, JedisDataException error, int retries) {
-    postpone(call, MILLISECONDS.toNanos(1L << retries), Failures.ofReply(node, error));
+    postpone(call, MILLISECONDS.toNanos(1L << retries), Failures.ofReply(node, call, error));
   }
 
   /** Takes the first answer to each refresh, unless a later refresh has been answered. */

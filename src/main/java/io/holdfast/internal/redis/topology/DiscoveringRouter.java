@@ -102,7 +102,7 @@ abstract class DiscoveringRouter extends Router {
     }
   }
 
-  private static void completeWithAny(
+  private void completeWithAny(
       CompletableFuture<Void> round, List<CompletableFuture<Void>> answers) {
     List<StoreException> failures = new ArrayList<>();
     for (CompletableFuture<Void> answer : answers) {
@@ -125,13 +125,14 @@ abstract class DiscoveringRouter extends Router {
   }
 
   /** The failure for calls that waited for a refresh. They were never sent, so they did not run. */
-  private static StoreException summary(List<StoreException> failures) {
+  private StoreException summary(List<StoreException> failures) {
     failures.sort(Comparator.comparing(StoreException::worthRetrying));
     boolean worthRetrying = failures.get(failures.size() - 1).worthRetrying();
     StoreException mostSerious = failures.get(0);
     return new StoreException(
         worthRetrying ? Kind.NOT_RUN : Kind.REFUSED,
-        "Cannot find the primary: " + mostSerious.getMessage(),
+        "Cannot find the primary with holdfast.topology=%s: %s"
+            .formatted(isCluster() ? "cluster" : "sentinel", mostSerious.getMessage()),
         mostSerious.getCause());
   }
 }

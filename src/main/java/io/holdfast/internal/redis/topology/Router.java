@@ -175,7 +175,7 @@ public abstract class Router implements Routing {
       String message = node.address + " is part of a cluster; set holdfast.topology=cluster";
       call.completeExceptionally(new StoreException(Kind.REFUSED, message, null));
     } else {
-      call.completeExceptionally(Failures.ofReply(node, error));
+      call.completeExceptionally(Failures.ofReply(node, call, error));
     }
   }
 
@@ -192,6 +192,18 @@ public abstract class Router implements Routing {
       }
     }
     return node;
+  }
+
+  /** From the slot's node or, while that is not known, from any node that was asked for it. */
+  public final String setUpAdvice(int slot) {
+    HostAndPort owner = owner(slot);
+    for (Node node : nodes.values()) {
+      String advice = node.setUpAdvice();
+      if (!advice.isEmpty() && (owner == null || owner.equals(node.address))) {
+        return advice;
+      }
+    }
+    return "";
   }
 
   final Set<HostAndPort> addressesInUse() {
@@ -213,6 +225,7 @@ public abstract class Router implements Routing {
   public void close() {
     closed = true;
     nodes.values().forEach(node -> node.close(Failures.closed(Kind.UNKNOWN)));
+    dialer.close();
     threads.close();
     postponed.forEach(this::reroute);
   }

@@ -15,6 +15,8 @@ import redis.clients.jedis.Protocol;
 final class SlotMap {
   static final SlotMap EMPTY = new SlotMap(0, new HostAndPort[0], Set.of(), Set.of());
 
+  private static final String UNKNOWN = "?";
+
   /** The number of the refresh that this answered. */
   final long generation;
 
@@ -53,15 +55,34 @@ final class SlotMap {
     return new SlotMap(generation, owners, primaries, members);
   }
 
-  /** A node that does not know its own address leaves the host out: it is the one we reached. */
-  static HostAndPort address(String host, int port, HostAndPort asked) {
-    return new HostAndPort(host.isEmpty() || host.equals("?") ? asked.getHost() : host, port);
+  /**
+   * Where a redirect leads, or null if that is not known. An empty host is that of the node that
+   * answered. For a host that the cluster cannot name, the port has to tell.
+   */
+  @Nullable HostAndPort resolve(HostAndPort named, HostAndPort asked) {
+    if (!named.getHost().equals(UNKNOWN)) {
+      return named.getHost().isEmpty() ? new HostAndPort(asked.getHost(), named.getPort()) : named;
+    }
+    List<HostAndPort> fitting =
+        members.stream()
+            .filter(member -> member.getPort() == named.getPort() && !member.equals(asked))
+            .toList();
+    return fitting.size() == 1 ? fitting.get(0) : null;
   }
 
+  /** The fields are the host, the port, the id, and since Redis 7 a list of names and values. */
   private static HostAndPort address(Object member, HostAndPort asked) {
     List<?> fields = Resp.list(member);
     String host = fields.get(0) == null ? "" : Resp.text(fields.get(0));
-    return address(host, (int) Resp.number(fields.get(1)), asked);
+    if (host.equals(UNKNOWN)) {
+      host = "";
+      List<?> more = fields.size() > 3 ? Resp.list(fields.get(3)) : List.of();
+      for (int i = 0; i + 1 < more.size(); i += 2) {
+        host = Resp.text(more.get(i)).equals("ip") ? Resp.text(more.get(i + 1)) : host;
+      }
+    }
+    return new HostAndPort(
+        host.isEmpty() ? asked.getHost() : host, (int) Resp.number(fields.get(1)));
   }
 
   /** For a slot with no owner, any primary: it will say where to go, or what is wrong. */

@@ -2,7 +2,6 @@ package io.holdfast.internal.redis.transport;
 
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
-import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisDataException;
@@ -31,7 +30,7 @@ final class Batch {
     replies = new Object[calls.size()];
   }
 
-  void write(RedisConnection connection, long replyLimit) throws IOException {
+  void write(RedisConnection connection, long replyLimit) {
     for (Call<?> call : calls) {
       call.write(connection);
     }

@@ -1,7 +1,6 @@
 package io.holdfast.internal.redis.transport;
 
 import io.holdfast.internal.store.StoreException;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -33,6 +32,7 @@ public final class Call<T> extends CompletableFuture<T> {
   private int retries;
   private boolean asking;
   private boolean renewal;
+  private boolean query;
   private boolean worksOnFirstKey;
   private @Nullable Predicate<Object> needsReplicas;
 
@@ -80,6 +80,12 @@ public final class Call<T> extends CompletableFuture<T> {
     return this;
   }
 
+  /** Sends the call on a connection that no lock uses, since a server may close it or be slow. */
+  public Call<T> asQuery() {
+    query = true;
+    return this;
+  }
+
   /** Says whether the script can do its main work when given only its first key. */
   public Call<T> worksOnFirstKey(boolean works) {
     worksOnFirstKey = works;
@@ -112,6 +118,14 @@ public final class Call<T> extends CompletableFuture<T> {
     return renewal;
   }
 
+  boolean isQuery() {
+    return query;
+  }
+
+  @Nullable Script script() {
+    return script;
+  }
+
   /** Brings the deadline forward to this time, unless it is earlier already. */
   void endBy(long time) {
     deadline = time - deadline < 0 ? time : deadline;
@@ -129,7 +143,7 @@ public final class Call<T> extends CompletableFuture<T> {
     return true;
   }
 
-  void write(RedisConnection connection) throws IOException {
+  void write(RedisConnection connection) {
     if (asking) {
       connection.write(ASKING);
     }

@@ -3,7 +3,6 @@ package io.holdfast.internal.redis.transport;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.internal.store.StoreException;
-import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisDataException;
@@ -190,7 +189,7 @@ final class Connector {
           connection.read() instanceof JedisDataException error
               && Failures.code(error).equals("NOAUTH");
       return settled.compareAndSet(false, true) && !loggedOut;
-    } catch (IOException | RuntimeException e) {
+    } catch (RuntimeException e) {
       return false;
     }
   }

@@ -3,27 +3,28 @@ package io.holdfast.internal.redis.transport;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.holdfast.internal.concurrent.Log;
 import io.holdfast.internal.config.Endpoint;
 import io.holdfast.internal.config.Sentinel;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
 import redis.clients.jedis.RedisCredentials;
-import redis.clients.jedis.RedisCredentialsProvider;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /**
- * Opens connections to one kind of server: TCP, TLS, credentials, database and role. It speaks
- * RESP2, and needs neither {@code HELLO} nor {@code CLIENT}.
+ * Opens connections to one kind of server: TCP, TLS, credentials, database and role.
  *
  * <p>With an application's {@link JedisClientConfig} any of those steps may run its code. They are
  * then taken on another thread, which the caller stops waiting for when the connection is aborted.
@@ -38,16 +39,18 @@ public final class Dialer {
   private final Endpoint login;
   private final JedisClientConfig config;
   private final boolean toSentinels;
+  private final @Nullable AuthTokens tokens;
+  private final AtomicBoolean configChecked = new AtomicBoolean();
 
   /**
    * For the servers that keep the locks. The endpoint gives everything but their addresses.
    *
-   * @throws IllegalArgumentException if a TLS store cannot be opened
+   * @throws IllegalArgumentException if a TLS file cannot be opened
    */
   public Dialer(Settings settings, Endpoint login, @Nullable JedisClientConfig config) {
     this(settings, login, config != null ? config : DEFAULTS, false);
-    if (settings.tls().trustStore() != null || settings.tls().keyStore() != null) {
-      TlsLayer.check(settings.tls());
+    if (settings.tls().hasFiles()) {
+      TlsFiles.load(settings.tls());
     }
   }
 
@@ -56,6 +59,8 @@ public final class Dialer {
     this.login = login;
     this.config = config;
     this.toSentinels = toSentinels;
+    boolean mayHaveTokens = runsApplicationCode() && !toSentinels && JedisVersion.isAtLeast6();
+    tokens = mayHaveTokens ? new AuthTokens() : null;
   }
 
   /** The same TLS settings, with the sentinels' own credentials. */
@@ -67,6 +72,17 @@ public final class Dialer {
   @SuppressWarnings("ReferenceEquality") // The application's equals is its code too.
   boolean runsApplicationCode() {
     return config != DEFAULTS;
+  }
+
+  /** The {@code AUTH} command for the newest token of an {@code AuthXManager}, if there is one. */
+  byte @Nullable [][] accessToken() {
+    return tokens == null ? null : tokens.latest();
+  }
+
+  public void close() {
+    if (tokens != null) {
+      tokens.close();
+    }
   }
 
   ServerAddress locate(HostAndPort name, IoThreads threads, Runnable onMove) {
@@ -83,14 +99,16 @@ public final class Dialer {
     ServerAddress address = node.location;
     Throwable failure;
     try {
+      advise(connection, node, isInUrl(node.address) ? Advice.CHECK_URL : Advice.ANNOUNCED);
       List<Target> targets = address.candidates(connection);
-      Supplier<@Nullable Throwable> login = () -> logIn(connection, address, targets);
+      Supplier<@Nullable Throwable> login = () -> logIn(connection, node, targets);
       failure =
           runsApplicationCode() ? await(login, node.logins, connection, whileWaiting) : login.get();
     } catch (InterruptedException | RuntimeException | Error e) {
       failure = e;
     }
     if (failure == null) {
+      connection.advise("");
       address.reached(connection);
       return null;
     }
@@ -108,7 +126,7 @@ public final class Dialer {
     }
     return aborted
         ? Failures.ofHandshakeTimeout(connection)
-        : Failures.ofConnecting(connection, failure);
+        : Failures.ofConnecting(connection, failure, connection.advice());
   }
 
   private static @Nullable Throwable await(
@@ -135,16 +153,22 @@ public final class Dialer {
   }
 
   /** Returns what went wrong, if anything. */
-  private @Nullable Throwable logIn(
-      RedisConnection connection, ServerAddress address, List<Target> targets) {
+  private @Nullable Throwable logIn(RedisConnection connection, Node node, List<Target> targets) {
     try {
-      Socket socket = connect(connection, address, targets);
-      Target target = requireNonNull(connection.target());
+      Socket socket = connect(connection, node.location, targets);
       connection.waitFor("the TLS set-up");
-      if (login.tls() || TlsLayer.isWanted(config)) {
-        socket = new TlsLayer(settings.tls(), config).secure(connection, socket, target);
+      TlsLayer tls = new TlsLayer(settings.tls(), config);
+      warnOfIgnored(tls, node);
+      String ifSilent = Advice.MAY_NEED_TLS;
+      if (login.tls() || tls.isWantedByConfig()) {
+        advise(connection, node, Advice.MAY_BE_PLAIN);
+        socket = tls.secure(connection, socket, requireNonNull(connection.target()));
+        ifSilent = Advice.CLIENT_CERTIFICATE;
       }
-      connection.attach(socket.getInputStream(), socket.getOutputStream());
+      connection.waitForServer();
+      advise(
+          connection, node, Advice.add(ifSilent, login.database() == 0 ? "" : Advice.NO_DATABASES));
+      authenticate(connection, socket);
       handshake(connection);
       return null;
     } catch (Exception | Error e) {
@@ -175,78 +199,102 @@ public final class Dialer {
     }
   }
 
-  /**
-   * Logs in and selects the database. It makes a round trip even with nothing to set up, so that no
-   * call is sent to a frozen or closing server, where its outcome would be unknown.
-   */
-  private void handshake(RedisConnection connection) throws IOException {
-    connection.waitFor("the @ForLocks credentials provider");
-    byte[][] auth = auth();
-    connection.waitForServer();
-    boolean checkRole = settings.sentinel() != null && !toSentinels;
-    if (auth != null) {
-      connection.write(auth);
+  private void authenticate(RedisConnection connection, Socket socket) throws IOException {
+    Supplier<RedisCredentials> provider =
+        runsApplicationCode() && !toSentinels ? Login.ask(connection, this::provider) : null;
+    // Read before Jedis asks for the credentials, which are then at least as new.
+    connection.setAccessToken(accessToken());
+    Login credentials = new Login(connection, provider, login);
+    try {
+      connection.logIn(socket.getInputStream(), socket.getOutputStream(), credentials);
+    } catch (JedisDataException error) {
+      String source =
+          credentials.wasProvided() ? "the credentials of the @ForLocks bean" : loginKeys();
+      throw Failures.ofAuth(connection, error, source, otherTopology());
     }
+  }
+
+  private Supplier<RedisCredentials> provider() {
+    Supplier<RedisCredentials> manager = tokens == null ? null : tokens.start(config);
+    return manager != null ? manager : config.getCredentialsProvider();
+  }
+
+  /**
+   * Selects the database. It makes a round trip even with nothing to set up, so that no call is
+   * sent to a frozen or closing server, where its outcome would be unknown.
+   */
+  private void handshake(RedisConnection connection) {
+    boolean checkRole = settings.sentinel() != null && !toSentinels;
     if (login.database() != 0) {
       connection.write(Resp.words("SELECT", Integer.toString(login.database())));
     }
     connection.write(Resp.words(checkRole ? "ROLE" : "PING"));
     connection.flush();
 
-    if (auth != null && connection.read() instanceof JedisDataException error) {
-      throw Failures.ofAuth(connection, error);
-    }
     if (login.database() != 0 && connection.read() instanceof JedisDataException error) {
-      throw Failures.ofHandshake(connection, error);
+      throw refusal(connection, error);
     }
     Object reply = connection.read();
     if (reply instanceof JedisDataException error) {
       if (!Failures.isDenial(error)) {
-        throw Failures.ofHandshake(connection, error);
+        throw refusal(connection, error);
       }
     } else if (checkRole && !Resp.text(Resp.list(reply).get(0)).equals("master")) {
       throw new StoreException(Kind.NOT_RUN, connection + " is not a primary now", null);
     }
   }
 
-  private byte @Nullable [][] auth() {
-    byte[][] supplied = toSentinels ? null : supplied();
-    return supplied != null ? supplied : auth(login.user(), login.password());
+  private StoreException refusal(RedisConnection connection, JedisDataException error) {
+    String ifNoPassword = "It needs a password: check " + loginKeys();
+    return Failures.ofHandshake(
+        connection, error, Advice.add(ifNoPassword, toSentinels ? otherTopology() : ""));
   }
 
-  private static byte @Nullable [][] auth(@Nullable String user, @Nullable String password) {
-    if (password == null) {
-      return null;
+  private String loginKeys() {
+    return toSentinels
+        ? "holdfast.sentinel.password and holdfast.sentinel.username"
+        : "holdfast.password and holdfast.username, or the credentials in holdfast.url";
+  }
+
+  /** Sentinels have passwords of their own, so a refused login may be at the wrong server. */
+  private String otherTopology() {
+    if (toSentinels) {
+      return Advice.MAY_NOT_BE_SENTINEL;
     }
-    return user == null ? Resp.words("AUTH", password) : Resp.words("AUTH", user, password);
+    return settings.sentinel() == null ? Advice.MAY_BE_SENTINEL : "";
   }
 
-  private static byte @Nullable [][] auth(@Nullable RedisCredentials credentials) {
-    char[] password = credentials == null ? null : credentials.getPassword();
-    return credentials == null || password == null
-        ? null
-        : auth(credentials.getUser(), new String(password));
+  private boolean isInUrl(HostAndPort address) {
+    for (Endpoint each : settings.endpoints()) {
+      if (each.host().equals(address.getHost()) && each.port() == address.getPort()) {
+        return true;
+      }
+    }
+    return false;
   }
 
-  private byte @Nullable [][] supplied() {
-    try {
-      Supplier<RedisCredentials> source =
-          config.getAuthXManager() != null
-              ? config.getAuthXManager()
-              : config.getCredentialsProvider();
-      if (!(source instanceof RedisCredentialsProvider provider)) {
-        return source == null ? null : auth(source.get());
-      }
-      provider.prepare();
-      try {
-        return auth(provider.get());
-      } finally {
-        provider.cleanUp();
-      }
-    } catch (Exception | Error e) {
-      // Its message is the application's, and could hold anything.
-      String message = "The @ForLocks credentials provider threw " + e.getClass().getName();
-      throw new StoreException(Kind.NOT_RUN, message, null);
+  /** Once a login has worked, a failure is an outage, and advice on the set-up would mislead. */
+  private static void advise(RedisConnection connection, Node node, String advice) {
+    connection.advise(node.location.wasEverReached() ? "" : advice);
+  }
+
+  /** Not at start-up, because even the config's getters are the application's code. */
+  private void warnOfIgnored(TlsLayer tls, Node node) {
+    if (!runsApplicationCode() || toSentinels || configChecked.getAndSet(true)) {
+      return;
+    }
+    Log log = node.threads().log(Dialer.class);
+    if (tls.ignoresFiles()) {
+      log.log(
+          Level.WARNING,
+          "Ignoring the files in holdfast.tls, because the @ForLocks bean has SslOptions or an"
+              + " SSLSocketFactory; remove one of the two");
+    }
+    if (config.getDatabase() != 0 && config.getDatabase() != login.database()) {
+      log.log(
+          Level.WARNING,
+          "Ignoring the database of the @ForLocks bean; locks are kept in database %d, as holdfast.url says"
+              .formatted(login.database()));
     }
   }
 }

@@ -2,6 +2,7 @@ package io.holdfast.internal.redis.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import io.holdfast.internal.redis.transport.Pipeline.Use;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.util.ArrayList;
@@ -16,7 +17,8 @@ import redis.clients.jedis.exceptions.JedisDataException;
 /**
  * One server and the pipelines to it. Renewals have their own, so that they wait behind nothing
  * else. So do acquisitions when replicas must confirm them, so that no release waits behind a
- * {@code WAIT}. A pipeline has no thread and no connection until it is used.
+ * {@code WAIT}. So do queries such as {@code SCAN}, on which a proxy may close the connection. A
+ * pipeline has no thread and no connection until it is used.
  *
  * <p>While the application's code keeps the renewals' pipeline from logging in, they share another
  * pipeline's connection, and as a last resort the subscriber gives up its own.
@@ -35,6 +37,7 @@ public final class Node {
   private final Pipeline commands;
   private final Pipeline grants;
   private final Pipeline renewals;
+  private final Pipeline queries;
   private final List<Pipeline> pipelines;
 
   public Node(Routing router, HostAndPort address, Dialer dialer, int acks) {
@@ -44,15 +47,18 @@ public final class Node {
     this.acks = acks;
     location = dialer.locate(address, router.threads(), this::moved);
     logins = new BlockingTasks(router.threads(), "login");
-    commands = new Pipeline(this, "commands", false, router.timeout());
-    grants = acks > 0 ? new Pipeline(this, "grants", false, router.timeout()) : commands;
-    renewals = new Pipeline(this, "renewals", true, router.renewalLimit());
-    pipelines = acks > 0 ? List.of(commands, grants, renewals) : List.of(commands, renewals);
+    commands = new Pipeline(this, Use.COMMANDS, router.timeout());
+    grants = acks > 0 ? new Pipeline(this, Use.GRANTS, router.timeout()) : commands;
+    renewals = new Pipeline(this, Use.RENEWALS, router.renewalLimit());
+    queries = new Pipeline(this, Use.QUERIES, router.timeout());
+    pipelines =
+        acks > 0
+            ? List.of(commands, grants, renewals, queries)
+            : List.of(commands, renewals, queries);
   }
 
   public void submit(Call<?> call, boolean mayBlock) {
-    Pipeline pipeline = call.isRenewal() ? renewals : call.mayNeedReplicas() ? grants : commands;
-    if (!pipeline.submit(call, mayBlock)) {
+    if (!pipelineFor(call).submit(call, mayBlock)) {
       router.reroute(call);
     }
   }
@@ -64,12 +70,33 @@ public final class Node {
     return call;
   }
 
+  /** What is probably wrong, until a connection has worked. Takes no lock. */
+  public String setUpAdvice() {
+    if (location.wasEverReached()) {
+      return "";
+    }
+    for (Pipeline pipeline : pipelines) {
+      RedisConnection latest = pipeline.latestConnection();
+      String party = latest.waitingFor();
+      String advice = party == null ? latest.advice() : "Still waiting for " + party;
+      if (!advice.isEmpty()) {
+        return advice;
+      }
+    }
+    return "";
+  }
+
   public boolean isIdle() {
     return pipelines.stream().allMatch(Pipeline::isIdle);
   }
 
   public long sweep(long now, long limit) {
     location.tick(now);
+    byte[][] auth = dialer.accessToken();
+    if (auth != null) {
+      pipelines.forEach(pipeline -> pipeline.renewLogin(auth));
+      subscriptions.forEach(subscription -> subscription.renewLogin(auth));
+    }
     long next = limit;
     for (Pipeline pipeline : pipelines) {
       next = pipeline.sweep(now, next);
@@ -90,6 +117,12 @@ public final class Node {
     location.markSuspect();
     pipelines.forEach(Pipeline::dropIfIdle);
     router.suspect(this);
+  }
+
+  void failed(Pipeline pipeline) {
+    if (pipeline != queries) {
+      failed();
+    }
   }
 
   /** The pipeline's login is slow or has failed, and the application's code may be the cause. */
@@ -152,14 +185,21 @@ public final class Node {
     return location.toString();
   }
 
+  private Pipeline pipelineFor(Call<?> call) {
+    if (call.isQuery()) {
+      return queries;
+    }
+    return call.isRenewal() ? renewals : call.mayNeedReplicas() ? grants : commands;
+  }
+
   private void reconnectIfNeeded(
       Pipeline pipeline, RedisConnection connection, JedisDataException error) {
     String code = Failures.code(error);
     if (code.equals("NOAUTH")) {
       // A new connection gets fresh credentials. The others may have logged in with later ones.
-      failed();
+      failed(pipeline);
       pipeline.drop(givenUp(connection, error));
-    } else if (code.equals("READONLY") || code.equals("MASTERDOWN")) {
+    } else if (pipeline != queries && (code.equals("READONLY") || code.equals("MASTERDOWN"))) {
       // A new connection looks the name up again, and checks the role.
       location.avoid(requireNonNull(connection.target()));
       StoreException failure = givenUp(connection, error);
@@ -169,7 +209,7 @@ public final class Node {
   }
 
   private static StoreException givenUp(RedisConnection connection, JedisDataException error) {
-    return new StoreException(Kind.UNKNOWN, connection + " said: " + Failures.quote(error), null);
+    return new StoreException(Kind.UNKNOWN, Failures.describe(connection, error), null);
   }
 
   /**

@@ -1,10 +1,11 @@
 package io.holdfast.internal.redis.transport;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +27,24 @@ import org.jspecify.annotations.Nullable;
 final class Pipeline {
   private static final int MAX_QUEUED_WHILE_FAILING = 10_000;
   private static final long REDIAL_NANOS = 20_000_000;
+  private static final long LOG_IN_AGAIN_NANOS = 500_000_000;
 
   /** Shorter than the time after which load balancers silently forget a connection. */
   private static final long IDLE_NANOS = 50_000_000_000L;
+
+  private static final long QUERIES_IDLE_NANOS = 500_000_000;
+
+  /** What a pipeline carries. */
+  enum Use {
+    COMMANDS,
+    GRANTS,
+    /** A call may outlive its deadline while the server keeps answering earlier ones. */
+    RENEWALS,
+    /**
+     * Its failures are kept from the other pipelines, and its connection and thread end after use.
+     */
+    QUERIES
+  }
 
   private enum Driver {
     NONE,
@@ -37,7 +53,7 @@ final class Pipeline {
   }
 
   private final Node node;
-  private final String name;
+  private final Use use;
   private final long replyLimit;
   private final Connector connector;
   private final ReentrantLock writing = new ReentrantLock();
@@ -52,16 +68,14 @@ final class Pipeline {
   /**
    * Makes a pipeline with no thread and no connection yet.
    *
-   * @param extendsDeadlines whether a call may outlive its deadline while the server keeps
-   *     answering earlier ones
    * @param replyLimit how long a batch may be unanswered before the connection is given up
    */
-  Pipeline(Node node, String name, boolean extendsDeadlines, long replyLimit) {
+  Pipeline(Node node, Use use, long replyLimit) {
     this.node = node;
-    this.name = name;
+    this.use = use;
     this.replyLimit = replyLimit;
     connector = new Connector(node, replyLimit, () -> node.stalled(this));
-    backlog = new Backlog(this, node, extendsDeadlines, replyLimit);
+    backlog = new Backlog(this, node, use == Use.RENEWALS, replyLimit);
   }
 
   /** Returns false, having done nothing, if the pipeline is closed. */
@@ -108,7 +122,7 @@ final class Pipeline {
     long next = connector.sweep(now, limit);
     synchronized (this) {
       closeIfObsolete();
-      if (now - backlog.answeredAt() > IDLE_NANOS) {
+      if (now - backlog.answeredAt() > (use == Use.QUERIES ? QUERIES_IDLE_NANOS : IDLE_NANOS)) {
         dropIfIdle();
       }
       next = backlog.sweep(now, next, unsent, unanswered);
@@ -120,6 +134,30 @@ final class Pipeline {
     timeOut(unanswered, Kind.UNKNOWN);
     timeOut(unsent, Kind.NOT_RUN);
     return next;
+  }
+
+  /** Logs in again on the connection, in turn with the calls, unless it has this access token. */
+  void renewLogin(byte[][] auth) {
+    RedisConnection inUse = connection;
+    RedisConnection open = inUse != null ? inUse : connector.spare();
+    if (open == null || !open.lacks(auth)) {
+      return;
+    }
+    open.setAccessToken(auth);
+    Call<Object> call = Call.command(System.nanoTime() + replyLimit, Call.NO_SLOT, auth, ok -> ok);
+    Futures.whenDone(
+        call,
+        (done, failure) -> {
+          if (failure != null && StoreException.of(failure).worthRetrying()) {
+            node.threads().after(LOG_IN_AGAIN_NANOS, () -> open.setAccessToken(null));
+          }
+        });
+    submit(call, false);
+  }
+
+  /** The connection that was last opened or tried, for messages. */
+  RedisConnection latestConnection() {
+    return connector.latest();
   }
 
   boolean isIdle() {
@@ -143,7 +181,12 @@ final class Pipeline {
   /** Sets an idle connection aside, so that the next call gets one that is known to work. */
   synchronized void dropIfIdle() {
     if (connection != null && driver == Driver.NONE) {
-      connector.setAside(connection);
+      if (use == Use.QUERIES) {
+        connection.abort();
+        LockSupport.unpark(thread);
+      } else {
+        connector.setAside(connection);
+      }
       connection = null;
     }
   }
@@ -203,7 +246,7 @@ final class Pipeline {
 
   private @Nullable Thread passToThread() {
     if (thread == null && !closed) {
-      Thread created = node.threads().create(name, this::run);
+      Thread created = node.threads().create(use.name().toLowerCase(Locale.ROOT), this::run);
       created.start();
       thread = created;
     }
@@ -219,9 +262,19 @@ final class Pipeline {
     return idle;
   }
 
+  private synchronized boolean endIfUnused() {
+    boolean unused = driver == Driver.NONE && connection == null;
+    if (unused) {
+      thread = null;
+    }
+    return unused;
+  }
+
   private void run() {
     while (!closed) {
-      if (driver != Driver.THREAD) {
+      if (use == Use.QUERIES && endIfUnused()) {
+        return;
+      } else if (driver != Driver.THREAD) {
         Thread.interrupted();
         LockSupport.park(this);
       } else if (!stopIfIdle()) {
@@ -283,7 +336,7 @@ final class Pipeline {
         unsent = takeQueue();
       }
       if (connector.latest().waitingFor() == null) {
-        node.failed();
+        node.failed(this);
       }
       unsent.forEach(call -> call.completeExceptionally(failure));
       LockSupport.parkNanos(this, REDIAL_NANOS);
@@ -299,7 +352,7 @@ final class Pipeline {
       if (batch != null) {
         batch.write(open, replyLimit);
       }
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (RuntimeException | Error e) {
       open.abort();
       failure = e;
     } finally {
@@ -351,7 +404,7 @@ final class Pipeline {
   private void broken(RedisConnection open, StoreException failure) {
     if (connection == open) {
       // Drop the idle connections first, so that an immediate retry does not use a dead one.
-      node.failed();
+      node.failed(this);
       discard(open, failure);
     }
   }

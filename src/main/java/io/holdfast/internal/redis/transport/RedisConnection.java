@@ -10,17 +10,15 @@ import java.net.SocketException;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.Protocol;
-import redis.clients.jedis.PushConsumerChain;
-import redis.clients.jedis.PushConsumerChainImpl;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.commands.ProtocolCommand;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.util.IOUtils;
-import redis.clients.jedis.util.RedisInputStream;
-import redis.clients.jedis.util.RedisOutputStream;
 
 /**
- * One connection, which is never opened a second time.
+ * One Jedis {@link Connection} and its socket, which is never opened a second time.
  *
  * <p>One thread may write while another reads. Neither has a timeout: whoever keeps the deadline
  * calls {@link #abort}, which also ends a blocked write, a connect and a TLS handshake.
@@ -29,8 +27,6 @@ final class RedisConnection {
   /** Redis's nil reply. */
   static final Object NIL = new Object();
 
-  private static final int BUFFER_BYTES = 32 * 1024;
-  private static final PushConsumerChain NO_PUSHES = PushConsumerChainImpl.of();
   private static final byte[] EVAL = Resp.bytes("EVAL");
   private static final byte[] EVALSHA = Resp.bytes("EVALSHA");
 
@@ -42,8 +38,9 @@ final class RedisConnection {
   private volatile @Nullable Target target;
   private volatile ServerAddress.@Nullable Pin pin;
   private volatile @Nullable String waitingFor;
-  private @Nullable RedisInputStream in;
-  private @Nullable RedisOutputStream out;
+  private volatile String advice = "";
+  private volatile byte @Nullable [][] accessToken;
+  private @Nullable Connection jedis;
 
   /** {@code server} is what messages call the other end, until {@link #describeAs}. */
   RedisConnection(String server) {
@@ -96,36 +93,49 @@ final class RedisConnection {
     return waitingFor;
   }
 
-  /** Starts to talk through the connected socket's streams, or those of a TLS socket above it. */
-  void attach(InputStream input, OutputStream output) {
-    in = new RedisInputStream(input, BUFFER_BYTES);
-    out = new RedisOutputStream(output, BUFFER_BYTES);
+  /** Notes what is probably wrong if the present step of the set-up fails. */
+  void advise(String text) {
+    advice = text;
   }
 
-  void write(byte[][] command) throws IOException {
-    begin(command.length);
-    for (byte[] word : command) {
-      word(word);
-    }
+  String advice() {
+    return advice;
+  }
+
+  /** Notes the {@linkplain AuthTokens#latest access token} that the server has been sent. */
+  void setAccessToken(byte @Nullable [][] auth) {
+    accessToken = auth;
+  }
+
+  /** Whether there is an access token that the server has not been sent. */
+  boolean lacks(byte @Nullable [][] auth) {
+    return auth != null && auth != accessToken;
+  }
+
+  /** Has Jedis log in through the connected socket's streams, or those of a TLS socket above it. */
+  void logIn(InputStream input, OutputStream output, Login login) {
+    jedis = new Connection(new JedisSocket(input, output), login);
+  }
+
+  void write(byte[][] command) {
+    send(new CommandArguments(new Word(command[0])), command, 1);
   }
 
   /** Writes a script's call: with its text the first time or if asked to, else by its digest. */
-  void write(Script script, boolean inFull, byte[][] keys, byte[][] arguments) throws IOException {
+  void write(Script script, boolean inFull, byte[][] keys, byte[][] arguments) {
     boolean full = scriptsSent.add(script) || inFull;
-    begin(3 + keys.length + arguments.length);
-    word(full ? EVAL : EVALSHA);
-    word(full ? script.source() : script.digest());
-    word(Resp.bytes(keys.length));
+    CommandArguments command = new CommandArguments(new Word(full ? EVAL : EVALSHA));
+    add(command, full ? script.source() : script.digest());
+    add(command, Resp.bytes(keys.length));
     for (byte[] key : keys) {
-      word(key);
+      add(command, key);
     }
-    for (byte[] argument : arguments) {
-      word(argument);
-    }
+    send(command, arguments, 0);
   }
 
-  void flush() throws IOException {
-    requireNonNull(out).flush();
+  void flush() {
+    // Jedis's only public way to flush without reading.
+    requireNonNull(jedis).getMany(0);
   }
 
   /** The next reply. An error reply is returned, as a {@link JedisDataException}. */
@@ -135,7 +145,7 @@ final class RedisConnection {
       throw new JedisConnectionException("Socket closed");
     }
     try {
-      Object reply = Protocol.read(requireNonNull(in), NO_PUSHES);
+      Object reply = requireNonNull(jedis).getUnflushedObject();
       return reply == null ? NIL : reply;
     } catch (JedisDataException error) {
       return error;
@@ -184,17 +194,29 @@ final class RedisConnection {
     return socket;
   }
 
-  private void begin(int words) throws IOException {
-    RedisOutputStream stream = requireNonNull(out);
-    stream.write(Protocol.ASTERISK_BYTE);
-    stream.writeIntCrLf(words);
+  private void send(CommandArguments command, byte[][] rest, int from) {
+    for (int i = from; i < rest.length; i++) {
+      add(command, rest[i]);
+    }
+    requireNonNull(jedis).sendCommand(command);
   }
 
-  private void word(byte[] word) throws IOException {
-    RedisOutputStream stream = requireNonNull(out);
-    stream.write(Protocol.DOLLAR_BYTE);
-    stream.writeIntCrLf(word.length);
-    stream.write(word);
-    stream.writeCrLf();
+  private static void add(CommandArguments command, byte[] word) {
+    // The overload for Object is in every version of Jedis.
+    command.add((Object) new Word(word));
+  }
+
+  /** A part of a command. Jedis would copy a bare array. */
+  private static final class Word implements ProtocolCommand {
+    private final byte[] bytes;
+
+    Word(byte[] bytes) {
+      this.bytes = bytes;
+    }
+
+    @Override
+    public byte[] getRaw() {
+      return bytes;
+    }
   }
 }

@@ -66,6 +66,7 @@ final class ServerAddress {
   private final Set<Target> failed = new LinkedHashSet<>();
 
   private volatile @Nullable Pin pin;
+  private volatile boolean everReached;
   private List<Target> listed = List.of();
   private long unlistedSince;
 
@@ -111,7 +112,7 @@ final class ServerAddress {
     if (current == null) {
       throw lookUpFailure == null || connection.isAborted()
           ? Failures.ofHandshakeTimeout(connection)
-          : Failures.ofConnecting(name, lookUpFailure);
+          : Failures.ofConnecting(name, lookUpFailure, connection.advice());
     }
     connection.belongTo(current);
     Set<Target> order = new LinkedHashSet<>();
@@ -132,6 +133,7 @@ final class ServerAddress {
   void reached(RedisConnection connection) {
     Target target = requireNonNull(connection.target());
     boolean moves;
+    everReached = true;
     synchronized (this) {
       Pin current = requireNonNull(pin);
       moves = !target.equals(current.target);
@@ -145,6 +147,11 @@ final class ServerAddress {
     if (moves) {
       onMove.run();
     }
+  }
+
+  /** Whether any connection has logged in, which shows that the scheme and port are right. */
+  boolean wasEverReached() {
+    return everReached;
   }
 
   /** A connection has failed, so the next one prefers what the name lists now. */

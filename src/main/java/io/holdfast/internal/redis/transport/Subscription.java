@@ -3,7 +3,6 @@ package io.holdfast.internal.redis.transport;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -11,6 +10,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /**
@@ -23,6 +23,7 @@ public final class Subscription {
   private static final List<String> MESSAGES = List.of("message", "smessage");
   private static final long PING_NANOS = SECONDS.toNanos(1);
   private static final int MAX_SILENT_PINGS = 2;
+  private static final int CLOSURES_FOR_DENIAL = 3;
   private static final long FIRST_PAUSE_NANOS = MILLISECONDS.toNanos(20);
   private static final long LONGEST_PAUSE_NANOS = SECONDS.toNanos(1);
   private static final long DENIED_PAUSE_NANOS = SECONDS.toNanos(30);
@@ -46,7 +47,13 @@ public final class Subscription {
 
     default void lost(Node node) {}
 
-    default void denied(HostAndPort address, JedisDataException error) {}
+    /** A command without which subscribing is of no use. It is tried first. */
+    default byte @Nullable [][] prerequisite() {
+      return null;
+    }
+
+    /** {@code refusal} names the command, and says what the server did. */
+    default void denied(HostAndPort address, String refusal) {}
   }
 
   private final IoThreads threads;
@@ -69,6 +76,9 @@ public final class Subscription {
   private @Nullable RedisConnection handedOver;
 
   private long pause = FIRST_PAUSE_NANOS;
+
+  /** How many connections in a row have logged in, and were closed when they tried to subscribe. */
+  private int closures;
 
   public Subscription(String name, Routing router, byte[][] command, Handler handler) {
     threads = router.threads();
@@ -112,6 +122,14 @@ public final class Subscription {
         });
   }
 
+  /** A subscribed connection cannot log in again, so a new one takes its place. */
+  synchronized void renewLogin(byte[][] auth) {
+    RedisConnection open = subscribed;
+    if (open != null && open.lacks(auth) && recipient == null) {
+      move();
+    }
+  }
+
   synchronized void closeIfObsolete() {
     if (connection != null && connection.isObsolete()) {
       move();
@@ -148,6 +166,8 @@ public final class Subscription {
         node.subscriptions.add(this);
         if (node.open(fresh, () -> {}) == null) {
           listen(fresh, node);
+        } else {
+          closures = 0;
         }
         node.subscriptions.remove(this);
       }
@@ -162,22 +182,18 @@ public final class Subscription {
   private void listen(RedisConnection open, Node node) {
     Consumer<RedisConnection> next = null;
     try {
-      open.write(command);
-      open.flush();
-      if (open.read() instanceof JedisDataException error) {
-        if (Failures.isDenial(error)) {
-          pause = DENIED_PAUSE_NANOS;
-          handler.denied(node.address, error);
-        }
+      byte[][] first = handler.prerequisite();
+      if ((first != null && !isAllowed(open, node, first)) || !isAllowed(open, node, command)) {
         return;
       }
+      closures = 0;
       pause = FIRST_PAUSE_NANOS;
       silentPings.set(0);
       recipient = null;
       subscribed = open;
       handler.subscribed();
       next = readMessages(open);
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (RuntimeException | Error e) {
       threads.log(Subscription.class).log(Level.DEBUG, "The subscription at " + open + " ended", e);
     } finally {
       boolean wasSubscribed = subscribed != null;
@@ -194,6 +210,28 @@ public final class Subscription {
         }
       }
     }
+  }
+
+  private boolean isAllowed(RedisConnection open, Node node, byte[][] words) {
+    String refusal;
+    try {
+      open.write(words);
+      open.flush();
+      if (!(open.read() instanceof JedisDataException error)) {
+        return true;
+      } else if (!Failures.isDenial(error)) {
+        return false;
+      }
+      refusal = Resp.text(words[0]) + ": " + Failures.quote(error);
+    } catch (JedisConnectionException e) {
+      if (open.isAborted() || ++closures < CLOSURES_FOR_DENIAL) {
+        return false;
+      }
+      refusal = "pub/sub by closing the connection, as some proxies do";
+    }
+    pause = DENIED_PAUSE_NANOS;
+    handler.denied(node.address, refusal);
+    return false;
   }
 
   /**
@@ -221,7 +259,7 @@ public final class Subscription {
     try {
       open.write(words);
       open.flush();
-    } catch (IOException e) {
+    } catch (RuntimeException e) {
       open.abort();
     }
   }

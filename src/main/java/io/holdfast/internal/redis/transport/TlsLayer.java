@@ -6,6 +6,7 @@ import io.holdfast.internal.store.StoreException.Kind;
 import java.io.IOException;
 import java.net.Socket;
 import java.security.GeneralSecurityException;
+import java.util.Objects;
 import javax.net.ssl.HostnameVerifier;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -15,36 +16,39 @@ import redis.clients.jedis.JedisClientConfig;
 import redis.clients.jedis.SslOptions;
 
 /**
- * Puts TLS on a connected socket. What the application's {@link JedisClientConfig} sets comes
- * before {@code holdfast.tls}. Stores are read for each connection, so certificates can rotate.
+ * Puts TLS on one connected socket. What the application's {@link JedisClientConfig} sets comes
+ * before {@code holdfast.tls}. Files are read for each connection, so certificates can rotate.
+ *
+ * <p>Jedis's own socket factory cannot do this: it looks the host up for each connection, and
+ * cannot dial one address while it verifies a name.
  */
 @SuppressWarnings("deprecation") // Applications still set a socket factory and its parameters.
 final class TlsLayer {
-  private final Tls stores;
+  private final Tls settings;
   private final JedisClientConfig config;
+  private final @Nullable SslOptions options;
 
-  TlsLayer(Tls stores, JedisClientConfig config) {
-    this.stores = stores;
+  TlsLayer(Tls settings, JedisClientConfig config) {
+    this.settings = settings;
     this.config = config;
+    options = JedisVersion.isAtLeast6() ? config.getSslOptions() : null;
   }
 
-  static boolean isWanted(JedisClientConfig config) {
-    return config.isSsl() || config.getSslOptions() != null;
+  boolean isWantedByConfig() {
+    return config.isSsl() || options != null;
   }
 
-  /** Throws {@link IllegalArgumentException} if the stores in the settings cannot be opened. */
-  static void check(Tls stores) {
-    check(new Tls(stores.trustStore(), stores.trustStorePassword(), null, null), "trust-store");
-    check(new Tls(null, null, stores.keyStore(), stores.keyStorePassword()), "key-store");
+  /** Whether the config's certificates take the place of files in the settings. */
+  boolean ignoresFiles() {
+    return settings.hasFiles() && (options != null || config.getSslSocketFactory() != null);
   }
 
   /** The host's name, not its address, is what the server is told and the certificate must have. */
   Socket secure(RedisConnection connection, Socket plain, Target target) throws IOException {
-    String host = target.host();
+    String host = Objects.requireNonNullElse(settings.hostName(), target.host());
     int port = target.socket().getPort();
-    SslOptions options = config.getSslOptions();
     HostnameVerifier verifier = config.getHostnameVerifier();
-    SSLSocket socket = (SSLSocket) factory(options).createSocket(plain, host, port, true);
+    SSLSocket socket = (SSLSocket) factory().createSocket(plain, host, port, true);
     SSLParameters given = options != null ? options.getSslParameters() : config.getSslParameters();
     if (given != null) {
       socket.setSSLParameters(given);
@@ -64,45 +68,15 @@ final class TlsLayer {
     return socket;
   }
 
-  private SSLSocketFactory factory(@Nullable SslOptions options) {
+  private SSLSocketFactory factory() {
     try {
       if (options != null) {
         return options.createSslContext().getSocketFactory();
       }
-      return config.getSslSocketFactory() != null ? config.getSslSocketFactory() : load(stores);
+      SSLSocketFactory given = config.getSslSocketFactory();
+      return given != null ? given : TlsFiles.load(settings);
     } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
       throw new StoreException(Kind.REFUSED, "Cannot open a TLS store: " + e.getMessage(), e);
     }
-  }
-
-  private static void check(Tls one, String key) {
-    try {
-      if (one.trustStore() != null || one.keyStore() != null) {
-        load(one);
-      }
-    } catch (IOException | GeneralSecurityException e) {
-      String message =
-          "holdfast.tls.%1$s: cannot open it (%2$s); it must be a PKCS12 or JKS file, with its"
-              + " password in holdfast.tls.%1$s-password";
-      throw new IllegalArgumentException(message.formatted(key, e.getMessage()), e);
-    }
-  }
-
-  private static SSLSocketFactory load(Tls stores) throws IOException, GeneralSecurityException {
-    if (stores.trustStore() == null && stores.keyStore() == null) {
-      return (SSLSocketFactory) SSLSocketFactory.getDefault();
-    }
-    SslOptions.Builder options = SslOptions.builder();
-    if (stores.trustStore() != null) {
-      options.truststore(stores.trustStore().toFile(), chars(stores.trustStorePassword()));
-    }
-    if (stores.keyStore() != null) {
-      options.keystore(stores.keyStore().toFile(), chars(stores.keyStorePassword()));
-    }
-    return options.build().createSslContext().getSocketFactory();
-  }
-
-  private static char @Nullable [] chars(@Nullable String password) {
-    return password == null ? null : password.toCharArray();
   }
 }

@@ -219,6 +219,15 @@ public final class MajorityStore implements Store {
   }
 
   @Override
+  public String setUpAdvice(String name) {
+    return members.stream()
+        .map(member -> member.server.setUpAdvice(name))
+        .filter(advice -> !advice.isEmpty())
+        .findFirst()
+        .orElse("");
+  }
+
+  @Override
   public void close() {
     long deadline = System.nanoTime() + QuorumCall.GRACE_NANOS;
     members.forEach(member -> member.finish(deadline));

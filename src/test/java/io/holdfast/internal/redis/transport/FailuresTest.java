@@ -32,12 +32,14 @@ class FailuresTest {
           UNKNOWN        | ERR upstream timed out
           """)
   void onlyAnErrorThatRulesOutAWriteCountsAsNotRun(Kind kind, String reply) {
-    assertThat(Failures.ofReply(NODE, new JedisDataException(reply)).kind()).isEqualTo(kind);
+    Call<Object> call = Call.command(0, 0, Resp.words("PING"), pong -> pong);
+
+    assertThat(Failures.ofReply(NODE, call, new JedisDataException(reply)).kind()).isEqualTo(kind);
   }
 
   @Test
   void anUnknownReplyToALoginIsNotQuoted() {
-    assertThat(Failures.ofAuth(NODE, new JedisDataException("ERR bad token sesame")))
+    assertThat(Failures.ofAuth(NODE, new JedisDataException("ERR bad token sesame"), "", ""))
         .hasMessageNotContaining("sesame")
         .hasNoCause();
   }

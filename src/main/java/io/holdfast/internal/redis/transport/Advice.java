@@ -1,0 +1,86 @@
+package io.holdfast.internal.redis.transport;
+
+import java.security.cert.CertificateExpiredException;
+import java.security.cert.CertificateNotYetValidException;
+import java.util.regex.Pattern;
+import javax.net.ssl.SSLException;
+
+/** What is probably wrong with a set-up, and which setting to change. Empty if nothing is known. */
+final class Advice {
+  static final String CHECK_URL = "Check the host and port in holdfast.url";
+  static final String ANNOUNCED =
+      "The cluster or a sentinel gave this address. If it cannot be reached from here, change what"
+          + " the server announces, or translate it with a HostAndPortMapper in a @ForLocks bean";
+  static final String MAY_NEED_TLS =
+      "If this port expects TLS, start holdfast.url with rediss://; otherwise check that it is"
+          + " Redis's port";
+  static final String MAY_BE_PLAIN =
+      "If this port does not use TLS, start holdfast.url with redis://, or give the TLS port";
+  static final String CLIENT_CERTIFICATE =
+      "The server may want a client certificate that it trusts: check holdfast.tls.certificate and"
+          + " holdfast.tls.key, or holdfast.tls.key-store";
+  static final String NO_DATABASES = "Behind a proxy, remove the database from holdfast.url";
+  static final String MAY_BE_SENTINEL =
+      "If this is a Sentinel, set holdfast.topology=sentinel and holdfast.sentinel.master";
+  static final String MAY_NOT_BE_SENTINEL =
+      "If this is not a Sentinel, list the sentinels in holdfast.url, usually on port 26379, or"
+          + " change holdfast.topology";
+
+  private Advice() {}
+
+  /** The message, and the advice as a further sentence. */
+  static String add(String message, String advice) {
+    return advice.isEmpty() ? message : message + (message.endsWith(".") ? " " : ". ") + advice;
+  }
+
+  static String onReply(String reply) {
+    if (has(reply, "^ERR unknown command .(eval|evalsha|select|scan)\\b")) {
+      return MAY_BE_SENTINEL + "; otherwise the server must allow that command";
+    } else if (has(reply, "^ERR unknown command .sentinel")) {
+      return MAY_NOT_BE_SENTINEL;
+    } else if (has(reply, "^ERR unknown command .cluster|cluster support disabled")) {
+      return "It is not part of a cluster: set holdfast.topology to standalone, or to sentinel if"
+          + " it is a Sentinel";
+    } else if (has(reply, "SELECT is not allowed in cluster mode")) {
+      return "Set holdfast.topology=cluster, and remove the database from holdfast.url";
+    } else if (has(reply, "DB index")) {
+      return "Change the database at the end of holdfast.url";
+    } else if (has(reply, "\\bREADONLY\\b")) {
+      return "Unless a failover is under way, holdfast.url names a replica; give the primary";
+    } else if (has(reply, "^CROSSSLOT")) {
+      return "Put a hash tag in holdfast.prefix, as in {holdfast}:";
+    } else if (has(reply, "^NOPERM .*\\bkeys?\\b")) {
+      return "The ACL of holdfast.username must allow every key that starts with holdfast.prefix";
+    } else if (has(reply, "^NOPERM")) {
+      return "Allow that in the user's ACL, or change holdfast.username";
+    }
+    return "";
+  }
+
+  static String onTls(SSLException failure) {
+    String text = String.valueOf(failure.getMessage());
+    for (Throwable t = failure; t != null; t = t.getCause()) {
+      if (t instanceof CertificateExpiredException
+          || t instanceof CertificateNotYetValidException) {
+        return "Renew the server's certificate, or correct this machine's clock";
+      }
+    }
+    if (has(text, "No (subject alternative|name matching)")) {
+      return "Use a name from the server's certificate in holdfast.url. Where Redis announces IP"
+          + " addresses, set holdfast.tls.host-name to that name";
+    } else if (has(text, "unrecognized SSL message")) {
+      return MAY_BE_PLAIN;
+    } else if (has(text, "alert: (protocol_version|insufficient_security)")) {
+      return "The server and this JVM have no TLS version or cipher in common";
+    } else if (has(text, "alert: unrecognized_name")) {
+      return "The server does not know this name: check holdfast.url and holdfast.tls.host-name";
+    } else if (has(text, "Received fatal alert")) {
+      return CLIENT_CERTIFICATE;
+    }
+    return "Put the certificate of the server's CA in holdfast.tls.trust-store";
+  }
+
+  static boolean has(String text, String pattern) {
+    return Pattern.compile(pattern, Pattern.CASE_INSENSITIVE).matcher(text).find();
+  }
+}
