@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
@@ -50,6 +51,7 @@ class IsolationTest {
   }
 
   @Test
+  @Tag("pubsub")
   void noConnectionOutlivesTheManager(Rig rig) throws Exception {
     Relay relay = rig.relayHere();
     LockHandle holder = rig.rival().acquire(LONG);

@@ -20,6 +20,7 @@ import io.holdfast.testing.RedisServer;
 import io.holdfast.testing.Rig;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Making a manager. */
@@ -37,6 +38,7 @@ class ManagerTest {
   }
 
   @Test
+  @Tag("scan")
   void managersWithDifferentPrefixesShareNothing(Rig rig) throws Exception {
     LockManager other = rig.newManager("prefix=" + rig.prefix() + "[*]");
     LockHandle ours = rig.lock().acquire(ZERO);

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 
 /** Several locks taken as one. */
 @LockTests
@@ -99,6 +100,7 @@ class MultiLockTest {
   }
 
   @Across(kinds = MULTI)
+  @Tag("scan")
   void theSameNameInAnotherStoreIsAnotherMember(Rig rig) throws Exception {
     LockManager elsewhere = rig.closeLater(LockManager.create("memory:"));
     DistributedLock multi =
@@ -115,6 +117,7 @@ class MultiLockTest {
   }
 
   @Across(kinds = MULTI)
+  @Tag("scan")
   void aMemberThatTheThreadHoldsIsReenteredAndKept(Rig rig) {
     DistributedLock member = rig.here().getLock("b");
     DistributedLock multi = rig.here().getMultiLock("a", "b");

@@ -27,6 +27,7 @@ import io.holdfast.testing.Rig;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 
 /** Any well-formed text is a name, and a name is only ever text. */
 @LockTests
@@ -79,6 +80,7 @@ class NameTest {
   @Across(
       kinds = {PLAIN, FAIR, READ},
       sample = true)
+  @Tag("scan")
   void oddNamesAreSeparateLocks(Rig rig) throws Exception {
     List<LockHandle> handles = new ArrayList<>();
     for (String name : ODD) {

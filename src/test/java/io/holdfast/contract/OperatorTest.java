@@ -29,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Who holds it, and since when? */
@@ -105,6 +106,7 @@ class OperatorTest {
   }
 
   @Across(kinds = PLAIN)
+  @Tag("scan")
   void listTakesItsPrefixAsPlainTextAndKeepsToItsLimit(Rig rig) throws Exception {
     List<String> names = List.of("a*1", "a*2", "ab", "a?", "a[b]", "a\\b", "b");
     LockHandle all = rig.here().getMultiLock(names).acquire(LONG);

@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import redis.clients.authentication.core.SimpleToken;
 import redis.clients.authentication.core.Token;
@@ -38,7 +37,6 @@ import redis.clients.jedis.authentication.AuthXManager;
  * of its own, because removing a user closes its connections as the end of a token does.
  */
 @LockTests
-@Tag("jedis6")
 class AccessTokenTest {
   private final AtomicInteger issued = new AtomicInteger();
   private final List<Thread> issuers = new CopyOnWriteArrayList<>();

@@ -135,6 +135,8 @@ class TlsTest {
     start(rig, rig.closeLater(Port.reserve()), true);
     SslOptions options =
         SslOptions.builder()
+            .trustStoreType("PKCS12")
+            .keyStoreType("PKCS12")
             .truststore(redis.trustStore().toFile(), PASSWORD.toCharArray())
             .keystore(client.keyStore().toFile(), PASSWORD.toCharArray())
             .build();

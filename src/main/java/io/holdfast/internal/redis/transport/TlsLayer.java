@@ -75,7 +75,7 @@ final class TlsLayer {
       }
       SSLSocketFactory given = config.getSslSocketFactory();
       return given != null ? given : TlsFiles.load(settings);
-    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+    } catch (IOException | GeneralSecurityException | RuntimeException e) {
       throw new StoreException(Kind.REFUSED, "Cannot open a TLS store: " + e.getMessage(), e);
     }
   }
