@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.smallrye.config.EnvConfigSource;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -109,6 +112,29 @@ class ConfigSettingsTest {
 
     assertThat(ConfigSettings.read(config))
         .isEqualTo(Inputs.settings("url=redis://live", "lease=5s"));
+  }
+
+  @Test
+  void theManualsLinesForQuarkusReuseItsRedisSettings() throws IOException {
+    Map<String, String> file = new HashMap<>();
+    for (String line : Files.readAllLines(Path.of("docs/redis.md"))) {
+      if (line.startsWith("holdfast.") && line.contains("=${quarkus.redis.")) {
+        file.put(line.substring(0, line.indexOf('=')), line.substring(line.indexOf('=') + 1));
+      }
+    }
+    file.put("quarkus.redis.hosts", "redis://a:26379,redis://b:26379");
+    file.put("quarkus.redis.client-type", "SENTINEL");
+    assertThat(ConfigSettings.read(config(file, Map.of("QUARKUS_REDIS_PASSWORD", SECRET))))
+        .isEqualTo(
+            Inputs.settings(
+                "url=redis://a,redis://b",
+                "topology=sentinel",
+                "sentinel.master=mymaster",
+                "password=" + SECRET));
+
+    file.keySet().removeAll(List.of("holdfast.sentinel.master", "quarkus.redis.client-type"));
+    file.put("quarkus.redis.hosts", "redis://cache");
+    assertThat(ConfigSettings.read(config(file, Map.of()))).isEqualTo(Inputs.settings());
   }
 
   @Test
