@@ -24,6 +24,7 @@ final class AsyncMethod {
   private final Plan plan;
   private final InvocationContext invocation;
   private final ThreadContext caller;
+  private final Trace callersTrace = Trace.current();
 
   /** Null unless the method returns a {@code Uni}. */
   private final @Nullable Subscriptions subscriptions;
@@ -56,23 +57,16 @@ final class AsyncMethod {
    */
   CompletableFuture<@Nullable Object> start(Function<Object, CompletionStage<?>> subscribe) {
     Run run = new Run(subscribe);
-    try {
-      List<String> names = plan.names(invocation.getParameters());
-      calls.fallbacks.makeWayFor(plan, names, invocation);
-      // A transaction belongs to its thread: a body that ran elsewhere would silently leave it.
-      if (deferrable() && (Vertx.onEventLoop() || !calls.transactions.active())) {
-        run.whenGranted(names);
-      } else {
-        run.body(calls.enter(plan, names));
-      }
-    } catch (RuntimeException e) {
-      run.refused(e);
-    }
+    run.trace.run(run::acquire);
     return run.result;
   }
 
   private final class Run {
     final CompletableFuture<@Nullable Object> result = Futures.safeToJoin();
+
+    /** A {@code Uni} that was made outside any trace joins that of its subscriber. */
+    final Trace trace = callersTrace.or(Trace.current());
+
     private final Function<Object, CompletionStage<?>> subscribe;
     private Runnable forgetFallback = () -> {};
 
@@ -80,7 +74,22 @@ final class AsyncMethod {
       this.subscribe = subscribe;
     }
 
-    void whenGranted(List<String> names) {
+    void acquire() {
+      try {
+        List<String> names = plan.names(invocation.getParameters());
+        calls.fallbacks.makeWayFor(plan, names, invocation);
+        // A transaction belongs to its thread: a body that ran elsewhere would silently leave it.
+        if (deferrable() && (Vertx.onEventLoop() || !calls.transactions.active())) {
+          whenGranted(names);
+        } else {
+          body(calls.enter(plan, names));
+        }
+      } catch (RuntimeException e) {
+        refused(e);
+      }
+    }
+
+    private void whenGranted(List<String> names) {
       CompletableFuture<Guard> grant =
           calls.manager.enterAsync(plan.options(), names, plan.multi(), plan.waitTime());
       whenDone(result, (value, failure) -> grant.cancel(false));
@@ -90,7 +99,7 @@ final class AsyncMethod {
             if (failure == null) {
               resume(new Call(calls, plan, names, guard));
             } else {
-              caller.deliver(() -> refused(Call.unwrap(failure)));
+              deliver(() -> refused(Call.unwrap(failure)));
             }
           });
     }
@@ -98,16 +107,19 @@ final class AsyncMethod {
     /** A failure after the body has started leaves it the lock until its own result ends. */
     private void resume(Call call) {
       caller.resume(
-          () -> body(call), failure -> end(call, null, failure), result::completeExceptionally);
+          () -> trace.run(() -> body(call)),
+          failure -> end(call, null, failure),
+          result::completeExceptionally);
     }
 
-    void body(Call call) {
+    private void body(Call call) {
       if (result.isDone()) {
         end(call, null, null);
         return;
       }
       try {
         call.hold.ensureValid();
+        call.trace = trace;
         if (subscriptions == null) {
           invocation.getContextData().put(Call.KEY, call);
         } else {
@@ -125,7 +137,7 @@ final class AsyncMethod {
       }
     }
 
-    void refused(Throwable reason) {
+    private void refused(Throwable reason) {
       if (plan.skip() && reason instanceof LockBusyException) {
         result.complete(plan.returns().skipped());
       } else {
@@ -138,7 +150,12 @@ final class AsyncMethod {
       if (subscriptions != null) {
         subscriptions.remove(call);
       }
-      call.endAsync(failure).thenAccept(outcome -> caller.deliver(() -> complete(value, outcome)));
+      call.endAsync(failure).thenAccept(outcome -> deliver(() -> complete(value, outcome)));
+    }
+
+    /** What the caller has chained to the result runs inside the completion. */
+    private void deliver(Runnable completion) {
+      caller.deliver(() -> trace.run(completion));
     }
 
     private void complete(@Nullable Object value, @Nullable Throwable failure) {

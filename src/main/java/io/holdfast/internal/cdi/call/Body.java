@@ -12,6 +12,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,13 +67,15 @@ public final class Body {
   static CompletableFuture<@Nullable Object> stage(Call call, Callable<CompletionStage<?>> body)
       throws Exception {
     CompletableFuture<@Nullable Object> copy = Futures.safeToJoin();
+    // An interceptor further out may have begun a span, or moved to a thread that has none.
+    Trace trace = Trace.current().or(call.trace);
     if (call.turns.tryStart()) {
-      start(call, body, copy);
+      start(call, trace, body, copy);
     } else if (mayBlock(call)) {
       awaitTurn(call);
-      start(call, body, copy);
+      start(call, trace, body, copy);
     } else {
-      startLater(call, body, copy);
+      startLater(call, trace, body, copy);
     }
     return copy;
   }
@@ -86,8 +89,12 @@ public final class Body {
   }
 
   private static void start(
-      Call call, Callable<CompletionStage<?>> body, CompletableFuture<@Nullable Object> copy)
+      Call call,
+      Trace trace,
+      Callable<CompletionStage<?>> body,
+      CompletableFuture<@Nullable Object> copy)
       throws Exception {
+    AutoCloseable scope = trace.enter();
     try {
       CompletionStage<?> stage = call.runBody(body);
       if (stage == null) {
@@ -96,27 +103,33 @@ public final class Body {
       stage.whenComplete(
           (value, failure) -> {
             call.turns.finish(); // First, so that a timely result finds the lock ready to go.
-            if (failure == null) {
-              copy.complete(value);
-            } else {
-              copy.completeExceptionally(failure);
-            }
+            // A fallback or a retry starts inside this completion.
+            trace.run(
+                failure == null
+                    ? () -> copy.complete(value)
+                    : () -> copy.completeExceptionally(failure));
           });
     } catch (Throwable thrown) {
       call.turns.finish();
       throw thrown;
+    } finally {
+      Trace.leave(scope);
     }
   }
 
   private static void startLater(
-      Call call, Callable<CompletionStage<?>> body, CompletableFuture<@Nullable Object> copy) {
+      Call call,
+      Trace trace,
+      Callable<CompletionStage<?>> body,
+      CompletableFuture<@Nullable Object> copy) {
+    Consumer<Throwable> fail = failure -> trace.run(() -> copy.completeExceptionally(failure));
     ThreadContext context = new ThreadContext(call.calls);
     Runnable run =
         () -> {
           try {
-            start(call, body, copy);
+            start(call, trace, body, copy);
           } catch (Throwable thrown) {
-            copy.completeExceptionally(thrown);
+            fail.accept(thrown);
           }
         };
     CompletableFuture<Boolean> turn = call.turns.request();
@@ -125,16 +138,16 @@ public final class Body {
         turn,
         (granted, none) -> {
           if (!granted) {
-            copy.completeExceptionally(givenUp(call.plan));
+            fail.accept(givenUp(call.plan));
             return;
           }
           context.resume(
               run,
               notStarted -> {
                 call.turns.finish();
-                copy.completeExceptionally(notStarted);
+                fail.accept(notStarted);
               },
-              copy::completeExceptionally);
+              fail);
         });
   }
 

@@ -51,6 +51,9 @@ public final class Call {
   /** The enclosing calls whose turn this one has. */
   List<Call> lenders = List.of();
 
+  /** The caller's trace, if the method is asynchronous. Set before the call proceeds. */
+  Trace trace = Trace.NONE;
+
   /** The thread that made this call, if it is synchronous, and so owns the hold. */
   private @Nullable Thread owner;
 
