@@ -26,7 +26,10 @@ public abstract class LockException extends RuntimeException {
     this.lockName = lockName;
   }
 
-  /** Returns the name of the lock concerned. */
+  /**
+   * Returns the name of the lock concerned. For {@link LockManager#list} it is the prefix, and it
+   * is empty if the failure concerns no lock.
+   */
   public String lockName() {
     return lockName;
   }

@@ -193,7 +193,7 @@ record DefaultLock(Lockable lockable) implements DistributedLock {
   public boolean forceUnlock() {
     List<SingleLock> members = lockable.members();
     // All are read first, or freeing one could let a successor into the next.
-    List<List<Holding>> seen = members.stream().map(SingleLock::holders).toList();
+    List<List<Holding>> seen = members.stream().map(SingleLock::holdersToEvict).toList();
     boolean removed = false;
     for (int i = 0; i < members.size(); i++) {
       removed |= members.get(i).evict(seen.get(i));

@@ -23,6 +23,7 @@ import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -181,10 +182,14 @@ public final class DefaultLockManager implements LockManager {
     if (namePrefix == null || limit < 0) {
       throw new IllegalArgumentException("The prefix must not be null, nor the limit negative");
     }
-    Names.checkText(namePrefix);
+    Names.checkPrefix(namePrefix);
+    String purpose =
+        namePrefix.isEmpty()
+            ? "list the locks"
+            : "list the locks that start with '" + Text.printable(namePrefix) + "'";
     return limit == 0
         ? List.of()
-        : engine.ask(namePrefix, store -> store.list(namePrefix, limit)).stream()
+        : engine.ask(namePrefix, purpose, store -> store.list(namePrefix, limit)).stream()
             .<LockInfo>map(engine::withLocalWaiters)
             .toList();
   }

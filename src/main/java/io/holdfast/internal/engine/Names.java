@@ -1,6 +1,7 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.internal.engine.runtime.Reports;
+import io.holdfast.internal.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /** What a lock may be called: any well-formed, non-blank text of up to 1,024 UTF-8 bytes. */
@@ -14,27 +15,40 @@ public final class Names {
     if (name == null || name.isBlank()) {
       throw new IllegalArgumentException("A lock name must not be null or blank");
     }
-    return checkText(name);
+    if (isTooLong(name, "A lock name")) {
+      throw new IllegalArgumentException(
+          Reports.lock(name.substring(0, 40) + "...")
+              + " has a name of more than 1,024 UTF-8 bytes. Use an id or a hash in its place");
+    }
+    return name;
   }
 
   /** As {@link #check}, for the start of a name, which may be blank. */
-  static String checkText(String text) {
+  static void checkPrefix(String prefix) {
+    if (isTooLong(prefix, "The prefix")) {
+      throw new IllegalArgumentException(
+          "The prefix '"
+              + Text.printable(prefix.substring(0, 40))
+              + "...' has more than 1,024 UTF-8 bytes, which no lock name has");
+    }
+  }
+
+  /** Throws if the text is not well-formed, with a message that starts with the subject. */
+  private static boolean isTooLong(String text, String subject) {
     int bytes = 0;
     for (int i = 0; i < text.length(); ) {
       int point = text.codePointAt(i);
       if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
         // Encoding would turn it into '?', and so into another lock's name.
         throw new IllegalArgumentException(
-            "A lock name must be well-formed text, but has half a surrogate pair at index " + i);
+            subject + " must be well-formed text, but has half a surrogate pair at index " + i);
       }
       bytes += point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
       if (bytes > MOST_BYTES) {
-        throw new IllegalArgumentException(
-            Reports.lock(text.substring(0, 40) + "...")
-                + " has a name of more than 1,024 UTF-8 bytes. Use an id or a hash in its place");
+        return true;
       }
       i += Character.charCount(point);
     }
-    return text;
+    return false;
   }
 }

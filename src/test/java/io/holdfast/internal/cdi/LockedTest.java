@@ -47,6 +47,9 @@ class LockedTest {
       return body.call();
     }
 
+    @Locked({"first", "second", "third"})
+    public void several() {}
+
     @Locked(value = "#{name}", waitTime = "20ms")
     public <T> T impatient(String name, Callable<T> body) throws Exception {
       return body.call();
@@ -183,6 +186,15 @@ class LockedTest {
     held.close();
     until(() -> order.size() == 4);
     assertThat(order).containsExactly(1, 2, 3, 4);
+  }
+
+  @Test
+  void anInterruptedMultiLockDoesNotBlameItsFirstNameAlone() {
+    Thread.currentThread().interrupt();
+    Throwable thrown = catchThrowable(jobs::several);
+    Thread.interrupted();
+
+    assertThat(thrown).hasMessageEndingWith("waiting for the lock 'first' and 2 more");
   }
 
   @Test

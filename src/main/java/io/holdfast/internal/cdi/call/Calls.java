@@ -137,10 +137,11 @@ public final class Calls {
   private static CancellationException interrupted(
       Plan plan, List<String> names, InterruptedException cause) {
     Thread.currentThread().interrupt();
+    String others = names.size() > 1 ? " and " + (names.size() - 1) + " more" : "";
     CancellationException interrupted =
         new CancellationException(
-            "%s did not run: the thread was interrupted while waiting for the lock '%s'"
-                .formatted(plan.site(), Text.printable(names.get(0))));
+            "%s did not run: the thread was interrupted while waiting for the lock '%s'%s"
+                .formatted(plan.site(), Text.printable(names.get(0)), others));
     interrupted.initCause(cause);
     return interrupted;
   }

@@ -5,6 +5,7 @@ import io.holdfast.LockLost.Reason;
 import io.holdfast.LockLostException;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.runtime.Observer.Probe;
+import io.holdfast.internal.engine.runtime.Reports;
 import io.holdfast.internal.engine.runtime.Services;
 import io.holdfast.internal.engine.state.LockOptions;
 import java.time.Duration;
@@ -26,6 +27,20 @@ public abstract class AbstractHold implements Hold {
   record Loss(String name, Reason reason) {
     LockLostException exception() {
       return new LockLostException(name, reason);
+    }
+  }
+
+  /** No {@link Reason} stands for a release, and the message for each would mislead here. */
+  private static final class AlreadyReleased extends LockLostException {
+    private static final long serialVersionUID = 1L;
+
+    AlreadyReleased(String name) {
+      super(name, Reason.REMOVED);
+    }
+
+    @Override
+    public String getMessage() {
+      return Reports.lock(lockName()) + " is no longer held: its owner has already released it";
     }
   }
 
@@ -317,7 +332,7 @@ public abstract class AbstractHold implements Hold {
       if (found != null) {
         throw found.exception();
       }
-      LockLostException released = new LockLostException(names().get(0), Reason.REMOVED);
+      LockLostException released = new AlreadyReleased(names().get(0));
       released.initCause(new IllegalStateException("Its owner has already released the hold"));
       throw released;
     }

@@ -7,9 +7,12 @@ import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Snapshot.Holding;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.text.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 public record SingleLock(
     Engine engine, ThreadHolds threadHolds, String name, LockOptions options, boolean oneSide)
     implements Lockable {
+  private static final String INSPECT = "inspect";
+  private static final String FORCE_OPEN = "force open";
 
   @Override
   public String kind() {
@@ -84,12 +89,25 @@ public record SingleLock(
   }
 
   public Snapshot inspect() {
-    return engine.withLocalWaiters(engine.ask(name, store -> store.inspect(name)));
+    return inspect(INSPECT);
+  }
+
+  private Snapshot inspect(String verb) {
+    return engine.withLocalWaiters(ask(verb, store -> store.inspect(name)));
   }
 
   public List<Holding> holders() {
+    return holders(INSPECT);
+  }
+
+  /** As {@link #holders()}, but a failure is reported as that of {@code forceUnlock}. */
+  public List<Holding> holdersToEvict() {
+    return holders(FORCE_OPEN);
+  }
+
+  private List<Holding> holders(String verb) {
     boolean exclusive = options.limit() == Request.EXCLUSIVE;
-    return inspect().holdings().stream()
+    return inspect(verb).holdings().stream()
         .filter(holding -> !oneSide || holding.exclusive() == exclusive)
         .toList();
   }
@@ -97,10 +115,14 @@ public record SingleLock(
   /** Removes those of these holds that Holdfast made and that are still there. */
   public boolean evict(List<Holding> seen) {
     List<String> ids = seen.stream().map(Holding::id).filter(id -> !id.isEmpty()).toList();
-    boolean removed = !ids.isEmpty() && engine.ask(name, store -> store.evict(name, ids));
+    boolean removed = !ids.isEmpty() && ask(FORCE_OPEN, store -> store.evict(name, ids));
     // This manager's own holds end even if the store reports that it removed nothing: an earlier
     // try, whose reply was lost, may have removed them.
     ids.forEach(engine::evicted);
     return removed;
+  }
+
+  private <T> T ask(String verb, Function<Store, CompletableFuture<T>> query) {
+    return engine.ask(name, verb + " lock '" + Text.printable(name) + "'", query);
   }
 }

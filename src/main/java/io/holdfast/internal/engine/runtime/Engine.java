@@ -95,15 +95,19 @@ public final class Engine {
         });
   }
 
-  /** Runs an operator's query and waits for it. */
-  public <T> T ask(String name, Function<Store, CompletableFuture<T>> query) {
+  /**
+   * Runs an operator's query and waits for it.
+   *
+   * @param purpose what the caller wants, in words that can follow "Could not"
+   */
+  public <T> T ask(String name, String purpose, Function<Store, CompletableFuture<T>> query) {
     if (closed) {
-      throw services.reports().unavailable(name, CLOSED);
+      throw services.reports().failed(name, "Could not " + purpose, CLOSED);
     }
     try {
       return services.threads().await(withSecondTry(query));
     } catch (CompletionException e) {
-      throw services.reports().unavailable(name, StoreException.of(e));
+      throw services.reports().failed(name, "Could not " + purpose, StoreException.of(e));
     }
   }
 

@@ -114,19 +114,28 @@ public final class Reports {
 
   /** Is called once for each call that fails this way. */
   public LockUnavailableException unavailable(String name, StoreException cause) {
-    if (cause.mayBeOutage()) {
-      outages.callFailed(name);
-    }
-    return new LockUnavailableException(
-        name, unavailable(name) + printable(String.valueOf(cause.getMessage())), cause);
+    return failed(name, unavailable(name), cause);
   }
 
   public LockUnavailableException unavailable(String name, String why) {
-    return new LockUnavailableException(name, unavailable(name) + why);
+    return failed(name, unavailable(name), why);
   }
 
-  private String unavailable(String name) {
-    return lock(name) + " is unavailable at " + address + ": ";
+  private static String unavailable(String name) {
+    return lock(name) + " is unavailable";
+  }
+
+  /** As {@code unavailable}, with a message that starts with {@code what} went wrong. */
+  LockUnavailableException failed(String name, String what, StoreException cause) {
+    if (cause.mayBeOutage()) {
+      outages.callFailed(name);
+    }
+    String why = printable(String.valueOf(cause.getMessage()));
+    return new LockUnavailableException(name, what + " at " + address + ": " + why, cause);
+  }
+
+  LockUnavailableException failed(String name, String what, String why) {
+    return new LockUnavailableException(name, what + " at " + address + ": " + why);
   }
 
   public static IllegalStateException conflict(String name, int asked, int permitsInUse) {
