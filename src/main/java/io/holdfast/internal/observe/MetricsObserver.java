@@ -8,6 +8,7 @@ import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 
 /**
@@ -16,20 +17,27 @@ import java.util.function.LongConsumer;
  */
 final class MetricsObserver implements Observer {
   private final Meters meters;
+  private final BooleanSupplier redundant;
   private final Map<Site, Series> series = new ConcurrentHashMap<>();
 
-  MetricsObserver(Meters meters) {
+  /** Records nothing while {@code redundant} says that the metrics arrive by another way. */
+  MetricsObserver(Meters meters, BooleanSupplier redundant) {
     this.meters = meters;
+    this.redundant = redundant;
   }
 
   @Override
   public Probe begin(String label, String kind) {
-    return new Timing(series.computeIfAbsent(new Site(label, kind), Series::new));
+    return redundant.getAsBoolean()
+        ? Probe.NONE
+        : new Timing(series.computeIfAbsent(new Site(label, kind), Series::new));
   }
 
   @Override
   public void renewalFailed(String label) {
-    renewalFailures(label).accept(1);
+    if (!redundant.getAsBoolean()) {
+      renewalFailures(label).accept(1);
+    }
   }
 
   private LongConsumer renewalFailures(String label) {

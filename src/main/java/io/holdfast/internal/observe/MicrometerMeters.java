@@ -1,6 +1,5 @@
 package io.holdfast.internal.observe;
 
-import io.holdfast.internal.engine.runtime.Observer;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -8,6 +7,8 @@ import io.micrometer.core.instrument.Metrics;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import java.lang.reflect.Field;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Metrics through Micrometer. */
 final class MicrometerMeters implements Meters {
@@ -24,15 +26,47 @@ final class MicrometerMeters implements Meters {
 
   private final MeterRegistry registry;
 
+  /** The registry itself, where {@link #registry} is a CDI proxy. Found at the first use. */
+  private volatile @Nullable MeterRegistry unproxied;
+
   private MicrometerMeters(MeterRegistry registry) {
     this.registry = registry;
   }
 
   /** Reports to the application's registry bean, or else to the global registry. */
-  static List<Observer> observers(Function<Class<?>, Optional<Object>> beans) {
+  static Meters of(Function<Class<?>, Optional<Object>> beans) {
     MeterRegistry registry =
         (MeterRegistry) beans.apply(MeterRegistry.class).orElse(Metrics.globalRegistry);
-    return List.of(new MetricsObserver(new MicrometerMeters(registry)));
+    return new MicrometerMeters(registry);
+  }
+
+  /** Looks each time, because the bridge may join a composite after the manager has started. */
+  @Override
+  public boolean feedsOpenTelemetry() {
+    MeterRegistry own = unproxied;
+    if (own == null) {
+      own = withoutProxy(registry);
+      unproxied = own;
+    }
+    return hasBridge(own);
+  }
+
+  /** Goes by the simple name, since the Java agent has the class in another package. */
+  private static boolean hasBridge(MeterRegistry registry) {
+    return registry instanceof CompositeMeterRegistry composite
+        ? composite.getRegistries().stream().anyMatch(MicrometerMeters::hasBridge)
+        : registry.getClass().getName().endsWith(".OpenTelemetryMeterRegistry");
+  }
+
+  /** A proxy hides the registry's class, but hands out an inner object that refers to it. */
+  private static MeterRegistry withoutProxy(MeterRegistry registry) {
+    try {
+      Field outer = MeterRegistry.Config.class.getDeclaredField("this$0");
+      outer.setAccessible(true);
+      return (MeterRegistry) outer.get(registry.config());
+    } catch (ReflectiveOperationException | RuntimeException | LinkageError noReflection) {
+      return registry;
+    }
   }
 
   @Override

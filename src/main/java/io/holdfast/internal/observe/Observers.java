@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -27,20 +28,26 @@ public final class Observers implements Observer {
    */
   public static Observer create(Function<Class<?>, Optional<Object>> beans) {
     Observers all = new Observers();
-    all.add("io.opentelemetry.api.OpenTelemetry", () -> OpenTelemetryMeters.observers(beans));
-    all.add("io.micrometer.core.instrument.MeterRegistry", () -> MicrometerMeters.observers(beans));
+    Optional<Meters> micrometer =
+        load("io.micrometer.core.instrument.MeterRegistry", () -> MicrometerMeters.of(beans));
+    // With a bridge, Micrometer is the one to keep: it may feed other registries too.
+    BooleanSupplier bridged = () -> micrometer.isPresent() && micrometer.get().feedsOpenTelemetry();
+    load("io.opentelemetry.api.OpenTelemetry", () -> OpenTelemetryMeters.observers(beans, bridged))
+        .ifPresent(all.observers::addAll);
+    micrometer.ifPresent(meters -> all.observers.add(new MetricsObserver(meters, () -> false)));
     return all.observers.isEmpty() ? NONE : all;
   }
 
-  private void add(String api, Supplier<List<Observer>> adapter) {
+  private static <T> Optional<T> load(String api, Supplier<T> adapter) {
     try {
       Class.forName(api, false, Observers.class.getClassLoader());
-      observers.addAll(adapter.get());
+      return Optional.of(adapter.get());
     } catch (ClassNotFoundException absent) {
       LOG.log(Level.DEBUG, api + " is absent");
     } catch (RuntimeException | LinkageError e) {
       LOG.log(Level.WARNING, "Locks will not be reported to " + api, e);
     }
+    return Optional.empty();
   }
 
   @Override

@@ -10,9 +10,11 @@ import io.opentelemetry.api.metrics.DoubleHistogramBuilder;
 import io.opentelemetry.api.metrics.LongCounter;
 import io.opentelemetry.api.metrics.LongUpDownCounter;
 import io.opentelemetry.api.metrics.Meter;
+import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 
@@ -32,24 +34,59 @@ final class OpenTelemetryMeters implements Meters {
     this.meter = meter;
   }
 
-  /** Reports metrics and spans to the application's bean, or else to the global instance. */
-  static List<Observer> observers(Function<Class<?>, Optional<Object>> beans) {
+  /**
+   * Reports metrics and spans to the application's bean, or else to the global instance.
+   *
+   * @param bridged whether the metrics reach OpenTelemetry through Micrometer already
+   */
+  static List<Observer> observers(
+      Function<Class<?>, Optional<Object>> beans, BooleanSupplier bridged) {
     OpenTelemetry telemetry =
         (OpenTelemetry) beans.apply(OpenTelemetry.class).orElseGet(OpenTelemetryMeters::global);
     if (telemetry.equals(OpenTelemetry.noop())) {
       return List.of();
     }
     return List.of(
-        new MetricsObserver(new OpenTelemetryMeters(telemetry.getMeter(SCOPE))),
+        new MetricsObserver(new OpenTelemetryMeters(telemetry.getMeter(SCOPE)), bridged),
         new WaitSpans(telemetry.getTracer(SCOPE)));
   }
 
   private static OpenTelemetry global() {
+    if (hasJavaAgent()) {
+      return GlobalOpenTelemetry.get();
+    }
     try {
       return GlobalOpenTelemetry.getOrNoop();
     } catch (NoSuchMethodError olderApi) {
-      // Its get() would fix the global instance as a no-op before the application has set one.
-      return OpenTelemetry.noop();
+      return isGlobalSet() ? GlobalOpenTelemetry.get() : OpenTelemetry.noop();
+    }
+  }
+
+  /** The agent adds this class when it takes over {@code get()}, which then installs nothing. */
+  private static boolean hasJavaAgent() {
+    try {
+      Class.forName(
+          "io.opentelemetry.javaagent.instrumentation.opentelemetryapi.ApplicationOpenTelemetry",
+          false,
+          GlobalOpenTelemetry.class.getClassLoader());
+      return true;
+    } catch (ClassNotFoundException absent) {
+      return false;
+    }
+  }
+
+  /**
+   * An older API has no method that tells. Its {@code get()} would install a no-op instance, and
+   * the application's own {@code set} would then throw.
+   */
+  private static boolean isGlobalSet() {
+    try {
+      Field instance = GlobalOpenTelemetry.class.getDeclaredField("globalOpenTelemetry");
+      instance.setAccessible(true);
+      return instance.get(null) != null;
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(
+          "Cannot tell whether GlobalOpenTelemetry is set; provide an OpenTelemetry bean", e);
     }
   }
 
