@@ -50,6 +50,12 @@ final class Planner {
           "return type " + returns.value().getName(),
           "it is lazy or streaming, so its work would run after the lock was released; return a"
               + " finished value, a CompletionStage or a Uni");
+    } else if (returns.kind() == Returns.Kind.SUSPEND) {
+      problem(
+          "Kotlin suspend function",
+          "the lock would be released at its first suspension, before its work has ended; remove"
+              + " suspend and return a CompletionStage or a Uni, or remove @Locked and take the"
+              + " lock in code with acquireAsync");
     }
     if (skip) {
       checkSkip(names, wait, returns);
@@ -152,7 +158,7 @@ final class Planner {
           "onBusy = SKIP",
           "it needs a name, or any other method of the class would make this one skip; set value");
     }
-    if (!returns.skippable()) {
+    if (!returns.skippable() && returns.kind() != Returns.Kind.SUSPEND) {
       problem(
           "onBusy = SKIP",
           ("a skipped call has no %s to return; return void, Optional, or a CompletionStage or Uni"

@@ -1,6 +1,7 @@
 package io.holdfast.internal.cdi.plan;
 
 import io.holdfast.internal.cdi.template.TypeRef;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.Set;
@@ -24,7 +25,9 @@ public record Returns(Kind kind, Class<?> value) {
     STAGE,
     UNI,
     /** The work goes on after the method has returned, to an end that we cannot see. */
-    LAZY
+    LAZY,
+    /** A Kotlin suspend function, which returns to its caller whenever it suspends. */
+    SUSPEND
   }
 
   private static final String UNI = "io.smallrye.mutiny.Uni";
@@ -62,10 +65,8 @@ public record Returns(Kind kind, Class<?> value) {
     if (raw == Future.class && site.isAnnotated("jakarta.ejb.Asynchronous")) {
       return new Returns(Kind.EJB_FUTURE, type.argumentOf(raw).raw());
     }
-    for (Class<?> parameter : site.method().getParameterTypes()) {
-      if (parameter.getName().equals("kotlin.coroutines.Continuation")) {
-        return new Returns(Kind.LAZY, parameter);
-      }
+    if (suspends(site.method())) {
+      return new Returns(Kind.SUSPEND, raw);
     }
     return new Returns(isLazy(raw) ? Kind.LAZY : Kind.PLAIN, raw);
   }
@@ -83,6 +84,13 @@ public record Returns(Kind kind, Class<?> value) {
   public @Nullable Object skipped() {
     Object nothing = value == Optional.class ? Optional.empty() : null;
     return kind == Kind.EJB_FUTURE ? CompletableFuture.completedFuture(nothing) : nothing;
+  }
+
+  private static boolean suspends(Method method) {
+    Class<?>[] parameters = method.getParameterTypes();
+    return method.getReturnType() == Object.class
+        && parameters.length > 0
+        && parameters[parameters.length - 1].getName().equals("kotlin.coroutines.Continuation");
   }
 
   private static boolean isLazy(@Nullable Class<?> type) {
