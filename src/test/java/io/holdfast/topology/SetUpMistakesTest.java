@@ -56,7 +56,7 @@ class SetUpMistakesTest {
           standalone | sentinel | password=pw | set holdfast.topology=sentinel
           standalone | sentinel | /2          | set holdfast.topology=sentinel
           standalone | cluster  |             | set holdfast.topology=cluster
-          standalone | cluster  | /2          | Set holdfast.topology=cluster
+          standalone | cluster  | /2          | set holdfast.topology=cluster
           standalone | replica  |             | holdfast.url names a replica
           standalone | primary  | /99         | database at the end of holdfast.url
           sentinel   | primary  |             | list the sentinels in holdfast.url

@@ -116,6 +116,11 @@ final class Outages {
     return (outage != null && outage.confirmed) || server.recoveredAt - time > 0;
   }
 
+  /** What is probably wrong, if this lock's server has never answered. Otherwise empty. */
+  String setUpAdvice(String name) {
+    return store.setUpAdvice(name);
+  }
+
   private Server serverOf(String name) {
     return serverAt(store.addressOf(name));
   }

@@ -83,7 +83,9 @@ public final class Reports {
                   "Redis is answering, but this JVM is overloaded and could not ask it in time");
     }
     outages.callFailed(name);
-    return () -> unavailable(name, "no answer in time");
+    // The call has ended before its connection could fail, and say this itself.
+    String advice = outages.setUpAdvice(name);
+    return () -> unavailable(name, "no answer in time" + (advice.isEmpty() ? "" : ". " + advice));
   }
 
   private static LockBusyException busy(String name, long waited, String why, int waiting) {

@@ -41,10 +41,9 @@ final class Advice {
     } else if (has(reply, "^ERR unknown command .cluster|cluster support disabled")) {
       return "It is not part of a cluster: set holdfast.topology to standalone, or to sentinel if"
           + " it is a Sentinel";
-    } else if (has(reply, "SELECT is not allowed in cluster mode")) {
-      return "Set holdfast.topology=cluster, and remove the database from holdfast.url";
-    } else if (has(reply, "DB index")) {
-      return "Change the database at the end of holdfast.url";
+    } else if (has(reply, "DB index|SELECT is not allowed in cluster mode")) {
+      return "Change the database at the end of holdfast.url. For a cluster, remove it and set"
+          + " holdfast.topology=cluster";
     } else if (has(reply, "\\bREADONLY\\b")) {
       return "Unless a failover is under way, holdfast.url names a replica; give the primary";
     } else if (has(reply, "^CROSSSLOT")) {
