@@ -134,7 +134,7 @@ public final class MemoryStore implements Server {
   private <T> CompletableFuture<T> run(Supplier<T> operation) {
     if (closed) {
       return CompletableFuture.failedFuture(
-          new StoreException(StoreException.Kind.REFUSED, "The store is closed", null));
+          new StoreException(StoreException.Kind.REFUSED, "The lock manager is closed", null));
     }
     return CompletableFuture.completedFuture(operation.get());
   }
