@@ -26,6 +26,7 @@ import redis.clients.jedis.JedisClientConfig;
 final class ContainerHost {
   private static final System.Logger LOG = System.getLogger(ContainerHost.class.getName());
 
+  private final ManagerFinder finder;
   private final Instance<Object> beans;
   private final Event<LockLost> events;
   private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
@@ -36,6 +37,7 @@ final class ContainerHost {
           .or(() -> Jndi.find("java:jboss/ee/concurrency/factory/default", ThreadFactory.class));
 
   ContainerHost(BeanManager beanManager) {
+    this.finder = new ManagerFinder(beanManager);
     this.beans = beanManager.createInstance();
     this.events = beanManager.getEvent().select(LockLost.class);
   }
@@ -49,7 +51,8 @@ final class ContainerHost {
         executor == null ? null : watchdog(executor),
         this::fire,
         Observers.create(type -> resolve(beans.select(type)).map(Object.class::cast)),
-        client.isUnsatisfied() ? null : client.get());
+        client.isUnsatisfied() ? null : client.get(),
+        finder);
   }
 
   private Thread newThread(Runnable work) {

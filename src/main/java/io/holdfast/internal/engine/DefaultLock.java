@@ -19,6 +19,8 @@ import io.holdfast.internal.engine.runtime.Reports;
 import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Snapshot.Holding;
+import java.io.NotSerializableException;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +30,7 @@ import java.util.concurrent.locks.Condition;
 import org.jspecify.annotations.Nullable;
 
 /** Implements the public lock. It has no state, so any number of these may stand for one lock. */
-record DefaultLock(Lockable lockable) implements DistributedLock {
+record DefaultLock(Lockable lockable) implements DistributedLock, Serializable {
   private static final long RENEWED = -1;
 
   @Override
@@ -199,6 +201,10 @@ record DefaultLock(Lockable lockable) implements DistributedLock {
       removed |= members.get(i).evict(seen.get(i));
     }
     return removed;
+  }
+
+  private Object writeReplace() throws NotSerializableException {
+    return SerialLock.of(lockable);
   }
 
   @Override

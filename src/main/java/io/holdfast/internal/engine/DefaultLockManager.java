@@ -24,6 +24,7 @@ import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.text.Text;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,7 +40,7 @@ public final class DefaultLockManager implements LockManager {
   private static final LockOptions READ = LockOptions.of(Request.SHARED, false);
 
   private record ReadWrite(DistributedLock readLock, DistributedLock writeLock)
-      implements DistributedReadWriteLock {}
+      implements DistributedReadWriteLock, Serializable {}
 
   private final Engine engine;
   private final Shutdown shutdown;

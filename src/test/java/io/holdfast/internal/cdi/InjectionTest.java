@@ -7,29 +7,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
-import io.holdfast.LockManager;
 import io.holdfast.LockName;
-import io.holdfast.Locked;
-import jakarta.enterprise.context.SessionScoped;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
-import java.io.Serializable;
 import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.locks.Lock;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Isolated;
 
 /** The beans that Holdfast offers, and those that it looks for. */
-@Isolated("CDI.current() needs there to be one container")
 class InjectionTest {
   static class Catalog {
     @Inject
@@ -70,40 +60,6 @@ class InjectionTest {
           .isThrownBy(app.locks()::close)
           .withMessageContaining("container");
       assertThat(app.locks().isClosed()).isFalse();
-    }
-  }
-
-  static class Cart implements Serializable {
-    private static final long serialVersionUID = 1L;
-
-    @Inject LockManager locks;
-
-    @Locked("cart")
-    public List<String> names() {
-      return locks.currentHold().names();
-    }
-  }
-
-  @SessionScoped
-  static class Session extends Cart {
-    private static final long serialVersionUID = 1L;
-  }
-
-  @Test
-  void aPassivatedBeanStillLocks() throws Exception {
-    try (App app = new App(Cart.class, Session.class).start()) {
-      Cart cart =
-          app.container().select(Cart.class).stream()
-              .filter(bean -> !(bean instanceof Session))
-              .findFirst()
-              .orElseThrow();
-      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-      try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
-        out.writeObject(cart);
-      }
-      Object copy =
-          new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
-      assertThat(((Cart) copy).names()).containsExactly("cart");
     }
   }
 

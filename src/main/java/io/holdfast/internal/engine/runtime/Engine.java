@@ -33,6 +33,7 @@ public final class Engine {
   public static final String STOPPING = "the application is stopping";
 
   public final Services services;
+  public final Host host;
 
   /** Random, and the start of all this manager's ids. */
   public final String client;
@@ -45,6 +46,7 @@ public final class Engine {
   private volatile boolean closed;
 
   public Engine(Settings settings, Host host, Threads threads, StoreOpener opener) {
+    this.host = host;
     Timing timing = Timing.of(settings);
     Timers timers = threads.timers();
     Inbox inbox = new Inbox();
