@@ -21,6 +21,7 @@
     <module>quarkus</module>
     <module>payara</module>
     <module>wildfly</module>
+    <module>packaging</module>
     <module>faults</module>
     <module>redisson</module>
     <module>bench</module>
@@ -181,6 +182,10 @@
         <plugin>
           <artifactId>maven-war-plugin</artifactId>
           <version>3.5.1</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.2</version>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>

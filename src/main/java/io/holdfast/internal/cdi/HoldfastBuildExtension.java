@@ -68,6 +68,9 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
         .addBean(LockRuntime.class)
         .type(LockRuntime.class)
         .scope(Singleton.class)
+        // Wins over ExtensionCheck's stand-in, which Quarkus would discover in a shaded library.
+        .alternative(true)
+        .priority(0)
         .withParam(CLASSES, scans.stream().map(s -> s.beanClass().getName()).toArray(String[]::new))
         .createWith(RuntimeCreator.class);
   }

@@ -47,6 +47,7 @@ public class HoldfastExtension implements Extension {
         Beans.ALWAYS.contains(type)
             || Beans.TRANSACTIONAL.contains(type)
             || type == LastHook.class
+            || type == ExtensionCheck.Scanned.class
             || (Beans.HEALTH && type == ReadinessProducer.class);
     if (ours
         && !(event instanceof ProcessSyntheticAnnotatedType<?> added

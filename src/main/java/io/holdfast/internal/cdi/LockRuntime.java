@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * An application's one manager, from first use to the container's last hook.
  *
  * <p>It is never behind a proxy, so calls still release after the container has gone. Only the
- * extensions make it a bean: a test that lists Holdfast's beans without one fails to start, where
- * it would otherwise run its methods unlocked.
+ * extensions can create it: an application that has Holdfast's beans without one fails to start,
+ * where it would otherwise run its methods unlocked.
  */
 public final class LockRuntime {
   private final BeanManager beans;

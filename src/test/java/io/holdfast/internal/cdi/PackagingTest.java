@@ -72,7 +72,9 @@ class PackagingTest {
 
   @Test
   void interceptsOnceWhenItsClassesAreScannedToo() {
-    App app = new App(Counter.class, LastHook.class, ReadinessProducer.class);
+    App app =
+        new App(
+            Counter.class, LastHook.class, ReadinessProducer.class, ExtensionCheck.Scanned.class);
     Beans.ALWAYS.forEach(app.weld::addBeanClass);
     try (App started = app.start()) {
       assertThat(started.get(Counter.class).entries()).isEqualTo(1);
