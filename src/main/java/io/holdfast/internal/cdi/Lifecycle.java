@@ -3,6 +3,8 @@ package io.holdfast.internal.cdi;
 import io.holdfast.ForLocks;
 import io.holdfast.LockManager;
 import jakarta.annotation.Priority;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.context.BeforeDestroyed;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.Shutdown;
@@ -34,6 +36,12 @@ public class Lifecycle {
   }
 
   public void drain(@Observes @Priority(LAST) Shutdown event) {
+    runtime.drain();
+  }
+
+  /** OpenWebBeans SE fires no {@code Shutdown}. Elsewhere, little or nothing is left to drain. */
+  public void drainBeforeBeansGo(
+      @Observes @Priority(LAST) @BeforeDestroyed(ApplicationScoped.class) Object event) {
     runtime.drain();
   }
 }
