@@ -1,5 +1,7 @@
 package com.example.harness;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
 import io.holdfast.LockManager;
@@ -112,6 +114,16 @@ public final class Fleet {
     try (Jedis jedis = redis.admin()) {
       return jedis.clientList().lines().filter(c -> c.contains(" user=" + node + " ")).count();
     }
+  }
+
+  /** Fails unless all of Holdfast's threads and connections on server {@code a} come to an end. */
+  public void assertNothingLeftOnA() {
+    await("threads and connections to end")
+        .untilAsserted(
+            () -> {
+              assertThat(a.threads()).noneMatch(name -> name.startsWith("holdfast"));
+              assertThat(connectionsOf("a")).isZero();
+            });
   }
 
   /** Returns an unused name, which is that of a lock and of a counter at zero. */

@@ -14,6 +14,7 @@ public enum Probes {
   ENDPOINTS("com/example/probes"),
   FULL_PLATFORM("com/example/ee"),
   JPA("com/example/jpa"),
+  EAR("com/example/ear"),
   WRONG_ANNOTATIONS("com/example/wrong");
 
   private final String packagePath;

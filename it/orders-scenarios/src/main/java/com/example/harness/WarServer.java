@@ -9,20 +9,18 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** A server that deploys the WAR it finds in a directory and answers with marker files. */
+/** A server that deploys the archives it finds in a directory and answers with marker files. */
 public abstract class WarServer extends Server {
   private final Path war;
-  private final Path deployed;
-  private final Path failed;
-  private final Path undeployed;
+  private final Path ear;
+  private final Markers markers;
 
   protected WarServer(Path directory, Path jdk, String watched, Markers markers)
       throws IOException {
     super(directory, jdk, "/orders");
     war = Files.createDirectories(directory.resolve(watched)).resolve("orders.war");
-    deployed = Path.of(war + markers.deployed());
-    failed = Path.of(war + markers.failed());
-    undeployed = Path.of(war + markers.undeployed());
+    ear = war.resolveSibling("shop.ear");
+    this.markers = markers;
   }
 
   /** The first deployment also has a persistence unit, which would slow down the redeploys. */
@@ -47,22 +45,51 @@ public abstract class WarServer extends Server {
         some.copyTo(classes);
       }
     }
+    return tryDeploy(draft, war);
+  }
+
+  private boolean tryDeploy(Path draft, Path archive) throws IOException {
+    Path deployed = Path.of(archive + markers.deployed());
+    Path failed = Path.of(archive + markers.failed());
     Files.deleteIfExists(deployed);
-    Files.move(draft, war, ATOMIC_MOVE);
+    Files.move(draft, archive, ATOMIC_MOVE);
     Files.deleteIfExists(failed);
     awaitStep("the deployment", () -> Files.exists(deployed) || Files.exists(failed));
     return Files.exists(deployed);
   }
 
+  public boolean isDeployed() {
+    return Files.exists(Path.of(war + markers.deployed()));
+  }
+
   public void beginUndeploy() throws IOException {
-    Files.deleteIfExists(undeployed);
-    Files.delete(war);
+    beginUndeploy(war);
+  }
+
+  private void beginUndeploy(Path archive) throws IOException {
+    Files.deleteIfExists(Path.of(archive + markers.undeployed()));
+    Files.delete(archive);
   }
 
   public void awaitUndeployed() {
-    awaitStep("the undeployment", () -> Files.exists(undeployed));
+    awaitUndeployed(war);
   }
 
-  /** What the server appends to the WAR's name. */
+  private void awaitUndeployed(Path archive) {
+    awaitStep("the undeployment", () -> Files.exists(Path.of(archive + markers.undeployed())));
+  }
+
+  public void deployEar(EarLayout layout) throws IOException {
+    assertThat(tryDeploy(layout.build(directory.resolve("draft")), ear))
+        .as("deployed, see %s", directory)
+        .isTrue();
+  }
+
+  public void undeployEar() throws IOException {
+    beginUndeploy(ear);
+    awaitUndeployed(ear);
+  }
+
+  /** What the server appends to an archive's name. */
   public record Markers(String deployed, String failed, String undeployed) {}
 }

@@ -125,7 +125,7 @@ public interface FullPlatformScenarios extends ServiceScenarios {
 
     undeploy(server);
 
-    assertNothingLeft(server);
+    fleet().assertNothingLeftOnA();
     server.deploy();
   }
 
@@ -138,7 +138,7 @@ public interface FullPlatformScenarios extends ServiceScenarios {
     assertThat(server.tryDeploy(Probes.WRONG_ANNOTATIONS)).isFalse();
 
     WrongAnnotations.assertReportedIn(server.log());
-    assertNothingLeft(server);
+    fleet().assertNothingLeftOnA();
   }
 
   /** Waiting brings the subscriber's thread and connection to life as well. */
@@ -149,15 +149,6 @@ public interface FullPlatformScenarios extends ServiceScenarios {
     fleet().awaitWaiter(name);
     held.close();
     assertThat(reply.get()).isEqualTo(Reply.OK);
-  }
-
-  private void assertNothingLeft(WarServer server) {
-    Fleet.await("threads and connections to end")
-        .untilAsserted(
-            () -> {
-              assertThat(server.threads()).noneMatch(name -> name.startsWith("holdfast"));
-              assertThat(fleet().connectionsOf("a")).isZero();
-            });
   }
 
   private static void undeploy(WarServer server) throws Exception {

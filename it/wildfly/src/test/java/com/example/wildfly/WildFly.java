@@ -37,7 +37,12 @@ final class WildFly extends WarServer {
     Commands.copy(HOME.resolve("standalone/configuration"), directory.resolve("configuration"));
     Path xml = directory.resolve("configuration/standalone.xml");
     Files.writeString(
-        xml, Files.readString(xml).replace("scan-interval=\"5000\"", "scan-interval=\"200\""));
+        xml,
+        Files.readString(xml)
+            .replace("scan-interval=\"5000\"", "scan-interval=\"200\"")
+            // These two make it passivate stateful EJBs, and soon.
+            .replace(" cache-ref=\"simple\"", " cache-ref=\"distributable\"")
+            .replace("max-active-beans=\"10000\"", "max-active-beans=\"2\""));
     List<String> command = new ArrayList<>(properties(settings));
     command.addAll(
         List.of(

@@ -5,11 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.example.harness.Breakpoint;
 import com.example.harness.Fleet;
 import com.example.harness.Server.Reply;
+import com.example.scenarios.EarScenarios;
 import com.example.scenarios.FullPlatformScenarios;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
-class WildFlyIT implements FullPlatformScenarios {
+class WildFlyIT implements FullPlatformScenarios, EarScenarios {
   private final Fleet fleet;
 
   WildFlyIT() throws Exception {
@@ -20,6 +21,12 @@ class WildFlyIT implements FullPlatformScenarios {
   @Override
   public Fleet fleet() {
     return fleet;
+  }
+
+  @Test
+  void aStatefulEjbLocksAfterPassivation() throws Exception {
+    assertThat(fleet.a.post("probes/passivation").get())
+        .isEqualTo(new Reply(200, "entries: 1, 2, 3"));
   }
 
   @Test
