@@ -22,6 +22,7 @@
     <module>payara</module>
     <module>wildfly</module>
     <module>packaging</module>
+    <module>telemetry</module>
     <module>faults</module>
     <module>redisson</module>
     <module>bench</module>

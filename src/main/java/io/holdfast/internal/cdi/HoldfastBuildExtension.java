@@ -37,6 +37,10 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
 
   private final Set<String> beanClasses = new TreeSet<>();
 
+  public HoldfastBuildExtension() {
+    ExtensionCheck.run();
+  }
+
   @Discovery
   public void addBeans(ScannedClasses classes) {
     Beans.ALWAYS.forEach(type -> classes.add(type.getName()));

@@ -33,6 +33,10 @@ public class HoldfastExtension implements Extension {
   private volatile @Nullable Configured configured;
   private volatile @Nullable LockRuntime runtime;
 
+  public HoldfastExtension() {
+    ExtensionCheck.extensionCreated();
+  }
+
   void addBeans(@Observes BeforeBeanDiscovery event, BeanManager beans) {
     // The overload that takes a class would not record this extension as the source.
     Stream.concat(Beans.ALWAYS.stream(), Beans.TRANSACTIONAL.stream())
