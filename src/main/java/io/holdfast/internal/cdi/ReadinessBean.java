@@ -19,7 +19,12 @@ import org.jspecify.annotations.Nullable;
  * see that of the health API. Weld puts a bean there by its bean class only if it implements {@code
  * Bean}: one made by a configurator stays in its extension's archive.
  */
-record ReadinessBean(LockRuntime runtime) implements Bean<HealthCheck> {
+final class ReadinessBean implements Bean<HealthCheck> {
+  private final LockRuntime runtime;
+
+  ReadinessBean(LockRuntime runtime) {
+    this.runtime = runtime;
+  }
 
   @Override
   public HealthCheck create(CreationalContext<HealthCheck> context) {

@@ -72,9 +72,10 @@ final class Servers {
     String password = common(endpoints, "passwords", Endpoint::password);
     Integer named = common(endpoints, "databases", e -> e.database() == 0 ? null : e.database());
     int database = named == null ? 0 : named;
+    Set<String> seen = new HashSet<>();
     return endpoints.stream()
+        .filter(each -> seen.add(each.host() + " " + each.port()))
         .map(each -> new Endpoint(each.host(), each.port(), tls, database, user, password))
-        .distinct()
         .toList();
   }
 

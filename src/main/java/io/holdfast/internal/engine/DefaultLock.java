@@ -16,12 +16,15 @@ import io.holdfast.internal.engine.hold.MultiLock;
 import io.holdfast.internal.engine.hold.SingleLock;
 import io.holdfast.internal.engine.hold.ThreadHolds;
 import io.holdfast.internal.engine.runtime.Reports;
+import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Snapshot.Holding;
 import java.io.NotSerializableException;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -201,6 +204,29 @@ record DefaultLock(Lockable lockable) implements DistributedLock, Serializable {
       removed |= members.get(i).evict(seen.get(i));
     }
     return removed;
+  }
+
+  // Written out, because on Java 17 the generated methods keep their class loader alive.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof DefaultLock that && identity().equals(that.identity());
+  }
+
+  @Override
+  public int hashCode() {
+    return identity().hashCode();
+  }
+
+  private List<@Nullable Object> identity() {
+    List<@Nullable Object> parts = new ArrayList<>();
+    parts.add(lockable.getClass());
+    for (SingleLock lock : lockable.members()) {
+      LockOptions options = lock.options();
+      Collections.addAll(parts, lock.engine(), lock.name(), lock.oneSide());
+      Collections.addAll(parts, options.limit(), options.fair(), options.atLeast());
+      parts.add(options.lease());
+    }
+    return parts;
   }
 
   private Object writeReplace() throws NotSerializableException {

@@ -40,7 +40,23 @@ public final class DefaultLockManager implements LockManager {
   private static final LockOptions READ = LockOptions.of(Request.SHARED, false);
 
   private record ReadWrite(DistributedLock readLock, DistributedLock writeLock)
-      implements DistributedReadWriteLock, Serializable {}
+      implements DistributedReadWriteLock, Serializable {
+    // Written out, because on Java 17 the generated methods keep their class loader alive.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof ReadWrite that && writeLock.equals(that.writeLock);
+    }
+
+    @Override
+    public int hashCode() {
+      return writeLock.hashCode();
+    }
+
+    @Override
+    public String toString() {
+      return writeLock.toString();
+    }
+  }
 
   private final Engine engine;
   private final Shutdown shutdown;

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns what happens to locks into metrics. Series are tagged with templates, never with names, so
@@ -45,6 +46,17 @@ final class MetricsObserver implements Observer {
   }
 
   private record Site(String template, String kind) {
+    // Written out, because on Java 17 the generated methods keep their class loader alive.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Site that && template.equals(that.template) && kind.equals(that.kind);
+    }
+
+    @Override
+    public int hashCode() {
+      return 31 * template.hashCode() + kind.hashCode();
+    }
+
     Map<String, String> tags() {
       return Map.of("template", template, "kind", kind);
     }

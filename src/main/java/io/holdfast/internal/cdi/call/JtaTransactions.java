@@ -139,5 +139,11 @@ final class JtaTransactions extends Transactions {
 
     @Override
     public void afterCompletion(int status) {}
+
+    // Written out, because on Java 17 the generated methods keep their class loader alive.
+    @Override
+    public String toString() {
+      return "Holdfast's check of the transaction's locks";
+    }
   }
 }
