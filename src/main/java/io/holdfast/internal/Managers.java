@@ -1,7 +1,6 @@
 package io.holdfast.internal;
 
 import io.holdfast.internal.concurrent.Timers;
-import io.holdfast.internal.config.Endpoint;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.config.Topology;
 import io.holdfast.internal.engine.DefaultLockManager;
@@ -14,7 +13,6 @@ import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.majority.MajorityStore;
 import io.holdfast.internal.store.memory.MemoryStore;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,12 +45,8 @@ public final class Managers {
       return RedisStores.open(
           settings, settings.endpoints(), host.clientConfig(), client, listener);
     }
-    List<Function<Listener, Server>> servers = new ArrayList<>();
-    for (Endpoint endpoint : settings.endpoints()) {
-      servers.add(
-          messages ->
-              RedisStores.open(settings, List.of(endpoint), host.clientConfig(), client, messages));
-    }
+    List<Function<Listener, Server>> servers =
+        RedisStores.each(settings, host.clientConfig(), client);
     return new MajorityStore(servers, listener, timers, settings.timeout());
   }
 }

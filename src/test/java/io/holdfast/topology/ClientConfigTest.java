@@ -34,12 +34,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.DefaultRedisCredentials;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
+import redis.clients.jedis.RedisCredentials;
+import redis.clients.jedis.RedisCredentialsProvider;
 import redis.clients.jedis.args.ClientType;
 import redis.clients.jedis.params.ClientKillParams;
 
@@ -303,6 +309,39 @@ class ClientConfigTest {
   @Test
   void everyConnectionFollowsTheMapperToARedlockServer(Rig rig) throws Exception {
     assertFollowsTheMapper(rig, rig.ownRedlockServers(3).get(0));
+  }
+
+  /** Jedis calls cleanUp after a provider has thrown, which must not shift the blame to Redis. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aProviderThatThrowsLeavesOpenConnectionsAlone(boolean withHooks, Rig rig) throws Exception {
+    Relay relay = rig.closeLater(Relay.to(rig.ownServer()));
+    AtomicBoolean down = new AtomicBoolean();
+    Supplier<RedisCredentials> plain =
+        () -> {
+          if (down.get()) {
+            throw new IllegalStateException("The vault is down");
+          }
+          return new DefaultRedisCredentials(null, (char[]) null);
+        };
+    RedisCredentialsProvider hooked = plain::get;
+    var config =
+        DefaultJedisClientConfig.builder().credentialsProvider(withHooks ? hooked : plain).build();
+    rig.allowOutageWarnings();
+    try (LockManager manager =
+        managerWith(rig, config, "url=" + relay.url(), "wakeups=poll", "lease=3s")) {
+      assertWorks(rig.lock(manager));
+      eventually().until(() -> relay.connections() == 1);
+      AtomicInteger pings = new AtomicInteger();
+      relay.watch(request -> pings.addAndGet(request.contains("PING") ? 1 : 0));
+      down.set(true);
+
+      try (LockHandle hold = rig.lock(manager).acquire(LONG)) {
+        throughout(ofSeconds(4), () -> assertThat(hold.isValid()).isTrue());
+      }
+
+      assertThat(pings).as("checks of a connection that never failed").hasValue(0);
+    }
   }
 
   private static void assertFollowsTheMapper(Rig rig, RedisServer server) throws Exception {

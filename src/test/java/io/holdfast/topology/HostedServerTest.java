@@ -1,6 +1,8 @@
 package io.holdfast.topology;
 
+import static io.holdfast.testing.Outcomes.assertLost;
 import static io.holdfast.testing.Timing.LONG;
+import static io.holdfast.testing.Timing.eventually;
 import static io.holdfast.testing.Timing.throughout;
 import static io.holdfast.topology.Checks.assertWorks;
 import static java.time.Duration.ofMillis;
@@ -9,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.holdfast.LockHandle;
+import io.holdfast.LockLost.Reason;
 import io.holdfast.LockManager;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.testing.LockTests;
@@ -20,6 +23,7 @@ import io.holdfast.testing.Rig;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
 import redis.clients.jedis.args.ClientType;
 import redis.clients.jedis.params.ClientKillParams;
 
@@ -133,6 +137,67 @@ class HostedServerTest {
       assertThat(rig.lock().isLocked()).as("after MOVED").isTrue();
       assertThat(hold.isValid()).isTrue();
     }
+  }
+
+  /** A new node has no slots, so CLUSTER SLOTS does not list it. */
+  @Test
+  void aHoldSurvivesAMoveToANewNodeThatHasNoHostName(Rig rig) throws Exception {
+    String[] byName = {"--cluster-preferred-endpoint-type", "hostname"};
+    RedisCluster cluster = rig.closeLater(RedisCluster.start(2, false, ofSeconds(15), byName));
+    RedisServer added =
+        rig.closeLater(RedisServer.start("--cluster-enabled", "yes", byName[0], byName[1]));
+    String id = added.call(Jedis::clusterMyId);
+    for (RedisServer node : cluster.nodes()) {
+      added.call(redis -> redis.clusterMeet(Port.HOST, node.port()));
+    }
+    for (RedisServer node : cluster.nodes()) {
+      eventually().until(() -> node.call(Jedis::clusterNodes).contains(id));
+    }
+    eventually().until(() -> added.call(Jedis::clusterInfo).contains("cluster_state:ok"));
+    rig.configure("topology=cluster", "url=" + cluster.url(), "lease=3s");
+
+    try (LockHandle hold = rig.lock().acquire(LONG)) {
+      RedisCluster.Move move =
+          cluster.beginMove(RedisCluster.slot(rig.prefix() + rig.name()), added);
+      move.moveKeys(move.remainingKeys().toArray(byte[][]::new));
+
+      throughout(ofSeconds(4), () -> assertThat(hold.isValid()).isTrue());
+    }
+  }
+
+  @Test
+  void theThreadForQueriesEndsWhenItsConnectionIsDropped(Rig rig) throws Exception {
+    rig.ownServer();
+    Relay relay = rig.relayHere("wakeups=poll");
+    rig.allowOutageWarnings();
+    assertWorks(rig.lock());
+    rig.here().list("", 10);
+    ThreadGroup group = Thread.currentThread().getThreadGroup();
+    relay.answerNext(Relay.SCRIPT, "-READONLY You can't write against a read only replica.");
+
+    assertWorks(rig.lock());
+
+    eventually()
+        .untilAsserted(
+            () ->
+                assertThat(Thread.getAllStackTraces().keySet())
+                    .filteredOn(thread -> thread.getThreadGroup() == group)
+                    .extracting(Thread::getName)
+                    .doesNotContain("holdfast-redis-queries"));
+  }
+
+  @Test
+  void aLoginThatHasExpiredAtAReleaseIsNotTakenForADenial(Rig rig) throws Exception {
+    rig.ownServer();
+    Relay relay = rig.relayHere("wakeups=poll");
+    LockHandle hold = rig.lock().acquire(LONG);
+    relay.answerNext(Relay.SCRIPT, "-NOAUTH Log in again");
+
+    // Unlike a real server, the relay has let the release run, so the retry finds the hold gone.
+    assertLost(hold::close, Reason.REMOVED);
+
+    rig.awaitWarning("was lost: REMOVED");
+    throughout(ofMillis(300), () -> assertThat(rig.warnings()).hasSize(1));
   }
 
   /** As Redis's {@code timeout} does, without the wait. */

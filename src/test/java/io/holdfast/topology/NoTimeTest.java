@@ -5,6 +5,7 @@ import static io.holdfast.testing.Timing.SHORT_LEASE;
 import static io.holdfast.testing.Timing.throughout;
 import static io.holdfast.topology.Checks.assertRefused;
 import static io.holdfast.topology.Checks.assertWorks;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -14,6 +15,7 @@ import io.holdfast.LockManager;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.testing.LockTests;
 import io.holdfast.testing.RedisServer;
+import io.holdfast.testing.Relay;
 import io.holdfast.testing.Rig;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -91,6 +93,22 @@ class NoTimeTest {
   }
 
   @Test
+  void evictingFromALockThatHasGoneFindsNothing(Rig rig) throws Exception {
+    RedisServer server = rig.ownServer();
+    server.call(redis -> redis.aclSetUser("default", "-time"));
+    Relay relay = rig.relayHere();
+    LockHandle hold = rig.rival().acquire(LONG);
+    var inspection = relay.holdNextReply(Relay.SCRIPT);
+    var removed = rig.call(rig.lock()::forceUnlock);
+    inspection.awaitSprung();
+
+    hold.close();
+    inspection.deliver();
+
+    assertThat(removed.get()).isFalse();
+  }
+
+  @Test
   void aFullRedisStillRenewsAndReleases(Rig rig) throws Exception {
     RedisServer server = rig.ownServer();
     rig.useShortLease();
@@ -112,6 +130,20 @@ class NoTimeTest {
     server.call(redis -> redis.aclSetUser("default", "-time", "-pexpiretime"));
 
     assertRefused(rig.lock()).withMessageContainingAll("use TIME", "PEXPIRETIME");
+  }
+
+  @Test
+  void aLockWhoseTtlWasRemovedIsListedAndRenewed(Rig rig) throws Exception {
+    RedisServer server = rig.ownServer();
+    rig.configure("lease=3s");
+    LockManager restricted = withoutTime(rig, server);
+    try (LockHandle hold = rig.lock(restricted).acquire(LONG)) {
+      server.call(redis -> redis.persist(rig.prefix() + rig.name()));
+      assertThat(restricted.list("", 10)).hasSize(1);
+      server.call(redis -> redis.persist(rig.prefix() + rig.name()));
+
+      throughout(ofSeconds(4), () -> assertThat(hold.isValid()).isTrue());
+    }
   }
 
   private static LockManager withoutTime(Rig rig, RedisServer server) {

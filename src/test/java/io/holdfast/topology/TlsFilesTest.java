@@ -87,7 +87,9 @@ class TlsFilesTest {
         rig.lock(rig.newManager("tls.certificate=" + certificate, "tls.key=" + key));
     assertRefused(lock).withMessageContaining("holdfast.tls.certificate");
 
-    Files.writeString(certificate, pem(rsa));
+    // As when a full chain and the CA's file are joined.
+    String chain = pem(rsa);
+    Files.writeString(certificate, chain + chain.substring(chain.lastIndexOf("-----BEGIN")));
     Files.writeString(key, Files.readString(rsa.key()));
 
     eventually().ignoreExceptions().until(() -> !lock.isLocked());
@@ -123,6 +125,7 @@ class TlsFilesTest {
             Map.entry(List.of(certificate, key, keyStore), "keep one of them"),
             Map.entry(List.of(certificate, "tls.key=" + legacy), "openssl pkcs8"),
             Map.entry(List.of(certificate, "tls.key=" + rsa.key()), "the certificate's key"),
+            Map.entry(List.of(certificate, "tls.key=" + redis.key()), "not the key of the first"),
             Map.entry(List.of("tls.certificate=" + client.key(), key), "BEGIN CERTIFICATE"),
             Map.entry(List.of("tls.host-name=cache:6379"), "no scheme, port or *"),
             Map.entry(List.of("tls.host-name=cache", "url=redis://localhost:1"), "rediss://"))

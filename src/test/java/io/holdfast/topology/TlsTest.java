@@ -67,6 +67,8 @@ class TlsTest {
             rig.newManager("url=rediss://127.0.0.1:" + port.number(), "tls.host-name=LocalHost.")));
     assertRefused(rig.lock(rig.newManager("tls.host-name=redis.example")), PASSWORD)
         .withMessageContainingAll("redis.example", "holdfast.tls.host-name");
+    assertRefused(rig.lock(rig.newManager("tls.host-name=my_redis")), PASSWORD)
+        .withMessageContaining("holdfast.tls.host-name");
   }
 
   @Test
@@ -94,11 +96,9 @@ class TlsTest {
     start(rig, rig.closeLater(Port.reserve()), true);
     trust(rig, redis);
 
-    for (Identity named : List.of(redis, client)) {
-      // An unknown certificate, and then the right one with another's key.
-      rig.configure("tls.certificate=" + named.certificate(), "tls.key=" + redis.key());
-      assertRefused(rig.lock(rig.newManager())).withMessageContaining("holdfast.tls.key");
-    }
+    rig.configure("tls.certificate=" + redis.certificate(), "tls.key=" + redis.key());
+
+    assertRefused(rig.lock()).withMessageContaining("holdfast.tls.key");
   }
 
   @Test

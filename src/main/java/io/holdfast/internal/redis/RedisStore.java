@@ -206,10 +206,16 @@ final class RedisStore implements Server {
     router.close();
   }
 
-  /** A release never fails for its caller, so nothing else would show that locks stay taken. */
+  /**
+   * A release never fails for its caller, so nothing else would show that locks stay taken. A login
+   * that has expired is mended by the retry.
+   */
   private void warnIfRefused(@Nullable Throwable failure) {
     StoreException cause = failure == null ? null : StoreException.of(failure);
-    if (cause != null && !cause.worthRetrying() && !refusedRelease.getAndSet(true)) {
+    if (cause != null
+        && !cause.worthRetrying()
+        && !String.valueOf(cause.getMessage()).contains("NOAUTH")
+        && !refusedRelease.getAndSet(true)) {
       String message = "Redis refuses to release locks, which stay taken until their leases end: ";
       router.threads().log(RedisStore.class).log(Level.WARNING, message + cause.getMessage());
     }

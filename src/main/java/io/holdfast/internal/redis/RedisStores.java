@@ -4,13 +4,16 @@ import io.holdfast.internal.config.Endpoint;
 import io.holdfast.internal.config.Sentinel;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.redis.topology.Router;
+import io.holdfast.internal.redis.transport.AuthTokens;
 import io.holdfast.internal.redis.transport.Dialer;
 import io.holdfast.internal.redis.transport.JedisVersion;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Server;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.JedisClientConfig;
 
@@ -34,8 +37,31 @@ public final class RedisStores {
       Listener listener) {
     JedisVersion.check();
     JedisClientConfig config = (JedisClientConfig) jedisClientConfig;
-    Router router =
-        Router.create(settings, endpoints, new Dialer(settings, endpoints.get(0), config));
+    return open(settings, endpoints, config, AuthTokens.ifPossible(config), client, listener);
+  }
+
+  /** For each server of Redlock, what opens it. */
+  public static List<Function<Listener, Server>> each(
+      Settings settings, @Nullable Object jedisClientConfig, String client) {
+    JedisVersion.check();
+    JedisClientConfig config = (JedisClientConfig) jedisClientConfig;
+    AuthTokens tokens = AuthTokens.ifPossible(config);
+    List<Function<Listener, Server>> servers = new ArrayList<>();
+    for (Endpoint endpoint : settings.endpoints()) {
+      servers.add(listener -> open(settings, List.of(endpoint), config, tokens, client, listener));
+    }
+    return servers;
+  }
+
+  private static Server open(
+      Settings settings,
+      List<Endpoint> endpoints,
+      @Nullable JedisClientConfig config,
+      @Nullable AuthTokens tokens,
+      String client,
+      Listener listener) {
+    Dialer dialer = new Dialer(settings, endpoints.get(0), config, tokens);
+    Router router = Router.create(settings, endpoints, dialer);
     RedisStore store =
         new RedisStore(settings, router, describe(settings, endpoints), client, listener);
     store.start();

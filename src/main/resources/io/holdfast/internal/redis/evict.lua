@@ -6,7 +6,7 @@ local counterKey = KEYS[2] -- left out while the slot is half moved
 local channelPrefix = ARGV[1] -- followed by a client, names that client's channel
 local firstId = 2 -- the remaining arguments are ids, a batch of them at most
 
-local mayCreateLock = true
+local mayCreateLock = false
 --include clock.lua
 --include tokens.lua
 --include record.lua

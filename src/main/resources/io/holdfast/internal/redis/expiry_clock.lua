@@ -1,12 +1,17 @@
 -- Included by clock.lua where TIME is denied. A key's expiry time less its TTL is the same clock, in
--- whole milliseconds. A lock always has a TTL, so a script that cannot create one needs no clock if
--- none of its keys has a TTL; micros then stays nil.
+-- whole milliseconds. A lock has a TTL, so a script that cannot create one needs no clock if none
+-- of its keys has a TTL; micros then stays nil.
 if type(redis.pcall('PEXPIRETIME', KEYS[1])) ~= 'number' then
   redis.call('TIME') -- fails, and the error names it
 end
 
 local function readClock(key)
   local ttl = redis.call('PTTL', key)
+  if ttl == -1 and redis.pcall('HGET', key, 'mode') == 'holdfast/1' then
+    -- Somebody has removed a lock's TTL. One of a century outlasts every holder, as none did.
+    redis.call('PEXPIRE', key, '3155760000000')
+    ttl = redis.call('PTTL', key)
+  end
   return ttl >= 0 and (redis.call('PEXPIRETIME', key) - ttl) * 1000 or nil
 end
 
@@ -14,16 +19,12 @@ for _, key in ipairs(KEYS) do
   micros = micros or readClock(key)
 end
 
--- Otherwise a key gets a TTL for a moment: the lock's if it is absent, or else the counter.
-local probe = mayCreateLock and not micros and (redis.call('EXISTS', KEYS[1]) == 0 and KEYS[1] or KEYS[2])
-if probe then
-  local before = redis.call('GET', probe)
-  redis.call('SET', probe, before or '', 'PX', 1000)
-  micros = readClock(probe)
-  if before then
-    redis.call('SET', probe, before)
-  else
-    redis.call('DEL', probe)
+-- Otherwise an absent key exists for a moment. If there is none, the lock's key is not ours.
+for _, key in ipairs(mayCreateLock and KEYS or {}) do
+  if not micros and redis.call('EXISTS', key) == 0 then
+    redis.call('SET', key, '', 'PX', 1000)
+    micros = readClock(key)
+    redis.call('DEL', key)
   end
 end
 clockError = 999

@@ -56,13 +56,12 @@ final class Stability {
   }
 
   /** Checks the declared type at the end of the path. */
-  @SuppressWarnings("ReferenceEquality") // On Java 17, a generated equals keeps its class loader.
   void checkType(TypePart value) {
     List<TypePart> parts = value.all();
     // In this order, as the stable form for a set's elements mends the set's order too.
     for (Unstable unstable : Unstable.ALL) {
       for (TypePart part : parts.subList(settled ? 1 : 0, parts.size())) {
-        if (unstable == Unstable.printed(part.type().raw())) {
+        if (unstable.equals(Unstable.printed(part.type().raw()))) {
           warn(part.type().raw(), unstable, part.path());
           return;
         }

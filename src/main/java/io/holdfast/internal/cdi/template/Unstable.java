@@ -182,4 +182,15 @@ record Unstable(
         type.getName().equals(superclass)
             || (type.getSuperclass() != null && is(superclass).test(type.getSuperclass()));
   }
+
+  // Written out, because on Java 17 the generated methods keep their class loader alive.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other;
+  }
+
+  @Override
+  public int hashCode() {
+    return System.identityHashCode(this);
+  }
 }

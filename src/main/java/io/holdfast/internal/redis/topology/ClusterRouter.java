@@ -118,11 +118,6 @@ final class ClusterRouter extends DiscoveringRouter {
   private void follow(Node node, Call<?> call, JedisRedirectionException redirect, int retries) {
     HostAndPort named = redirect.getTargetNode();
     HostAndPort target = map.resolve(named, node.address);
-    if (target == null) {
-      refreshUrgently();
-      postpone(node, call, redirect, retries);
-      return;
-    }
     if (redirect instanceof JedisAskDataException) {
       call.setAsking(true);
       node(target).submit(call, false);

@@ -6,6 +6,7 @@ import io.holdfast.internal.store.StoreException.Kind;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
@@ -56,18 +57,22 @@ final class SlotMap {
   }
 
   /**
-   * Where a redirect leads, or null if that is not known. An empty host is that of the node that
-   * answered. For a host that the cluster cannot name, the port has to tell.
+   * Where a redirect leads. An empty host is that of the node that answered. For a host that the
+   * cluster cannot name, this guesses by the port: a wrong node only redirects the call again.
    */
-  @Nullable HostAndPort resolve(HostAndPort named, HostAndPort asked) {
-    if (!named.getHost().equals(UNKNOWN)) {
-      return named.getHost().isEmpty() ? new HostAndPort(asked.getHost(), named.getPort()) : named;
+  HostAndPort resolve(HostAndPort named, HostAndPort asked) {
+    boolean unknown = named.getHost().equals(UNKNOWN);
+    if (!unknown && !named.getHost().isEmpty()) {
+      return named;
     }
     List<HostAndPort> fitting =
         members.stream()
-            .filter(member -> member.getPort() == named.getPort() && !member.equals(asked))
+            .filter(member -> unknown && member.getPort() == named.getPort())
+            .filter(member -> !member.equals(asked))
             .toList();
-    return fitting.size() == 1 ? fitting.get(0) : null;
+    return fitting.isEmpty()
+        ? new HostAndPort(asked.getHost(), named.getPort())
+        : fitting.get(ThreadLocalRandom.current().nextInt(fitting.size()));
   }
 
   /** The fields are the host, the port, the id, and since Redis 7 a list of names and values. */

@@ -46,6 +46,8 @@ final class Advice {
           + " holdfast.topology=cluster";
     } else if (has(reply, "\\bREADONLY\\b")) {
       return "Unless a failover is under way, holdfast.url names a replica; give the primary";
+    } else if (has(reply, "^(ASK|MOVED) \\d+ \\?:")) {
+      return "The cluster cannot name that node: set cluster-announce-hostname on every node";
     } else if (has(reply, "^CROSSSLOT")) {
       return "Put a hash tag in holdfast.prefix, as in {holdfast}:";
     } else if (has(reply, "^NOPERM .*\\bkeys?\\b")) {
@@ -67,6 +69,9 @@ final class Advice {
     if (has(text, "No (subject alternative|name matching)")) {
       return "Use a name from the server's certificate in holdfast.url. Where Redis announces IP"
           + " addresses, set holdfast.tls.host-name to that name";
+    } else if (has(text, "Illegal given domain name")) {
+      return "Java verifies no name with an underscore: use another in holdfast.url or"
+          + " holdfast.tls.host-name";
     } else if (has(text, "unrecognized SSL message")) {
       return MAY_BE_PLAIN;
     } else if (has(text, "alert: (protocol_version|insufficient_security)")) {

@@ -11,8 +11,11 @@ import redis.clients.jedis.authentication.AuthXManager;
 /**
  * Runs the application's {@link AuthXManager} as a Jedis pool does: starts it for the first
  * connection, hears of each new access token, and stops it at the end. Needs Jedis 6.
+ *
+ * <p>All of a lock manager's servers share one of these, because Jedis fails a token if a hook is
+ * added while it calls the others.
  */
-final class AuthTokens {
+public final class AuthTokens {
   private final Consumer<Token> hook = this::renewed;
   private volatile byte @Nullable [][] latest;
   private volatile @Nullable RuntimeException startFailure;
@@ -20,6 +23,13 @@ final class AuthTokens {
   // Guarded by this.
   private @Nullable AuthXManager manager;
   private boolean closed;
+
+  private AuthTokens() {}
+
+  /** Null where there can be no {@code AuthXManager}. */
+  public static @Nullable AuthTokens ifPossible(@Nullable JedisClientConfig config) {
+    return config != null && JedisVersion.isAtLeast6() ? new AuthTokens() : null;
+  }
 
   /** The config's manager once it has a token, or null if the config has none. May block. */
   @Nullable Supplier<RedisCredentials> start(JedisClientConfig config) {

@@ -47,26 +47,34 @@ public final class Dialer {
    *
    * @throws IllegalArgumentException if a TLS file cannot be opened
    */
-  public Dialer(Settings settings, Endpoint login, @Nullable JedisClientConfig config) {
-    this(settings, login, config != null ? config : DEFAULTS, false);
+  public Dialer(
+      Settings settings,
+      Endpoint login,
+      @Nullable JedisClientConfig config,
+      @Nullable AuthTokens tokens) {
+    this(settings, login, config != null ? config : DEFAULTS, tokens, false);
     if (settings.tls().hasFiles()) {
       TlsFiles.load(settings.tls());
     }
   }
 
-  private Dialer(Settings settings, Endpoint login, JedisClientConfig config, boolean toSentinels) {
+  private Dialer(
+      Settings settings,
+      Endpoint login,
+      JedisClientConfig config,
+      @Nullable AuthTokens tokens,
+      boolean toSentinels) {
     this.settings = settings;
     this.login = login;
     this.config = config;
     this.toSentinels = toSentinels;
-    boolean mayHaveTokens = runsApplicationCode() && !toSentinels && JedisVersion.isAtLeast6();
-    tokens = mayHaveTokens ? new AuthTokens() : null;
+    this.tokens = tokens;
   }
 
   /** The same TLS settings, with the sentinels' own credentials. */
   public Dialer forSentinels(Sentinel own) {
     Endpoint theirs = new Endpoint(login.host(), 0, login.tls(), 0, own.user(), own.password());
-    return new Dialer(settings, theirs, config, true);
+    return new Dialer(settings, theirs, config, null, true);
   }
 
   @SuppressWarnings("ReferenceEquality") // The application's equals is its code too.

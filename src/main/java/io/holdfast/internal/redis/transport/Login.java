@@ -85,7 +85,12 @@ final class Login implements JedisClientConfig, RedisCredentialsProvider {
   @Override
   public void cleanUp() {
     if (provider instanceof RedisCredentialsProvider hooks) {
+      // Jedis also cleans up after the provider has thrown, and the blame must stay with it.
+      String blamed = connection.waitingFor();
       run(hooks::cleanUp);
+      if (blamed != null) {
+        connection.waitFor(blamed);
+      }
     }
   }
 

@@ -125,6 +125,9 @@ final class Pipeline {
       if (now - backlog.answeredAt() > (use == Use.QUERIES ? QUERIES_IDLE_NANOS : IDLE_NANOS)) {
         dropIfIdle();
       }
+      if (isUnused()) {
+        LockSupport.unpark(thread);
+      }
       next = backlog.sweep(now, next, unsent, unanswered);
       silent = backlog.isSilent(now, replyLimit) ? connection : null;
     }
@@ -183,7 +186,6 @@ final class Pipeline {
     if (connection != null && driver == Driver.NONE) {
       if (use == Use.QUERIES) {
         connection.abort();
-        LockSupport.unpark(thread);
       } else {
         connector.setAside(connection);
       }
@@ -262,8 +264,12 @@ final class Pipeline {
     return idle;
   }
 
+  private synchronized boolean isUnused() {
+    return use == Use.QUERIES && driver == Driver.NONE && connection == null;
+  }
+
   private synchronized boolean endIfUnused() {
-    boolean unused = driver == Driver.NONE && connection == null;
+    boolean unused = isUnused();
     if (unused) {
       thread = null;
     }

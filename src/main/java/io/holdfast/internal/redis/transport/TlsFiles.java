@@ -12,6 +12,8 @@ import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyStore;
 import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.Signature;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.security.spec.PKCS8EncodedKeySpec;
@@ -19,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import javax.net.ssl.KeyManager;
@@ -32,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads the files that {@code holdfast.tls} names. */
 final class TlsFiles {
   private static final char[] NO_PASSWORD = {};
+  private static final Map<String, String> SIGNATURES =
+      Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA");
 
   private TlsFiles() {}
 
@@ -144,8 +149,28 @@ final class TlsFiles {
     if (keys.isEmpty()) {
       throw new GeneralSecurityException("it has no BEGIN PRIVATE KEY line");
     }
-    return KeyFactory.getInstance(certificate.getPublicKey().getAlgorithm())
-        .generatePrivate(new PKCS8EncodedKeySpec(keys.get(0)));
+    PublicKey expected = certificate.getPublicKey();
+    PrivateKey key =
+        KeyFactory.getInstance(expected.getAlgorithm())
+            .generatePrivate(new PKCS8EncodedKeySpec(keys.get(0)));
+    if (!isPair(key, expected)) {
+      throw new GeneralSecurityException("it is not the key of the first certificate");
+    }
+    return key;
+  }
+
+  /** Other kinds of key are left for the server to check. */
+  private static boolean isPair(PrivateKey key, PublicKey expected)
+      throws GeneralSecurityException {
+    String algorithm = SIGNATURES.get(expected.getAlgorithm());
+    if (algorithm == null) {
+      return true;
+    }
+    Signature signature = Signature.getInstance(algorithm);
+    signature.initSign(key);
+    byte[] signed = signature.sign();
+    signature.initVerify(expected);
+    return signature.verify(signed);
   }
 
   private static List<Certificate> certificates(Path file)
@@ -167,8 +192,9 @@ final class TlsFiles {
         .toList();
   }
 
+  /** PKCS12 would spend time on encrypting the key, and refuse a chain that repeats its CA. */
   private static KeyStore emptyStore() throws IOException, GeneralSecurityException {
-    KeyStore store = KeyStore.getInstance("PKCS12");
+    KeyStore store = KeyStore.getInstance("JKS");
     store.load(null, null);
     return store;
   }

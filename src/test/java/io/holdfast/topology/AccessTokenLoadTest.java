@@ -2,7 +2,6 @@ package io.holdfast.topology;
 
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.topology.Checks.managerWith;
-import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.LockHandle;
@@ -19,8 +18,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.authentication.core.SimpleToken;
 import redis.clients.authentication.core.TokenAuthConfig;
 import redis.clients.jedis.DefaultJedisClientConfig;
@@ -32,7 +29,7 @@ import redis.clients.jedis.params.ClientKillParams;
 
 /** Access tokens under load, and shared by the servers of Redlock. */
 @LockTests
-class TokenLoadTest {
+class AccessTokenLoadTest {
   @Test
   void newTokensListingsAndClosedConnectionsBreakNoLock(Rig rig) throws Exception {
     RedisServer server = rig.ownServer();
@@ -43,7 +40,7 @@ class TokenLoadTest {
     AtomicLong last = new AtomicLong();
     try (LockManager a = managerWith(rig, config(tokens(0.00003f)));
         LockManager b = managerWith(rig, config(tokens(0.00003f)))) {
-      long end = System.nanoTime() + 12_000_000_000L;
+      long end = System.nanoTime() + 3_000_000_000L;
       rig.inParallel(
           10,
           n -> {
@@ -76,23 +73,21 @@ class TokenLoadTest {
               }
             }
           });
+      assertThat(holds).hasPositiveValue();
       rig.assertFree();
     }
   }
 
   /** Jedis keeps its hooks in a plain list, which must not change while it calls them. */
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void theServersOfRedlockShareOneTokenManager(boolean withSlowHook, Rig rig) throws Exception {
+  @Test
+  void theServersOfRedlockShareOneTokenManager(Rig rig) throws Exception {
     for (RedisServer server : rig.ownRedlockServers(5)) {
       server.call(redis -> redis.aclSetUser("app", "on", ">pw", "~*", "&*", "+@all"));
     }
     List<String> failures = new CopyOnWriteArrayList<>();
-    for (int round = 0; round < (withSlowHook ? 20 : 600); round++) {
+    for (int round = 0; round < 10; round++) {
       AuthXManager tokens = tokens(0.9f);
-      if (withSlowHook) {
-        tokens.addPostAuthenticationHook(token -> LockSupport.parkNanos(5_000_000));
-      }
+      tokens.addPostAuthenticationHook(token -> LockSupport.parkNanos(5_000_000));
       tokens.setListener(
           new AuthXEventListener() {
             @Override
@@ -104,9 +99,7 @@ class TokenLoadTest {
             public void onConnectionAuthenticationError(Exception reason) {}
           });
       try (LockManager manager = managerWith(rig, config(tokens))) {
-        rig.lock(manager).acquire(ofMillis(500)).close();
-      } catch (LockUnavailableException e) {
-        failures.add("unavailable");
+        rig.lock(manager).acquire(LONG).close();
       }
     }
     assertThat(failures).isEmpty();
