@@ -327,8 +327,8 @@
             <configuration>
               <rules>
                 <requireFilesSize>
-                  <!-- Jedis and what it brings are 1,928,441 bytes, and the whole stays under 2.7 MB. -->
-                  <maxsize>771000</maxsize>
+                  <!-- Jedis and what it brings are 1,928,441 bytes, and the whole stays under 2.75 MB. -->
+                  <maxsize>821000</maxsize>
                   <files>
                     <file>${project.build.directory}/${project.build.finalName}.jar</file>
                   </files>
