@@ -2,6 +2,7 @@ package com.example.jobs;
 
 import jakarta.enterprise.inject.se.SeContainer;
 import jakarta.enterprise.inject.se.SeContainerInitializer;
+import java.util.ServiceConfigurationError;
 import java.util.StringJoiner;
 
 /** Runs a job for each argument, and prints one line: how each ended, or why none could start. */
@@ -12,8 +13,8 @@ public final class Main {
     SeContainer container;
     try {
       container = SeContainerInitializer.newInstance().initialize();
-    } catch (RuntimeException e) {
-      System.out.println("did not start: " + e.toString().replaceAll("\\s+", " "));
+    } catch (RuntimeException | ServiceConfigurationError e) {
+      System.out.println(("did not start: " + e + " " + e.getCause()).replaceAll("\\s+", " "));
       return;
     }
     try (container) {
