@@ -7,8 +7,8 @@ import io.holdfast.internal.concurrent.Log;
 import io.holdfast.internal.config.Endpoint;
 import io.holdfast.internal.config.Sentinel;
 import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.redis.transport.Handshake.Peer;
 import io.holdfast.internal.store.StoreException;
-import io.holdfast.internal.store.StoreException.Kind;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.net.Socket;
@@ -20,11 +20,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
-import redis.clients.jedis.RedisCredentials;
-import redis.clients.jedis.exceptions.JedisDataException;
 
 /**
- * Opens connections to one kind of server: TCP, TLS, credentials, database and role.
+ * Opens connections to one kind of server: TCP, TLS, and then the {@link Handshake}.
  *
  * <p>With an application's {@link JedisClientConfig} any of those steps may run its code. They are
  * then taken on another thread, which the caller stops waiting for when the connection is aborted.
@@ -40,6 +38,7 @@ public final class Dialer {
   private final JedisClientConfig config;
   private final boolean toSentinels;
   private final @Nullable AuthTokens tokens;
+  private final Handshake handshake;
   private final AtomicBoolean configChecked = new AtomicBoolean();
 
   /**
@@ -69,6 +68,11 @@ public final class Dialer {
     this.config = config;
     this.toSentinels = toSentinels;
     this.tokens = tokens;
+    Peer redis = settings.sentinel() == null ? Peer.REDIS : Peer.SENTINELS_PRIMARY;
+    handshake =
+        toSentinels
+            ? new Handshake(Peer.SENTINEL, login, null, null)
+            : new Handshake(redis, login, runsApplicationCode() ? config : null, tokens);
   }
 
   /** The same TLS settings, with the sentinels' own credentials. */
@@ -176,8 +180,7 @@ public final class Dialer {
       connection.waitForServer();
       advise(
           connection, node, Advice.add(ifSilent, login.database() == 0 ? "" : Advice.NO_DATABASES));
-      authenticate(connection, socket);
-      handshake(connection);
+      handshake.run(connection, socket);
       return null;
     } catch (Exception | Error e) {
       // Code in Kotlin, for one, throws checked exceptions that it does not declare.
@@ -205,71 +208,6 @@ public final class Dialer {
         address.avoid(targets.get(i));
       }
     }
-  }
-
-  private void authenticate(RedisConnection connection, Socket socket) throws IOException {
-    Supplier<RedisCredentials> provider =
-        runsApplicationCode() && !toSentinels ? Login.ask(connection, this::provider) : null;
-    // Read before Jedis asks for the credentials, which are then at least as new.
-    connection.setAccessToken(accessToken());
-    Login credentials = new Login(connection, provider, login);
-    try {
-      connection.logIn(socket.getInputStream(), socket.getOutputStream(), credentials);
-    } catch (JedisDataException error) {
-      String source =
-          credentials.wasProvided() ? "the credentials of the @ForLocks bean" : loginKeys();
-      throw Failures.ofAuth(connection, error, source, otherTopology());
-    }
-  }
-
-  private Supplier<RedisCredentials> provider() {
-    Supplier<RedisCredentials> manager = tokens == null ? null : tokens.start(config);
-    return manager != null ? manager : config.getCredentialsProvider();
-  }
-
-  /**
-   * Selects the database. It makes a round trip even with nothing to set up, so that no call is
-   * sent to a frozen or closing server, where its outcome would be unknown.
-   */
-  private void handshake(RedisConnection connection) {
-    boolean checkRole = settings.sentinel() != null && !toSentinels;
-    if (login.database() != 0) {
-      connection.write(Resp.words("SELECT", Integer.toString(login.database())));
-    }
-    connection.write(Resp.words(checkRole ? "ROLE" : "PING"));
-    connection.flush();
-
-    if (login.database() != 0 && connection.read() instanceof JedisDataException error) {
-      throw refusal(connection, error);
-    }
-    Object reply = connection.read();
-    if (reply instanceof JedisDataException error) {
-      if (!Failures.isDenial(error)) {
-        throw refusal(connection, error);
-      }
-    } else if (checkRole && !Resp.text(Resp.list(reply).get(0)).equals("master")) {
-      throw new StoreException(Kind.NOT_RUN, connection + " is not a primary now", null);
-    }
-  }
-
-  private StoreException refusal(RedisConnection connection, JedisDataException error) {
-    String ifNoPassword = "It needs a password: check " + loginKeys();
-    return Failures.ofHandshake(
-        connection, error, Advice.add(ifNoPassword, toSentinels ? otherTopology() : ""));
-  }
-
-  private String loginKeys() {
-    return toSentinels
-        ? "holdfast.sentinel.password and holdfast.sentinel.username"
-        : "holdfast.password and holdfast.username, or the credentials in holdfast.url";
-  }
-
-  /** Sentinels have passwords of their own, so a refused login may be at the wrong server. */
-  private String otherTopology() {
-    if (toSentinels) {
-      return Advice.MAY_NOT_BE_SENTINEL;
-    }
-    return settings.sentinel() == null ? Advice.MAY_BE_SENTINEL : "";
   }
 
   private boolean isInUrl(HostAndPort address) {
