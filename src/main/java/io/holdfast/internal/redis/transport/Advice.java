@@ -33,6 +33,11 @@ final class Advice {
     return advice.isEmpty() ? message : message + (message.endsWith(".") ? " " : ". ") + advice;
   }
 
+  /** Whether this advice is for a step of a first TLS connection. */
+  static boolean isForTls(String advice) {
+    return advice.equals(MAY_BE_PLAIN) || advice.startsWith(CLIENT_CERTIFICATE);
+  }
+
   static String onReply(String reply) {
     if (has(reply, "^ERR unknown command .(eval|evalsha|select|scan)\\b")) {
       return MAY_BE_SENTINEL + "; otherwise the server must allow that command";

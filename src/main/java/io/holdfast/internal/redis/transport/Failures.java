@@ -135,6 +135,12 @@ public final class Failures {
     }
     String reason = failure instanceof UnknownHostException ? "unknown host" : reason(failure);
     String message = "Cannot connect to " + node + ": " + reason;
+    if (reason.startsWith("Broken pipe") && Advice.isForTls(advice)) {
+      // Only a later write can fail so. The server has spoken TLS and hung up on our certificate,
+      // and Java does not read its alert after a failed write.
+      return new StoreException(
+          Kind.REFUSED, Advice.add(message, Advice.CLIENT_CERTIFICATE), failure);
+    }
     return new StoreException(Kind.NOT_RUN, Advice.add(message, advice), failure);
   }
 

@@ -3,6 +3,7 @@ package io.holdfast.internal.redis.transport;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.internal.store.StoreException.Kind;
+import java.net.SocketException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,6 +36,17 @@ class FailuresTest {
     Call<Object> call = Call.command(0, 0, Resp.words("PING"), pong -> pong);
 
     assertThat(Failures.ofReply(NODE, call, new JedisDataException(reply)).kind()).isEqualTo(kind);
+  }
+
+  /** Whether Java sees the server's alert or this first is a race. */
+  @Test
+  void aBrokenPipeInAFirstTlsHandshakeIsARefusedCertificate() {
+    SocketException hungUp = new SocketException("Broken pipe");
+
+    assertThat(Failures.ofConnecting(NODE, hungUp, Advice.MAY_BE_PLAIN))
+        .hasMessageContaining("holdfast.tls.certificate")
+        .hasFieldOrPropertyWithValue("kind", Kind.REFUSED);
+    assertThat(Failures.ofConnecting(NODE, hungUp, "").kind()).isEqualTo(Kind.NOT_RUN);
   }
 
   @Test
