@@ -2,6 +2,7 @@ package io.holdfast.internal.config;
 
 import io.holdfast.internal.text.Text;
 import java.lang.System.Logger.Level;
+import java.util.EnumMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -31,6 +32,14 @@ final class UnknownKeys {
 
   private static final Pattern SERVICE_ADDRESS = Pattern.compile("(tcp|udp|sctp)://.*");
   private static final int MOST_SLIPS = 2;
+
+  private static final Map<Key, String> KEY_LETTERS = new EnumMap<>(Key.class);
+
+  static {
+    for (Key key : Key.values()) {
+      KEY_LETTERS.put(key, letters(key.toString()));
+    }
+  }
 
   private UnknownKeys() {}
 
@@ -78,9 +87,9 @@ final class UnknownKeys {
   private static @Nullable Key nearest(String written) {
     String typed = letters(written);
     for (int slips = 0; slips <= MOST_SLIPS; slips++) {
-      for (Key key : Key.values()) {
-        if (isWithin(slips, typed, 0, letters(key.toString()), 0)) {
-          return key;
+      for (Map.Entry<Key, String> key : KEY_LETTERS.entrySet()) {
+        if (isWithin(slips, typed, 0, key.getValue(), 0)) {
+          return key.getKey();
         }
       }
     }

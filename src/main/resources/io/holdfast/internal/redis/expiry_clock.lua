@@ -8,7 +8,7 @@ end
 local function readClock(key)
   local ttl = redis.call('PTTL', key)
   if ttl == -1 and redis.pcall('HGET', key, 'mode') == 'holdfast/1' then
-    -- Somebody has removed a lock's TTL. One of a century outlasts every holder, as none did.
+    -- Somebody has removed this lock's TTL. A century gives us a clock, and ends no hold early.
     redis.call('PEXPIRE', key, '3155760000000')
     ttl = redis.call('PTTL', key)
   end
@@ -19,7 +19,8 @@ for _, key in ipairs(KEYS) do
   micros = micros or readClock(key)
 end
 
--- Otherwise an absent key exists for a moment. If there is none, the lock's key is not ours.
+-- With no TTL to read, create one of the script's absent keys with a TTL, and delete it again. If
+-- none is absent, the lock's key is not ours and the script needs no clock.
 for _, key in ipairs(mayCreateLock and KEYS or {}) do
   if not micros and redis.call('EXISTS', key) == 0 then
     redis.call('SET', key, '', 'PX', 1000)

@@ -13,7 +13,8 @@ end
 -- The first and last token of a new grant; the last becomes the counter. The block is made of
 -- microseconds that have already passed, so no token runs ahead of the clock, and the clock alone
 -- is enough to go on from once the counter is lost, or replaced by a number that cannot be ours.
--- A clock of whole milliseconds then takes the last microsecond, to pass all that were given out.
+-- Where the clock has only whole milliseconds, the token is then the last microsecond of the present
+-- one, so that it is above any that was given out earlier in that millisecond.
 local function nextTokens(counter)
   if not counter or counter < micros / 2 then
     return micros + clockError, micros + clockError

@@ -83,7 +83,7 @@ public final class Reports {
                   "Redis is answering, but this JVM is overloaded and could not ask it in time");
     }
     outages.callFailed(name);
-    // The call has ended before its connection could fail, and say this itself.
+    // The call has timed out before its connection did, so no failure carries this advice yet.
     String advice = outages.setUpAdvice(name);
     return () -> unavailable(name, "no answer in time" + (advice.isEmpty() ? "" : ". " + advice));
   }

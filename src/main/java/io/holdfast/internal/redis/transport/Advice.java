@@ -2,6 +2,8 @@ package io.holdfast.internal.redis.transport;
 
 import java.security.cert.CertificateExpiredException;
 import java.security.cert.CertificateNotYetValidException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 
@@ -25,6 +27,9 @@ final class Advice {
   static final String MAY_NOT_BE_SENTINEL =
       "If this is not a Sentinel, list the sentinels in holdfast.url, usually on port 26379, or"
           + " change holdfast.topology";
+
+  /** A Redis that is full or read-only answers every call with an error that is matched here. */
+  private static final Map<String, Pattern> PATTERNS = new ConcurrentHashMap<>();
 
   private Advice() {}
 
@@ -89,7 +94,11 @@ final class Advice {
     return "Put the certificate of the server's CA in holdfast.tls.trust-store";
   }
 
+  /** The pattern must be a constant, because it is kept once compiled. */
   static boolean has(String text, String pattern) {
-    return Pattern.compile(pattern, Pattern.CASE_INSENSITIVE).matcher(text).find();
+    return PATTERNS
+        .computeIfAbsent(pattern, regex -> Pattern.compile(regex, Pattern.CASE_INSENSITIVE))
+        .matcher(text)
+        .find();
   }
 }

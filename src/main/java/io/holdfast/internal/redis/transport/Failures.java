@@ -38,6 +38,9 @@ public final class Failures {
   private static final String DENIED_IN_SCRIPT =
       "^NOPERM|ACL failure|The user executing the script|Unknown Redis command|" + NOT_OFFERED;
 
+  private static final Pattern DIGEST =
+      Pattern.compile(" script: \\p{XDigit}{40},| \\(call to f_\\p{XDigit}{40}\\)");
+
   private Failures() {}
 
   /** The first word of an error reply, also where Redis 6 has wrapped it in a script's error. */
@@ -179,8 +182,8 @@ public final class Failures {
   public static String quote(JedisDataException error) {
     String message = message(error);
     int echo = message.indexOf(", with args beginning with");
-    return Text.printable(echo < 0 ? message : message.substring(0, echo))
-        .replaceAll(" script: \\p{XDigit}{40},| \\(call to f_\\p{XDigit}{40}\\)", "");
+    String text = Text.printable(echo < 0 ? message : message.substring(0, echo));
+    return DIGEST.matcher(text).replaceAll("");
   }
 
   /** What the script calls on the line that an error gives. Redis 7.0 names no denied command. */

@@ -85,7 +85,8 @@ final class Login implements JedisClientConfig, RedisCredentialsProvider {
   @Override
   public void cleanUp() {
     if (provider instanceof RedisCredentialsProvider hooks) {
-      // Jedis also cleans up after the provider has thrown, and the blame must stay with it.
+      // Jedis calls this even after the provider has thrown. The connection must then still show
+      // that it was waiting for the provider, or the failure would count against the server.
       String blamed = connection.waitingFor();
       run(hooks::cleanUp);
       if (blamed != null) {

@@ -119,6 +119,7 @@ public final class Node {
     router.suspect(this);
   }
 
+  /** As {@link #failed()}, unless the pipeline carries only queries, which no lock depends on. */
   void failed(Pipeline pipeline) {
     if (pipeline != queries) {
       failed();

@@ -107,9 +107,9 @@ final class RedisConnection {
     accessToken = auth;
   }
 
-  /** Whether there is an access token that the server has not been sent. */
-  boolean lacks(byte @Nullable [][] auth) {
-    return auth != null && auth != accessToken;
+  /** Whether the server has not been sent this access token. */
+  boolean lacks(byte[][] auth) {
+    return auth != accessToken;
   }
 
   /** Has Jedis log in through the connected socket's streams, or those of a TLS socket above it. */
