@@ -186,6 +186,25 @@ public interface DistributedLock extends Lock {
   CompletableFuture<LockHandle> acquireAsync(Duration wait);
 
   /**
+   * Takes the lock for the current JTA transaction, if it becomes free within the given time. It is
+   * kept until the transaction has ended, so there is no unlock. The transaction can re-enter it,
+   * and rolls back if the hold is not valid at commit.
+   *
+   * @throws LockBusyException if the lock was still busy when the wait ended
+   * @throws IllegalStateException if the thread has no active transaction, or the lock is from
+   *     {@link LockManager#create} and not from an injected manager
+   * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
+   *     is cleared
+   * @throws LockLostException if the transaction has taken this lock before, and lost it
+   * @throws LockUnavailableException if Redis refuses us or gives no answer in time, or the manager
+   *     is or becomes closed
+   */
+  default Hold lockForTransaction(Duration wait) throws InterruptedException {
+    throw new UnsupportedOperationException(
+        getClass().getName() + " does not implement lockForTransaction");
+  }
+
+  /**
    * Asks Redis whether anyone, in any JVM, holds the lock. On a {@linkplain
    * DistributedReadWriteLock read or write lock} only that side's holders count; on any other lock,
    * every holder does.

@@ -10,7 +10,8 @@ import java.lang.annotation.Target;
 /**
  * Marks the application's {@code JedisClientConfig} bean that the injected {@link LockManager}
  * connects with. Use it for credentials that rotate or come from a cloud provider, which a setting
- * cannot express.
+ * cannot express. It serves the default manager alone, or with {@link LockManagerName} the one
+ * named there.
  */
 @Documented
 @Qualifier

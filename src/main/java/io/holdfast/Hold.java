@@ -1,5 +1,7 @@
 package io.holdfast;
 
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 
@@ -53,4 +55,25 @@ public interface Hold {
    * an ordinary release. A slow callback never delays the renewal of other locks.
    */
   void onLost(Runnable callback);
+
+  /**
+   * Records the hold's tokens in the connection's transaction, so that the database refuses a stale
+   * holder. This is {@link Fenced} in code, and needs the same table. Call it before the
+   * transaction reads anything.
+   *
+   * <p>The rows stay locked until the transaction ends, so two holders' transactions run one after
+   * the other even if Redis has granted the lock twice. If this throws, roll the transaction back.
+   * With an injected manager, a JTA transaction is marked for rollback.
+   *
+   * @throws LockLostException if a later holder has recorded a greater token, or this hold is not
+   *     valid once the rows are locked
+   * @throws LockBusyException if another transaction keeps a row for longer than {@code
+   *     holdfast.wait}, rounded up to whole seconds
+   * @throws IllegalStateException if the connection is in auto-commit mode, the hold is of a read
+   *     lock or a semaphore, or a suspended JTA transaction of this thread has fenced the same name
+   * @throws SQLException if the database fails, as with a serialization failure or a missing table
+   */
+  default void fence(Connection connection) throws SQLException {
+    throw new UnsupportedOperationException(getClass().getName() + " does not implement fence");
+  }
 }

@@ -15,6 +15,11 @@ public interface LockLost {
   /** Returns why the hold ended. */
   Reason reason();
 
+  /** Returns the name of the lock's manager, which is empty for the default manager. */
+  default String manager() {
+    return "";
+  }
+
   /** Why a hold ended. */
   enum Reason {
     /** Its lease ran out: it was fixed, renewal had stopped, or the JVM was paused. */
