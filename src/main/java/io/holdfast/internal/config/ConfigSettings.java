@@ -1,5 +1,7 @@
 package io.holdfast.internal.config;
 
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.ConfigValue;
@@ -22,10 +24,30 @@ public final class ConfigSettings {
     return SettingsReader.read(values);
   }
 
-  private static @Nullable String value(Config config, Key key) {
+  /**
+   * Reads the settings of every manager, and warns of unknown {@code holdfast.} keys.
+   *
+   * @throws IllegalArgumentException with a line for each problem found, which names its key
+   */
+  public static ManagerSettings readAll(Config config) {
+    Values defaults = new Values(key -> value(config, key));
+    Map<String, Settings> byName = new TreeMap<>();
+    for (String key : config.getPropertyNames()) {
+      if (key.matches("holdfast\\.managers\\.[a-z0-9]+\\.url")) {
+        String name = key.substring(Key.MANAGERS.length(), key.lastIndexOf('.'));
+        byName.put(name, SettingsReader.read(new Values(name, k -> value(config, k), defaults)));
+      }
+    }
+    if (byName.isEmpty() || defaults.isSet(Key.URL)) {
+      byName.put("", read(config));
+    }
+    return new ManagerSettings(byName);
+  }
+
+  private static @Nullable String value(Config config, String key) {
     ConfigValue value;
     try {
-      value = config.getConfigValue(key.toString());
+      value = config.getConfigValue(key);
     } catch (RuntimeException e) {
       // Its message may quote the value, and the value may be a password.
       throw unexpanded();

@@ -27,17 +27,48 @@ enum Key {
   SHUTDOWN_GRACE("shutdown.grace", "10s"),
   RELEASE_ALL("shutdown.release-all", "false"),
   WATCHDOG_EXECUTOR("watchdog.executor", ""),
+  FENCE_DATASOURCE("fence.datasource", ""),
   NODE("node", ""),
   READINESS("health.readiness", "false"),
   REDISSON_INTEROP("redisson.interop", "false"),
   REDISSON_TOKENS("redisson.tokens", "false");
 
+  /** What a named manager's keys start with, before its name. */
+  static final String MANAGERS = "holdfast.managers.";
+
+  private final String suffix;
   private final String fullName;
   private final String defaultText;
 
-  Key(String name, String defaultText) {
-    this.fullName = "holdfast." + name;
+  Key(String suffix, String defaultText) {
+    this.suffix = suffix;
+    this.fullName = "holdfast." + suffix;
     this.defaultText = defaultText;
+  }
+
+  /** The full key for a manager, whose name is empty if it is the default one. */
+  static String of(String manager, String suffix) {
+    return manager.isEmpty() ? "holdfast." + suffix : MANAGERS + manager + "." + suffix;
+  }
+
+  String of(String manager) {
+    return manager.isEmpty() ? fullName : of(manager, suffix);
+  }
+
+  /** The key without its start, such as {@code url}. */
+  String suffix() {
+    return suffix;
+  }
+
+  /** False for the keys that say where Redis is and how to log in. */
+  boolean isInherited() {
+    return switch (this) {
+      case URL, TOPOLOGY, USERNAME, PASSWORD, REPLICA_ACKS -> false;
+      default ->
+          !suffix.startsWith("sentinel.")
+              && !suffix.startsWith("tls.")
+              && !suffix.startsWith("redisson.");
+    };
   }
 
   /** Empty where there is no default, or it is not a fixed text. */
@@ -45,7 +76,7 @@ enum Key {
     return defaultText;
   }
 
-  /** The full key, such as {@code holdfast.url}. */
+  /** The default manager's full key, such as {@code holdfast.url}. */
   @Override
   public String toString() {
     return fullName;

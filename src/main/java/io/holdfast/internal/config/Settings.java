@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything a manager is configured with. Its text form holds no secret.
  *
+ * @param name empty for the default manager
  * @param endpoints empty with {@code memory:}; for Sentinel and Cluster they differ only in address
  * @param memory the name of the in-process store, empty for a private one, or null for Redis
  * @param sentinel present exactly when the topology is Sentinel
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param shedAfter {@link Durations#FOREVER} for never
  */
 public record Settings(
+    String name,
     List<Endpoint> endpoints,
     @Nullable String memory,
     Topology topology,
@@ -32,6 +34,7 @@ public record Settings(
     Duration shutdownGrace,
     boolean releaseAll,
     @Nullable String watchdogExecutor,
+    @Nullable String fenceDataSource,
     String node,
     boolean readiness,
     boolean redissonInterop,
@@ -41,6 +44,11 @@ public record Settings(
     endpoints = List.copyOf(endpoints);
   }
 
+  /** This manager's full key, such as {@code holdfast.managers.jobs.url} for {@code url}. */
+  public String key(String suffix) {
+    return Key.of(name, suffix);
+  }
+
   /**
    * Reads settings by their full keys, and warns of unknown {@code holdfast.} keys.
    *
@@ -48,6 +56,6 @@ public record Settings(
    */
   public static Settings from(Map<String, String> settings) {
     UnknownKeys.warn(settings.keySet(), settings::get, key -> false);
-    return SettingsReader.read(new Values(key -> settings.get(key.toString())));
+    return SettingsReader.read(new Values(settings::get));
   }
 }

@@ -27,7 +27,9 @@ final class SettingsReader {
     SettingsReader reader = new SettingsReader(values);
     Settings settings = reader.settings();
     reader.checkConflicts(settings);
-    values.throwIfAnyIsBad();
+    if (!values.problems().isEmpty()) {
+      throw new IllegalArgumentException(String.join("\n", values.problems()));
+    }
     return settings;
   }
 
@@ -40,6 +42,7 @@ final class SettingsReader {
     boolean interop = values.flag(Key.REDISSON_INTEROP);
     Duration wait = values.duration(Key.WAIT, Duration.ZERO, Durations.FOREVER);
     return new Settings(
+        values.manager(),
         memory == null ? Servers.read(values, topology) : List.of(),
         memory,
         topology,
@@ -56,6 +59,7 @@ final class SettingsReader {
         values.duration(Key.SHUTDOWN_GRACE, Duration.ZERO, LONGEST),
         values.flag(Key.RELEASE_ALL),
         values.optional(Key.WATCHDOG_EXECUTOR),
+        values.optional(Key.FENCE_DATASOURCE),
         values.isSet(Key.NODE) ? label(Key.NODE) : NodeName.DEFAULT,
         values.flag(Key.READINESS),
         interop,

@@ -4,11 +4,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,14 +20,38 @@ final class Values {
   private static final int MAX_LENGTH = 16_384;
   private static final int MAX_FILE_MEGABYTES = 10;
 
+  private final String manager;
+  private final Set<Key> inherited = EnumSet.noneOf(Key.class);
   private final Map<Key, String> raw = new EnumMap<>(Key.class);
   private final Map<Key, String> problems = new EnumMap<>(Key.class);
 
-  /** The source may throw {@link IllegalArgumentException} to report a problem with a key. */
-  Values(Function<Key, @Nullable String> source) {
+  /**
+   * The default manager's values.
+   *
+   * @param source the value of a full key. It may throw {@link IllegalArgumentException} to report
+   *     a problem with that key.
+   */
+  Values(Function<String, @Nullable String> source) {
+    this("", source);
+  }
+
+  /** A named manager's values, with those that it inherits. */
+  Values(String manager, Function<String, @Nullable String> source, Values defaults) {
+    this(manager, source);
+    defaults.raw.forEach(
+        (key, value) -> {
+          if (key.isInherited() && !isSet(key) && !isBad(key)) {
+            raw.put(key, value);
+            inherited.add(key);
+          }
+        });
+  }
+
+  private Values(String manager, Function<String, @Nullable String> source) {
+    this.manager = manager;
     for (Key key : Key.values()) {
       try {
-        String value = source.apply(key);
+        String value = source.apply(key.of(manager));
         if (value != null && value.length() > MAX_LENGTH) {
           problem(key, "is longer than " + MAX_LENGTH + " characters");
         } else if (value != null && !Typed.clean(value).isEmpty()) {
@@ -36,6 +61,15 @@ final class Values {
         problem(key, String.valueOf(e.getMessage()));
       }
     }
+  }
+
+  String manager() {
+    return manager;
+  }
+
+  /** The full key that the user wrote, or would have to write. */
+  String name(Key key) {
+    return key.of(inherited.contains(key) ? "" : manager);
   }
 
   boolean isSet(Key key) {
@@ -125,12 +159,10 @@ final class Values {
     return problems.containsKey(key);
   }
 
-  void throwIfAnyIsBad() {
-    if (!problems.isEmpty()) {
-      throw new IllegalArgumentException(
-          problems.entrySet().stream()
-              .map(problem -> problem.getKey() + ": " + problem.getValue())
-              .collect(Collectors.joining("\n")));
-    }
+  /** One line for each key that has a problem. */
+  List<String> problems() {
+    return problems.entrySet().stream()
+        .map(problem -> name(problem.getKey()) + ": " + problem.getValue())
+        .toList();
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.holdfast.LockLost;
 import io.holdfast.internal.engine.runtime.Observer;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,12 +19,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class MetricsObserver implements Observer {
   private final Meters meters;
+  private final @Nullable String manager;
   private final BooleanSupplier redundant;
   private final Map<Site, Series> series = new ConcurrentHashMap<>();
 
-  /** Records nothing while {@code redundant} says that the metrics arrive by another way. */
-  MetricsObserver(Meters meters, BooleanSupplier redundant) {
+  /**
+   * Records nothing while {@code redundant} says that the metrics arrive by another way.
+   *
+   * @param manager the value of the {@code manager} tag, or null for no such tag
+   */
+  MetricsObserver(Meters meters, @Nullable String manager, BooleanSupplier redundant) {
     this.meters = meters;
+    this.manager = manager;
     this.redundant = redundant;
   }
 
@@ -42,7 +49,16 @@ final class MetricsObserver implements Observer {
   }
 
   private LongConsumer renewalFailures(String label) {
-    return meters.series(Metric.RENEWAL_FAILURES, Map.of("template", label));
+    return register(Metric.RENEWAL_FAILURES, Map.of("template", label));
+  }
+
+  private LongConsumer register(Metric metric, Map<String, String> tags) {
+    if (manager == null) {
+      return meters.series(metric, tags);
+    }
+    Map<String, String> all = new HashMap<>(tags);
+    all.put("manager", manager);
+    return meters.series(metric, all);
   }
 
   private record Site(String template, String kind) {
@@ -78,17 +94,17 @@ final class MetricsObserver implements Observer {
 
     Series(Site site) {
       for (Outcome outcome : Outcome.values()) {
-        waits.put(outcome, meters.series(Metric.WAIT, site.tags("outcome", outcome.tag)));
+        waits.put(outcome, register(Metric.WAIT, site.tags("outcome", outcome.tag)));
       }
       for (LockLost.Reason reason : LockLost.Reason.values()) {
         String tag = reason.name().toLowerCase(Locale.ROOT);
-        lost.put(reason, fromZero(meters.series(Metric.LOST, site.tags("reason", tag))));
+        lost.put(reason, fromZero(register(Metric.LOST, site.tags("reason", tag))));
       }
-      holds = meters.series(Metric.HOLD, site.tags());
-      waiting = meters.series(Metric.WAITING, site.tags());
-      held = fromZero(meters.series(Metric.HELD, site.tags()));
-      busy = fromZero(meters.series(Metric.BUSY, site.tags()));
-      unavailable = fromZero(meters.series(Metric.UNAVAILABLE, site.tags()));
+      holds = register(Metric.HOLD, site.tags());
+      waiting = register(Metric.WAITING, site.tags());
+      held = fromZero(register(Metric.HELD, site.tags()));
+      busy = fromZero(register(Metric.BUSY, site.tags()));
+      unavailable = fromZero(register(Metric.UNAVAILABLE, site.tags()));
       renewalFailures(site.template()).accept(0);
     }
   }

@@ -11,6 +11,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Tells every telemetry library that is present, and keeps their failures away from the locks. */
 public final class Observers implements Observer {
@@ -21,20 +22,32 @@ public final class Observers implements Observer {
 
   private Observers() {}
 
+  /** For a manager that is the only one. */
+  public static Observer create(Function<Class<?>, Optional<Object>> beans) {
+    return create(beans, null);
+  }
+
   /**
    * Returns {@link Observer#NONE} if there is nobody to tell.
    *
    * @param beans finds the application's bean of a type, if it has one
+   * @param manager the name for the {@code manager} tag: empty for the default manager, and null
+   *     for no such tag
    */
-  public static Observer create(Function<Class<?>, Optional<Object>> beans) {
+  public static Observer create(
+      Function<Class<?>, Optional<Object>> beans, @Nullable String manager) {
+    String tag = "".equals(manager) ? "default" : manager;
     Observers all = new Observers();
     Optional<Meters> micrometer =
         load("io.micrometer.core.instrument.MeterRegistry", () -> MicrometerMeters.of(beans));
     // With a bridge, Micrometer is the one to keep: it may feed other registries too.
     BooleanSupplier bridged = () -> micrometer.isPresent() && micrometer.get().feedsOpenTelemetry();
-    load("io.opentelemetry.api.OpenTelemetry", () -> OpenTelemetryMeters.observers(beans, bridged))
+    load(
+            "io.opentelemetry.api.OpenTelemetry",
+            () -> OpenTelemetryMeters.observers(beans, tag, bridged))
         .ifPresent(all.observers::addAll);
-    micrometer.ifPresent(meters -> all.observers.add(new MetricsObserver(meters, () -> false)));
+    micrometer.ifPresent(
+        meters -> all.observers.add(new MetricsObserver(meters, tag, () -> false)));
     return all.observers.isEmpty() ? NONE : all;
   }
 

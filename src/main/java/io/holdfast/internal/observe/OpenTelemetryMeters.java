@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Metrics through OpenTelemetry, whose API is the server's and may be years older than ours. */
 final class OpenTelemetryMeters implements Meters {
@@ -37,18 +38,21 @@ final class OpenTelemetryMeters implements Meters {
   /**
    * Reports metrics and spans to the application's bean, or else to the global instance.
    *
+   * @param manager the value of the {@code manager} tag, or null for no such tag
    * @param bridged whether the metrics reach OpenTelemetry through Micrometer already
    */
   static List<Observer> observers(
-      Function<Class<?>, Optional<Object>> beans, BooleanSupplier bridged) {
+      Function<Class<?>, Optional<Object>> beans,
+      @Nullable String manager,
+      BooleanSupplier bridged) {
     OpenTelemetry telemetry =
         (OpenTelemetry) beans.apply(OpenTelemetry.class).orElseGet(OpenTelemetryMeters::global);
     if (telemetry.equals(OpenTelemetry.noop())) {
       return List.of();
     }
     return List.of(
-        new MetricsObserver(new OpenTelemetryMeters(telemetry.getMeter(SCOPE)), bridged),
-        new WaitSpans(telemetry.getTracer(SCOPE)));
+        new MetricsObserver(new OpenTelemetryMeters(telemetry.getMeter(SCOPE)), manager, bridged),
+        new WaitSpans(telemetry.getTracer(SCOPE), manager));
   }
 
   private static OpenTelemetry global() {

@@ -2,27 +2,34 @@ package io.holdfast.internal.observe;
 
 import io.holdfast.internal.engine.runtime.Observer;
 import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.SpanBuilder;
 import io.opentelemetry.api.trace.StatusCode;
 import io.opentelemetry.api.trace.Tracer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts each wait in the caller's trace. The span is never current, so the work is not its child.
  */
 final class WaitSpans implements Observer {
   private final Tracer tracer;
+  private final @Nullable String manager;
 
-  WaitSpans(Tracer tracer) {
+  WaitSpans(Tracer tracer, @Nullable String manager) {
     this.tracer = tracer;
+    this.manager = manager;
   }
 
   @Override
   public Probe begin(String label, String kind) {
-    return new Wait(
+    SpanBuilder span =
         tracer
             .spanBuilder(Metric.WAIT.fullName)
             .setAttribute("holdfast.template", label)
-            .setAttribute("holdfast.kind", kind)
-            .startSpan());
+            .setAttribute("holdfast.kind", kind);
+    if (manager != null) {
+      span.setAttribute("holdfast.manager", manager);
+    }
+    return new Wait(span.startSpan());
   }
 
   @Override

@@ -28,6 +28,7 @@ class SettingsTest {
     assertThat(settings)
         .isEqualTo(
             new Settings(
+                /* name= */ "",
                 List.of(new Endpoint("cache", 6379, false, 0, null, null)),
                 /* memory= */ null,
                 Topology.STANDALONE,
@@ -44,6 +45,7 @@ class SettingsTest {
                 /* shutdownGrace= */ ofSeconds(10),
                 /* releaseAll= */ false,
                 /* watchdogExecutor= */ null,
+                /* fenceDataSource= */ null,
                 settings.node(),
                 /* readiness= */ false,
                 /* redissonInterop= */ false,
@@ -79,6 +81,7 @@ class SettingsTest {
             "shutdown.grace=5s",
             "shutdown.release-all=TRUE",
             "watchdog.executor=java:app/Renewal ",
+            "fence.datasource= java:app/Orders",
             "node=\"pay 2\"",
             "health.readiness=yes",
             "redisson.interop=On",
@@ -87,6 +90,7 @@ class SettingsTest {
     assertThat(settings)
         .isEqualTo(
             new Settings(
+                /* name= */ "",
                 List.of(new Endpoint("s1", 26379, true, 2, "app", SECRET + "a")),
                 /* memory= */ null,
                 Topology.SENTINEL,
@@ -103,6 +107,7 @@ class SettingsTest {
                 /* shutdownGrace= */ ofSeconds(5),
                 /* releaseAll= */ true,
                 "java:app/Renewal",
+                "java:app/Orders",
                 "pay 2",
                 /* readiness= */ true,
                 /* redissonInterop= */ true,

@@ -61,7 +61,7 @@ public final class Engine {
             timing,
             threads,
             new Observations(host.observer(), threads, () -> closed),
-            new Reports(store.address(), settings.node(), host, threads, outages, timing.timeout()),
+            new Reports(store.address(), settings, host, threads, outages, timing.timeout()),
             new Sender(store, timers, outages, late));
     LongUnaryOperator random = bound -> threads.random().nextLong(bound);
     locks =

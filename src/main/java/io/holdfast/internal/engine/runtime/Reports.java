@@ -10,6 +10,7 @@ import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.concurrent.Log;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.config.Durations;
+import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.state.Refusal;
 import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.engine.state.Waiter;
@@ -31,10 +32,11 @@ public final class Reports {
   private static final long QUIET_AFTER_WARNING = 10_000 * Timing.MILLI;
   private static final int MOST_NAMED = 100;
 
-  private record Lost(String lockName, long token, Reason reason) implements LockLost {}
+  private record Lost(String lockName, long token, Reason reason, String manager)
+      implements LockLost {}
 
   private final String address;
-  private final String node;
+  private final Settings settings;
   private final Host host;
   private final Threads threads;
   private final Log log;
@@ -43,9 +45,15 @@ public final class Reports {
   private final long timeout;
   private final AtomicLong nextRenewalWarning;
 
-  Reports(String address, String node, Host host, Threads threads, Outages outages, long timeout) {
+  Reports(
+      String address,
+      Settings settings,
+      Host host,
+      Threads threads,
+      Outages outages,
+      long timeout) {
     this.address = address;
-    this.node = node;
+    this.settings = settings;
     this.host = host;
     this.threads = threads;
     this.outages = outages;
@@ -67,7 +75,8 @@ public final class Reports {
       return () -> busy(name, waited, describe(busy.holder()), busy.waiting());
     } else if (refusal instanceof Refusal.HeldHere here) {
       Instant since = Instant.now().minusNanos(now - here.since());
-      return () -> busy(name, waited, heldBy(node, here.thread(), since), here.waiting());
+      return () ->
+          busy(name, waited, heldBy(settings.node(), here.thread(), since), here.waiting());
     } else if (refusal instanceof Refusal.Conflict conflict) {
       return () -> conflict(name, waiter.options().limit(), conflict.permits());
     } else if (refusal instanceof Refusal.Failed failed) {
@@ -152,7 +161,7 @@ public final class Reports {
 
   /** Letting a fixed lease run out is a way of using one, so that is no cause for a warning. */
   public void lost(String name, long token, LockLost.Reason reason, boolean fixed) {
-    threads.callBack(() -> host.onLost().accept(new Lost(name, token, reason)));
+    threads.callBack(() -> host.onLost().accept(new Lost(name, token, reason, settings.name())));
     String summary = "was lost: " + reason;
     Supplier<String> line = () -> lock(name) + " with token " + token + " " + summary;
     if (fixed && reason == LockLost.Reason.EXPIRED) {
