@@ -4,6 +4,7 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.Locking;
 import java.util.concurrent.CompletableFuture;
 
 /** A caller whose holds belong to handles. It mostly uses futures, and sometimes cancels them. */
@@ -17,7 +18,9 @@ final class HandleCaller extends Caller {
     if (wish.atLeast() > 0 || !wish.isTimed() || dice.oneIn(2)) {
       Call call = world.calls.beginAcquire(node, name, "enterAsync", wish);
       await(
-          call, manager.enterAsync(wish.options(), wish.names(), wish.isMulti(), wish.waitTime()));
+          call,
+          Locking.enterAsync(
+              manager.lockable(wish.options(), wish.names(), wish.isMulti()), wish.waitTime()));
     } else if (dice.oneIn(3)) {
       acquireBlocking(fitToBlock(wish));
     } else {

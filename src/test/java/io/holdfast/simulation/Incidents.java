@@ -148,7 +148,7 @@ final class Incidents {
     replace();
     if (dice.oneIn(3)) {
       node.stoppingSince = world.now();
-      stop(node, "drain", node.manager::drain);
+      stop(node, "drain", node.shutdown::drain);
       world.events.after(dice.nextLong(20 * MILLI), node, () -> close(node));
     } else {
       close(node);
@@ -158,7 +158,7 @@ final class Incidents {
   void close(Node node) {
     node.stoppingSince = Math.min(node.stoppingSince, world.now());
     node.closingSince = world.now();
-    stop(node, "manager.close", node.manager::close);
+    stop(node, "manager.close", node.shutdown::close);
     node.closed = true;
   }
 

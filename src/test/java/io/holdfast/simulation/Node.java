@@ -7,6 +7,7 @@ import static io.holdfast.simulation.Time.NEVER;
 
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.engine.DefaultLockManager;
+import io.holdfast.internal.engine.Shutdown;
 import io.holdfast.internal.engine.runtime.Host;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,6 +30,7 @@ final class Node {
   final Clock clock;
   final Network network;
   final DefaultLockManager manager;
+  final Shutdown shutdown;
 
   private final World world;
   private final Dice dice;
@@ -56,6 +58,7 @@ final class Node {
     network = new Network(world, this);
     Threads threads = new Threads(new NodeScheduler(world, this));
     manager = new DefaultLockManager(config.settings(), Host.plain(), threads, network::open);
+    shutdown = DefaultLockManager.shutdownOf(List.of(manager));
     world.log(name, "starts with a clock drift of {} ppm", clock.driftPpm());
     world.trace.note(world.now(), name, "{}", config);
   }

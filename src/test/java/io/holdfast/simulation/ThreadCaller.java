@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.holdfast.DistributedLock;
 import io.holdfast.Hold;
 import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.store.Request;
 
 /**
@@ -38,7 +39,10 @@ final class ThreadCaller extends Caller {
     Guard guard =
         block(
             call,
-            () -> manager.enter(wish.options(), wish.names(), wish.isMulti(), wish.waitTime()));
+            () ->
+                Locking.enter(
+                    manager.lockable(wish.options(), wish.names(), wish.isMulti()),
+                    wish.waitTime()));
     if (guard == null) {
       rest();
       return;

@@ -2,31 +2,39 @@ package io.holdfast.internal.cdi;
 
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.lang.System.Logger.Level.WARNING;
+import static java.util.stream.Collectors.toSet;
 
 import io.holdfast.ForLocks;
 import io.holdfast.LockLost;
+import io.holdfast.LockManagerName;
 import io.holdfast.internal.cdi.call.Jndi;
+import io.holdfast.internal.cdi.template.ConfigText;
 import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.engine.runtime.Container;
 import io.holdfast.internal.engine.runtime.Host;
 import io.holdfast.internal.observe.Observers;
 import io.holdfast.internal.text.Text;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.literal.NamedLiteral;
+import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.enterprise.util.AnnotationLiteral;
+import java.lang.annotation.Annotation;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.JedisClientConfig;
 
-/** Gathers what the manager takes from the container: threads, events and optional beans. */
+/** Gathers what the managers take from the container: threads, events and optional beans. */
 final class ContainerHost {
   private static final System.Logger LOG = System.getLogger(ContainerHost.class.getName());
 
-  private final ManagerFinder finder;
+  private final BeanManager beanManager;
+  private final ConfigText text;
   private final Instance<Object> beans;
   private final Event<LockLost> events;
   private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
@@ -36,23 +44,50 @@ final class ContainerHost {
       Jndi.find("java:comp/DefaultManagedThreadFactory", ThreadFactory.class)
           .or(() -> Jndi.find("java:jboss/ee/concurrency/factory/default", ThreadFactory.class));
 
-  ContainerHost(BeanManager beanManager) {
-    this.finder = new ManagerFinder(beanManager);
+  ContainerHost(BeanManager beanManager, ConfigText text) {
+    this.beanManager = beanManager;
+    this.text = text;
     this.beans = beanManager.createInstance();
     this.events = beanManager.getEvent().select(LockLost.class);
   }
 
-  Host host(Settings settings) {
+  /**
+   * @param tagged whether metrics say which manager they are from
+   */
+  Host host(Settings settings, boolean tagged, Container container) {
     String executor = settings.watchdogExecutor();
-    Instance<JedisClientConfig> client =
-        beans.select(JedisClientConfig.class, new ForLocksLiteral());
     return new Host(
         this::newThread,
         executor == null ? null : watchdog(executor),
         this::fire,
-        Observers.create(type -> resolve(beans.select(type)).map(Object.class::cast)),
-        client.isUnsatisfied() ? null : client.get(),
-        finder);
+        Observers.create(
+            type -> resolve(beans.select(type)).map(Object.class::cast),
+            tagged ? settings.name() : null),
+        clientConfig(settings.name()),
+        container);
+  }
+
+  /** As with the settings, one manager's credentials are never sent to another's server. */
+  private @Nullable Object clientConfig(String manager) {
+    Set<Bean<?>> own =
+        beanManager.getBeans(JedisClientConfig.class, new ForLocksLiteral()).stream()
+            .filter(bean -> servedBy(bean).equals(manager))
+            .collect(toSet());
+    if (own.isEmpty()) {
+      return null;
+    }
+    Bean<?> bean = beanManager.resolve(own);
+    return beanManager.getReference(
+        bean, JedisClientConfig.class, beanManager.createCreationalContext(bean));
+  }
+
+  private String servedBy(Bean<?> bean) {
+    for (Annotation qualifier : bean.getQualifiers()) {
+      if (qualifier instanceof LockManagerName named) {
+        return text.expand(named.value()).strip();
+      }
+    }
+    return "";
   }
 
   private Thread newThread(Runnable work) {

@@ -1,6 +1,7 @@
 package io.holdfast.internal.cdi;
 
 import io.holdfast.ForLocks;
+import io.holdfast.LockManagerName;
 import io.holdfast.LockName;
 import io.holdfast.Locked;
 import io.holdfast.internal.cdi.Deployment.Configured;
@@ -45,7 +46,7 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
   public void addBeans(ScannedClasses classes) {
     Beans.ALWAYS.forEach(type -> classes.add(type.getName()));
     // Without its class in the index, Quarkus takes a qualifier for @Default.
-    List.of(Locked.class, LockName.class, ForLocks.class, LastHook.class)
+    List.of(Locked.class, LockName.class, LockManagerName.class, ForLocks.class, LastHook.class)
         .forEach(type -> classes.add(type.getName()));
     // Every Quarkus has the annotation's class, but only this extension makes it a binding.
     if (Apis.present("io.quarkus.narayana.jta.QuarkusTransaction")) {
@@ -67,7 +68,7 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
   @Synthesis
   public void addRuntime(SyntheticComponents components) {
     List<BeanScan> scans = scan(beanClasses, Thread.currentThread().getContextClassLoader());
-    Plans.check(scans, new Configuration(null, null), List.of());
+    Plans.check(scans, new Configuration(null, null), List.of(), dataSource -> null);
     components
         .addBean(LockRuntime.class)
         .type(LockRuntime.class)
@@ -98,9 +99,9 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
     public LockRuntime create(Instance<Object> beans, Parameters parameters) {
       List<String> classNames = List.of(parameters.get(CLASSES, String[].class));
       ClassLoader loader = Thread.currentThread().getContextClassLoader();
+      BeanManager beanManager = beans.select(BeanManager.class).get();
       return new LockRuntime(
-          beans.select(BeanManager.class).get(),
-          () -> Configured.read().check(scan(classNames, loader)));
+          beanManager, () -> Configured.read().check(scan(classNames, loader), beanManager));
     }
   }
 }

@@ -3,7 +3,7 @@ package io.holdfast.internal.cdi;
 import io.holdfast.Locked;
 import io.holdfast.internal.cdi.Deployment.Configured;
 import io.holdfast.internal.cdi.plan.BeanScan;
-import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.config.ManagerSettings;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
@@ -70,15 +70,15 @@ public class HoldfastExtension implements Extension {
   }
 
   void addRuntime(@Observes AfterBeanDiscovery event, BeanManager beans) {
-    LockRuntime created = new LockRuntime(beans, () -> configured().check(scans.values()));
+    LockRuntime created = new LockRuntime(beans, () -> configured().check(scans.values(), beans));
     runtime = created;
     event
         .addBean()
         .types(LockRuntime.class, Object.class)
         .scope(Dependent.class)
         .createWith(context -> created);
-    Settings settings = Beans.HEALTH ? configured().settings() : null;
-    if (settings != null && settings.readiness()) {
+    ManagerSettings settings = Beans.HEALTH ? configured().settings() : null;
+    if (settings != null && ReadinessCheck.isWanted(settings)) {
       event.addBean(new ReadinessBean(created));
     }
     // Weld would stop at the first final method, before we could list all that is wrong.

@@ -5,75 +5,92 @@ import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.Hold;
 import io.holdfast.LockInfo;
 import io.holdfast.LockManager;
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 
-/** The container's manager as applications see it: everything but {@link #close()}. */
-final class InjectedManager implements LockManager {
-  private final LockManager manager;
+/**
+ * One of the container's managers as applications see it: everything but {@link #close()}. It asks
+ * for the manager at each call, as beans may be injected before the application can start one.
+ */
+final class InjectedManager implements LockManager, Serializable {
+  private static final long serialVersionUID = 1L;
 
-  InjectedManager(LockManager manager) {
-    this.manager = manager;
+  private final transient LockRuntime runtime;
+  private final transient String managerName;
+
+  InjectedManager(LockRuntime runtime, String managerName) {
+    this.runtime = runtime;
+    this.managerName = managerName;
+  }
+
+  private LockManager manager() {
+    return runtime.manager(managerName);
   }
 
   @Override
   public DistributedLock getLock(String name) {
-    return manager.getLock(name);
+    return manager().getLock(name);
   }
 
   @Override
   public DistributedLock getFencedLock(String name) {
-    return manager.getFencedLock(name);
+    return manager().getFencedLock(name);
   }
 
   @Override
   public DistributedLock getFairLock(String name) {
-    return manager.getFairLock(name);
+    return manager().getFairLock(name);
   }
 
   @Override
   public DistributedReadWriteLock getReadWriteLock(String name) {
-    return manager.getReadWriteLock(name);
+    return manager().getReadWriteLock(name);
   }
 
   @Override
   public DistributedLock getSemaphore(String name, int permits) {
-    return manager.getSemaphore(name, permits);
+    return manager().getSemaphore(name, permits);
   }
 
   @Override
   public DistributedLock getMultiLock(String... names) {
-    return manager.getMultiLock(names);
+    return manager().getMultiLock(names);
   }
 
   @Override
   public DistributedLock getMultiLock(Collection<String> names) {
-    return manager.getMultiLock(names);
+    return manager().getMultiLock(names);
   }
 
   @Override
   public DistributedLock getMultiLock(DistributedLock... locks) {
-    return manager.getMultiLock(locks);
+    return manager().getMultiLock(locks);
   }
 
   @Override
   public Hold currentHold() {
-    return manager.currentHold();
+    return runtime.calls().currentHold();
   }
 
   @Override
   public List<LockInfo> list(String namePrefix, int limit) {
-    return manager.list(namePrefix, limit);
+    return manager().list(namePrefix, limit);
   }
 
   @Override
   public boolean isClosed() {
-    return manager.isClosed();
+    return manager().isClosed();
   }
 
   @Override
   public void close() {
     throw new IllegalStateException(
         "The injected LockManager belongs to the container, which closes it at shutdown");
+  }
+
+  /** A named manager has no proxy, so it is written itself when its bean is passivated. */
+  private Object writeReplace() {
+    return new ManagerFinder.SerialManager(runtime.finder(managerName));
   }
 }

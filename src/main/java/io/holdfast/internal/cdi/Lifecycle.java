@@ -9,12 +9,13 @@ import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.Shutdown;
 import jakarta.enterprise.event.Startup;
+import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Instance;
 import jakarta.inject.Inject;
 import jakarta.interceptor.Interceptor;
 import redis.clients.jedis.JedisClientConfig;
 
-/** Starts the manager before the application's own observers run, and drains it after them. */
+/** Starts the managers before the application's own observers run, and drains them afterwards. */
 @Dependent
 public class Lifecycle {
   static final int LAST = Interceptor.Priority.PLATFORM_AFTER + 900;
@@ -26,13 +27,13 @@ public class Lifecycle {
   @SuppressWarnings("unused")
   public Lifecycle(
       LockRuntime runtime,
-      Instance<LockManager> manager,
+      @Any Instance<LockManager> managers,
       @ForLocks Instance<JedisClientConfig> clientConfig) {
     this.runtime = runtime;
   }
 
   public void start(@Observes @Priority(Interceptor.Priority.PLATFORM_BEFORE) Startup event) {
-    runtime.calls();
+    runtime.startUp();
   }
 
   public void drain(@Observes @Priority(LAST) Shutdown event) {

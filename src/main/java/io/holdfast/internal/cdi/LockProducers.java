@@ -3,6 +3,7 @@ package io.holdfast.internal.cdi;
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.LockManager;
+import io.holdfast.LockManagerName;
 import io.holdfast.LockName;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Dependent;
@@ -10,6 +11,7 @@ import jakarta.enterprise.inject.Produces;
 import jakarta.enterprise.inject.spi.InjectionPoint;
 import jakarta.inject.Inject;
 import java.lang.annotation.Annotation;
+import org.jspecify.annotations.Nullable;
 
 /** What applications inject. */
 @Dependent
@@ -24,34 +26,51 @@ public class LockProducers {
   @Produces
   @ApplicationScoped
   public LockManager manager() {
-    return new InjectedManager(runtime.manager());
+    return new InjectedManager(runtime, runtime.deployment().requireManager(""));
   }
 
   @Produces
+  @LockManagerName("")
+  public LockManager namedManager(InjectionPoint point) {
+    LockManagerName named = qualifier(point, LockManagerName.class);
+    String name = runtime.deployment().requireManager(named == null ? "" : named.value());
+    return new InjectedManager(runtime, name);
+  }
+
+  /** An injection point need not have all of a bean's qualifiers, so this serves every manager. */
+  @Produces
   @LockName("")
+  @LockManagerName("")
   public DistributedLock lock(InjectionPoint point) {
-    LockName qualifier = qualifier(point);
-    return qualifier.fair()
-        ? runtime.manager().getFairLock(name(qualifier))
-        : runtime.manager().getLock(name(qualifier));
+    LockName lock = lockName(point);
+    LockManager manager = namedManager(point);
+    return lock.fair() ? manager.getFairLock(name(lock)) : manager.getLock(name(lock));
   }
 
   @Produces
   @LockName("")
+  @LockManagerName("")
   public DistributedReadWriteLock readWriteLock(InjectionPoint point) {
-    return runtime.manager().getReadWriteLock(name(qualifier(point)));
+    return namedManager(point).getReadWriteLock(name(lockName(point)));
   }
 
   private String name(LockName qualifier) {
-    return runtime.deployment().text().expand(qualifier.value());
+    return runtime.deployment().config().text().expand(qualifier.value());
   }
 
-  private static LockName qualifier(InjectionPoint point) {
-    for (Annotation qualifier : point.getQualifiers()) {
-      if (qualifier instanceof LockName name) {
-        return name;
-      }
+  private static LockName lockName(InjectionPoint point) {
+    LockName name = qualifier(point, LockName.class);
+    if (name == null) {
+      throw new IllegalArgumentException("A lock needs a name: add @LockName to " + point);
     }
-    throw new IllegalArgumentException("A lock needs a name: add @LockName to " + point);
+    return name;
+  }
+
+  private static <A extends Annotation> @Nullable A qualifier(InjectionPoint point, Class<A> type) {
+    return point.getQualifiers().stream()
+        .filter(type::isInstance)
+        .map(type::cast)
+        .findAny()
+        .orElse(null);
   }
 }

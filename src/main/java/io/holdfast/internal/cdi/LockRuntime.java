@@ -1,26 +1,38 @@
 package io.holdfast.internal.cdi;
 
+import static java.util.Objects.requireNonNull;
+
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.Managers;
 import io.holdfast.internal.cdi.call.Calls;
+import io.holdfast.internal.cdi.call.DataSources;
+import io.holdfast.internal.config.ManagerSettings;
+import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.DefaultLockManager;
+import io.holdfast.internal.engine.Shutdown;
 import jakarta.enterprise.inject.spi.BeanManager;
+import java.util.Collection;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An application's one manager, from first use to the container's last hook.
+ * An application's managers, from first use to the container's last hook.
  *
  * <p>It is never behind a proxy, so calls still release after the container has gone. Only the
  * extensions can create it: an application that has Holdfast's beans without one fails to start,
  * where it would otherwise run its methods unlocked.
  */
 public final class LockRuntime {
+  private record Started(
+      Map<String, DefaultLockManager> managers, Calls calls, Shutdown shutdown) {}
+
   private final BeanManager beans;
   private final Supplier<Deployment> checker;
 
   // Written under the monitor.
-  private volatile @Nullable Calls calls;
+  private volatile @Nullable Started started;
   private @Nullable Deployment deployment;
   private boolean closed;
 
@@ -37,59 +49,96 @@ public final class LockRuntime {
     return deployment;
   }
 
-  /** Starts the manager if need be: an eager EJB runs before the {@code Startup} event. */
+  /**
+   * The application is starting. Only now has a server bound the JNDI names of its data sources.
+   */
+  void startUp() {
+    deployment().plans().checkDataSources(new DataSources(beans)::problemAtStart);
+    started();
+  }
+
   Calls calls() {
-    Calls started = calls;
-    return started != null ? started : start();
+    return started().calls();
   }
 
   @Nullable Calls callsIfStarted() {
-    return calls;
+    Started running = started;
+    return running == null ? null : running.calls();
   }
 
-  DefaultLockManager manager() {
-    return calls().manager();
+  Collection<DefaultLockManager> managers() {
+    return started().managers().values();
+  }
+
+  /**
+   * @param name empty for the default manager
+   * @throws IllegalArgumentException if no such manager is configured
+   */
+  DefaultLockManager manager(String name) {
+    Map<String, DefaultLockManager> managers = started().managers();
+    if (!managers.containsKey(name)) {
+      deployment().requireManager(name);
+    }
+    return requireNonNull(managers.get(name));
+  }
+
+  ManagerFinder finder(String name) {
+    return new ManagerFinder(beans, name);
   }
 
   /** Step one of shutdown: wakes waiters and lets running calls finish, while CDI still works. */
   void drain() {
-    Calls started = calls;
-    if (started != null) {
-      started.manager().drain();
+    Started running = started;
+    if (running != null) {
+      running.shutdown().drain();
     }
   }
 
   /** Step two, after the application's own callbacks. */
   void close() {
-    Calls started;
+    Started running;
     synchronized (this) {
       closed = true;
-      started = calls;
+      running = started;
     }
-    if (started != null) {
-      started.manager().close();
+    if (running != null) {
+      running.shutdown().close();
     }
   }
 
-  private synchronized Calls start() {
-    Calls started = calls;
-    if (started != null) {
-      return started;
+  /** Starts the managers if need be: an eager EJB runs before the {@code Startup} event. */
+  private Started started() {
+    Started running = started;
+    return running != null ? running : start();
+  }
+
+  private synchronized Started start() {
+    Started running = started;
+    if (running != null) {
+      return running;
     }
     if (closed) {
       throw new LockUnavailableException(
           "", "The lock manager is closed: its container has stopped");
     }
     Deployment checked = deployment();
-    DefaultLockManager manager =
-        Managers.create(checked.settings(), new ContainerHost(beans).host(checked.settings()));
+    ManagerSettings all = checked.settings();
+    ContainerHost container = new ContainerHost(beans, checked.config().text());
+    Map<String, DefaultLockManager> managers = new TreeMap<>();
     try {
-      started = new Calls(manager, checked.plans(), beans);
+      for (Settings settings : all.byName().values()) {
+        ContainerServices services = new ContainerServices(this, settings.name());
+        managers.put(
+            settings.name(),
+            Managers.create(settings, container.host(settings, all.anyNamed(), services)));
+      }
+      Calls calls = new Calls(this::manager, checked.plans(), beans);
+      running = new Started(managers, calls, DefaultLockManager.shutdownOf(managers.values()));
     } catch (RuntimeException e) {
-      manager.close();
+      managers.values().forEach(DefaultLockManager::close);
       throw e;
     }
-    calls = started;
-    return started;
+    started = running;
+    return running;
   }
 }

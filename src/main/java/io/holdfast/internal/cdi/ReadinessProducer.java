@@ -14,6 +14,8 @@ public class ReadinessProducer {
   @Dependent
   @Readiness
   public @Nullable HealthCheck check(LockRuntime runtime) {
-    return runtime.deployment().settings().readiness() ? new ReadinessCheck(runtime) : null;
+    return ReadinessCheck.isWanted(runtime.deployment().settings())
+        ? new ReadinessCheck(runtime)
+        : null;
   }
 }

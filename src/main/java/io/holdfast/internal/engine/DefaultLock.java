@@ -15,6 +15,7 @@ import io.holdfast.internal.engine.hold.MultiHold;
 import io.holdfast.internal.engine.hold.MultiLock;
 import io.holdfast.internal.engine.hold.SingleLock;
 import io.holdfast.internal.engine.hold.ThreadHolds;
+import io.holdfast.internal.engine.runtime.Container;
 import io.holdfast.internal.engine.runtime.Reports;
 import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.engine.state.Timing;
@@ -168,6 +169,20 @@ record DefaultLock(Lockable lockable) implements DistributedLock, Serializable {
     CompletableFuture<LockHandle> result = Futures.safeToJoin();
     Locking.start(lockable, maxWait(wait), result);
     return result;
+  }
+
+  @Override
+  public Hold lockForTransaction(Duration wait) throws InterruptedException {
+    Duration capped = Duration.ofNanos(maxWait(wait));
+    Container container = lockable.engine().host.container();
+    if (container == null
+        || lockable.members().stream().anyMatch(lock -> lock.engine().host.container() == null)) {
+      throw new IllegalStateException(
+          this
+              + " is from LockManager.create, which knows of no transactions. For"
+              + " lockForTransaction, get it from an injected LockManager");
+    }
+    return container.lockForTransaction(this, capped);
   }
 
   /**

@@ -8,11 +8,7 @@ import io.holdfast.LockManager;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.config.Topology;
-import io.holdfast.internal.engine.hold.EntryKind;
-import io.holdfast.internal.engine.hold.Guard;
-import io.holdfast.internal.engine.hold.HoldEntry;
 import io.holdfast.internal.engine.hold.Lockable;
-import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.engine.hold.MultiLock;
 import io.holdfast.internal.engine.hold.SingleLock;
 import io.holdfast.internal.engine.hold.ThreadHolds;
@@ -20,12 +16,10 @@ import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.Host;
 import io.holdfast.internal.engine.runtime.StoreOpener;
 import io.holdfast.internal.engine.state.LockOptions;
-import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.text.Text;
 import java.io.Serializable;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -62,16 +56,18 @@ public final class DefaultLockManager implements LockManager {
   private final Shutdown shutdown;
   private final ThreadHolds threadHolds = new ThreadHolds();
 
-  @SuppressWarnings("ThreadLocalUsage") // Each manager has its own innermost call.
-  private final ThreadLocal<@Nullable Hold> current = new ThreadLocal<>();
-
   public DefaultLockManager(Settings settings, Host host, StoreOpener opener) {
     this(settings, host, new Threads(host.threads(), host.watchdog()), opener);
   }
 
   public DefaultLockManager(Settings settings, Host host, Threads threads, StoreOpener opener) {
     engine = new Engine(settings, host, threads, opener);
-    shutdown = new Shutdown(engine);
+    shutdown = new Shutdown(List.of(engine));
+  }
+
+  /** Ends these managers together. It takes the place of their own {@link #close}. */
+  public static Shutdown shutdownOf(Collection<DefaultLockManager> managers) {
+    return new Shutdown(managers.stream().map(manager -> manager.engine).toList());
   }
 
   /** Why these settings cannot offer such a lock, or null if they can. */
@@ -131,36 +127,22 @@ public final class DefaultLockManager implements LockManager {
   public DistributedLock getMultiLock(DistributedLock... locks) {
     List<SingleLock> members = new ArrayList<>();
     for (DistributedLock lock : locks) {
-      if (!(lock instanceof DefaultLock view)) {
-        throw new IllegalArgumentException(
-            "A multi-lock's members must come straight from a LockManager, unlike " + lock);
-      }
-      members.addAll(view.lockable().members());
+      members.addAll(lockableOf(lock).members());
     }
     return new DefaultLock(MultiLock.of(members));
   }
 
-  /** Takes a lock for an annotated call on this thread, which may already hold it. */
-  public Guard enter(LockOptions options, List<String> names, boolean multi, Duration wait)
-      throws InterruptedException {
-    return new HoldEntry(
-        Locking.await(
-            lockable(options, names, multi),
-            /* threadOwned= */ true,
-            EntryKind.CLOSEABLE,
-            Timing.nanos(wait),
-            /* interruptible= */ true));
+  /** What stands behind a lock that one of our managers handed out. */
+  public static Lockable lockableOf(DistributedLock lock) {
+    if (!(lock instanceof DefaultLock view)) {
+      throw new IllegalArgumentException(
+          "A multi-lock's members must come straight from a LockManager, unlike " + lock);
+    }
+    return view.lockable();
   }
 
-  /** Takes a lock for an asynchronous call. Cancelling the result ends the wait. */
-  public CompletableFuture<Guard> enterAsync(
-      LockOptions options, List<String> names, boolean multi, Duration wait) {
-    CompletableFuture<Guard> result = new CompletableFuture<>();
-    Locking.start(lockable(options, names, multi), Timing.nanos(wait), result);
-    return result;
-  }
-
-  private Lockable lockable(LockOptions options, List<String> names, boolean multi) {
+  /** The lock that an annotated call takes. */
+  public Lockable lockable(LockOptions options, List<String> names, boolean multi) {
     return multi ? multi(names, options) : single(names.get(0), options, false);
   }
 
@@ -176,22 +158,16 @@ public final class DefaultLockManager implements LockManager {
     return new SingleLock(engine, threadHolds, Names.check(name), options, oneSide);
   }
 
-  /** Sets this thread's {@link #currentHold}, and returns the one to put back afterwards. */
-  public @Nullable Hold bind(@Nullable Hold hold) {
-    Hold outer = current.get();
-    current.set(hold);
-    return outer;
-  }
-
+  /** Only a container has {@code @Locked} calls, and its managers answer this themselves. */
   @Override
   public Hold currentHold() {
-    Hold hold = current.get();
-    if (hold == null) {
-      throw new IllegalStateException(
-          "This thread is not in a @Locked method. For a lock taken in code, call that lock's"
-              + " currentHold(); in an asynchronous method, keep the hold from its body");
-    }
-    return hold;
+    throw notInLockedMethod();
+  }
+
+  public static IllegalStateException notInLockedMethod() {
+    return new IllegalStateException(
+        "This thread is not in a @Locked method. For a lock taken in code, call that lock's"
+            + " currentHold(); in an asynchronous method, keep the hold from its body");
   }
 
   @Override
@@ -221,14 +197,13 @@ public final class DefaultLockManager implements LockManager {
     return engine.isIdle();
   }
 
+  public Settings settings() {
+    return engine.services.settings();
+  }
+
   /** Where the locks are kept, without secrets. */
   public String address() {
     return engine.address();
-  }
-
-  /** The first step of a container's shutdown: wakes the waiters and waits for running calls. */
-  public void drain() {
-    shutdown.drain();
   }
 
   @Override

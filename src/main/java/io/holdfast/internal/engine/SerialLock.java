@@ -5,6 +5,7 @@ import io.holdfast.LockManager;
 import io.holdfast.internal.engine.hold.Lockable;
 import io.holdfast.internal.engine.hold.MultiLock;
 import io.holdfast.internal.engine.hold.SingleLock;
+import io.holdfast.internal.engine.runtime.Container;
 import io.holdfast.internal.engine.runtime.Reports;
 import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Request;
@@ -30,8 +31,8 @@ record SerialLock(Member[] members, boolean multi) implements Serializable {
     Member[] members = new Member[locks.size()];
     for (int i = 0; i < members.length; i++) {
       SingleLock lock = locks.get(i);
-      Supplier<LockManager> manager = lock.engine().host.finder();
-      if (manager == null) {
+      Container container = lock.engine().host.container();
+      if (container == null) {
         throw new NotSerializableException(
             Reports.lock(lock.name())
                 + " is from LockManager.create, so nothing could find its manager again; get it"
@@ -40,7 +41,7 @@ record SerialLock(Member[] members, boolean multi) implements Serializable {
       LockOptions options = lock.options();
       members[i] =
           new Member(
-              manager,
+              container.finder(),
               lock.name(),
               options.limit(),
               options.fair(),

@@ -1,56 +1,68 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.engine.runtime.Acquisition;
 import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.Reports;
 import io.holdfast.internal.engine.runtime.Services;
 import io.holdfast.internal.engine.state.Timing;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
+import java.util.function.ToLongFunction;
 
-/** The end of a manager, in two steps that share one period of grace. */
-final class Shutdown {
-  private final Engine engine;
-  private final Services services;
+/**
+ * The end of a manager, or of all a container's managers, in two steps that share one period of
+ * grace: the longest that any of them is set to. They take each step together, because one call or
+ * multi-lock may have locks of several.
+ */
+public final class Shutdown {
+  private final List<Engine> engines;
+
+  /** Any manager's threads serve to wait and to tell the time. */
+  private final Threads threads;
+
   private final AtomicLong grace;
   private final AtomicBoolean closing = new AtomicBoolean();
 
-  Shutdown(Engine engine) {
-    this.engine = engine;
-    services = engine.services;
-    grace = new AtomicLong(Timing.nanos(services.settings().shutdownGrace()));
+  Shutdown(List<Engine> engines) {
+    this.engines = engines;
+    threads = engines.get(0).services.threads();
+    grace = new AtomicLong(longest(services -> Timing.nanos(services.settings().shutdownGrace())));
   }
 
   /** Wakes the present waiters and lets running calls finish. Locks can still be taken. */
-  void drain() {
-    engine.refuseWaiters(Engine.STOPPING);
+  public void drain() {
+    engines.forEach(engine -> engine.refuseWaiters(Engine.STOPPING));
     withinGrace(
         () ->
-            engine.holders().stream()
+            holders().stream()
                 .noneMatch(call -> call.listener().belongsToCall() && !cannotFinish(call)));
   }
 
-  void close() {
+  public void close() {
     if (!closing.compareAndSet(false, true)) {
       return;
     }
-    engine.closeToCallers();
+    engines.forEach(Engine::closeToCallers);
     withinGrace(
         () -> {
-          engine.holders().stream()
-              .filter(Shutdown::cannotFinish)
-              .forEach(call -> call.shutDown(true));
-          return engine.holders().isEmpty();
+          holders().stream().filter(Shutdown::cannotFinish).forEach(call -> call.shutDown(true));
+          return holders().isEmpty();
         });
-    List<Acquisition> overdue = engine.holders();
-    overdue.forEach(call -> call.shutDown(services.settings().releaseAll()));
-    services.reports().flush();
+    List<Acquisition> overdue = new ArrayList<>();
+    for (Engine engine : engines) {
+      List<Acquisition> calls = engine.holders();
+      calls.forEach(call -> call.shutDown(engine.services.settings().releaseAll()));
+      engine.services.reports().flush();
+      overdue.addAll(calls);
+    }
     awaitReleases();
     List<String> left =
         overdue.stream().filter(call -> !call.lease().isReleased()).map(Acquisition::name).toList();
-    engine.stop();
+    engines.forEach(Engine::stop);
     if (!left.isEmpty()) {
       Reports.leftToExpire(left);
     }
@@ -62,16 +74,25 @@ final class Shutdown {
    * their hold thus still find the store open.
    */
   private void awaitReleases() {
-    BooleanSupplier idle = () -> services.threads().idle() && engine.isIdle();
+    BooleanSupplier idle =
+        () -> engines.stream().allMatch(each -> each.services.threads().idle() && each.isIdle());
     do {
-      services.threads().waitUntil(idle, services.timing().timeout());
-    } while (services.sender().isWorkingThroughReleases());
+      threads.waitUntil(idle, longest(services -> services.timing().timeout()));
+    } while (engines.stream().anyMatch(each -> each.services.sender().isWorkingThroughReleases()));
   }
 
   private void withinGrace(BooleanSupplier finished) {
-    long start = services.now();
-    services.threads().waitUntil(finished, grace.get());
-    grace.addAndGet(start - services.now());
+    long start = threads.timers().now();
+    threads.waitUntil(finished, grace.get());
+    grace.addAndGet(start - threads.timers().now());
+  }
+
+  private List<Acquisition> holders() {
+    return engines.stream().flatMap(engine -> engine.holders().stream()).toList();
+  }
+
+  private long longest(ToLongFunction<Services> nanos) {
+    return engines.stream().map(engine -> engine.services).mapToLong(nanos).max().orElseThrow();
   }
 
   /** Waiting for such a hold would be in vain: its owner is dead, or is the one who waits. */

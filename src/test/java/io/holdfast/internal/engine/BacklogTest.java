@@ -12,6 +12,7 @@ import io.holdfast.LockBusyException;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.memory.SimulatedServer;
@@ -129,7 +130,8 @@ class BacklogTest {
     List<String> names = many(1_000, n -> "m%04d".formatted(n));
     Guard blocker = granted(named(a, names.get(700), PLAIN, Duration.ZERO));
     server.delay(() -> 5);
-    CompletableFuture<Guard> all = b.enterAsync(PLAIN, names, true, Duration.ofSeconds(10));
+    CompletableFuture<Guard> all =
+        Locking.enterAsync(b.lockable(PLAIN, names, true), Duration.ofSeconds(10));
 
     rig.clock.pass(500);
     assertThat(server.direct().list("m", 2_000).join())
@@ -147,7 +149,7 @@ class BacklogTest {
     List<String> names = many(100, n -> "m%04d".formatted(n));
     Guard blocker = granted(named(a, names.get(70), PLAIN, Duration.ZERO));
 
-    assertThat(refusal(b.enterAsync(PLAIN, names, true, Duration.ZERO)))
+    assertThat(refusal(Locking.enterAsync(b.lockable(PLAIN, names, true), Duration.ZERO)))
         .isInstanceOf(LockBusyException.class)
         .hasMessageContaining("m0070");
 
@@ -157,7 +159,7 @@ class BacklogTest {
 
   private static CompletableFuture<Guard> named(
       DefaultLockManager manager, String name, LockOptions options, Duration wait) {
-    return manager.enterAsync(options, List.of(name), false, wait);
+    return Locking.enterAsync(manager.lockable(options, List.of(name), false), wait);
   }
 
   private static <T> List<T> many(int count, IntFunction<T> each) {

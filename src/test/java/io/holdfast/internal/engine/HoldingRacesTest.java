@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.holdfast.DistributedLock;
 import io.holdfast.LockLostException;
 import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.store.StoreException.Kind;
@@ -166,10 +167,8 @@ class HoldingRacesTest {
   void aRenewalThatArrivesAfterAMultiLocksFixedLeaseBeganDoesNotExtendIt() {
     Guard blocker = granted(ask(b, PLAIN));
     CompletableFuture<Guard> both =
-        a.enterAsync(
-            PLAIN.withLease(Duration.ofMillis(300)),
-            List.of("first", Rig.NAME),
-            true,
+        Locking.enterAsync(
+            a.lockable(PLAIN.withLease(Duration.ofMillis(300)), List.of("first", Rig.NAME), true),
             Duration.ofSeconds(10));
     server.holdBack("renew");
     rig.clock.pass(1_000);

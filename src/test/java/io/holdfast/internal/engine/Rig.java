@@ -8,6 +8,7 @@ import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.hold.Guard;
 import io.holdfast.internal.engine.hold.Lockable;
+import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.engine.runtime.Host;
 import io.holdfast.internal.engine.runtime.StoreOpener;
 import io.holdfast.internal.engine.state.LockOptions;
@@ -131,12 +132,13 @@ public final class Rig {
 
   /** Starts an untimed wait. */
   public static CompletableFuture<Guard> ask(DefaultLockManager manager, LockOptions options) {
-    return manager.enterAsync(options, List.of(NAME), false, Durations.FOREVER);
+    return Locking.enterAsync(manager.lockable(options, List.of(NAME), false), Durations.FOREVER);
   }
 
   public static CompletableFuture<Guard> ask(
       DefaultLockManager manager, LockOptions options, long waitMillis) {
-    return manager.enterAsync(options, List.of(NAME), false, Duration.ofMillis(waitMillis));
+    return Locking.enterAsync(
+        manager.lockable(options, List.of(NAME), false), Duration.ofMillis(waitMillis));
   }
 
   public static Guard granted(CompletableFuture<Guard> wait) {

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.holdfast.LockLostException;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Inbox;
@@ -66,7 +67,7 @@ class StoreFailuresTest {
 
     LockOptions fixed = PLAIN.withLease(Duration.ofSeconds(1));
     CompletableFuture<Guard> both =
-        manager.enterAsync(fixed, List.of(NAME, "other"), true, Duration.ZERO);
+        Locking.enterAsync(manager.lockable(fixed, List.of(NAME, "other"), true), Duration.ZERO);
     rig.clock.pass(0);
     granted(both);
     assertThat(manager.getLock(NAME).isLocked()).isTrue();
@@ -84,7 +85,10 @@ class StoreFailuresTest {
                 operation.equals("release") && releases.incrementAndGet() > 0
                     ? failure(Kind.UNKNOWN)
                     : reply);
-    Guard hold = granted(manager.enterAsync(PLAIN, List.of("a", "b", "c"), true, Duration.ZERO));
+    Guard hold =
+        granted(
+            Locking.enterAsync(
+                manager.lockable(PLAIN, List.of("a", "b", "c"), true), Duration.ZERO));
     manager.close();
 
     assertThatThrownBy(hold::close).isInstanceOf(LockLostException.class);

@@ -11,6 +11,7 @@ import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
@@ -87,10 +88,11 @@ class TurnTakingTest {
     granted(named(rig.open(), "m20"));
     DefaultLockManager manager = rig.open();
     rig.server.delay(() -> 5);
-    CompletableFuture<Guard> all = manager.enterAsync(PLAIN, names, true, Durations.FOREVER);
+    CompletableFuture<Guard> all =
+        Locking.enterAsync(manager.lockable(PLAIN, names, true), Durations.FOREVER);
     rig.clock.pass(16 * 10 + 5);
 
-    manager.drain();
+    DefaultLockManager.shutdownOf(List.of(manager)).drain();
     rig.clock.pass(3_000);
 
     assertThat(refusal(all)).isInstanceOf(LockUnavailableException.class);
@@ -115,7 +117,7 @@ class TurnTakingTest {
   }
 
   private static CompletableFuture<Guard> named(DefaultLockManager manager, String name) {
-    return manager.enterAsync(PLAIN, List.of(name), false, Durations.FOREVER);
+    return Locking.enterAsync(manager.lockable(PLAIN, List.of(name), false), Durations.FOREVER);
   }
 
   private static <T> List<T> many(int count, IntFunction<T> each) {

@@ -6,6 +6,7 @@ import static io.holdfast.internal.engine.Rig.granted;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.memory.SimulatedServer;
@@ -95,7 +96,10 @@ class UnfinishedReleasesTest {
     DefaultLockManager manager = rig.open("3s");
     List<CompletableFuture<Guard>> holds =
         IntStream.range(0, 10_000)
-            .mapToObj(n -> manager.enterAsync(PLAIN, List.of("lock-" + n), false, Duration.ZERO))
+            .mapToObj(
+                n ->
+                    Locking.enterAsync(
+                        manager.lockable(PLAIN, List.of("lock-" + n), false), Duration.ZERO))
             .toList();
     rig.server.freeze();
     holds.forEach(hold -> assertThat(granted(hold).closeAsync().toCompletableFuture()).isNotDone());

@@ -3,11 +3,14 @@ package io.holdfast.internal.cdi.call;
 import static io.holdfast.internal.concurrent.Futures.whenDone;
 
 import io.holdfast.LockBusyException;
+import io.holdfast.internal.cdi.call.Entries.Entry;
 import io.holdfast.internal.cdi.plan.Bindings;
 import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.cdi.plan.Returns;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.Lockable;
+import io.holdfast.internal.engine.hold.Locking;
 import jakarta.interceptor.InvocationContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -76,28 +79,27 @@ final class AsyncMethod {
 
     void acquire() {
       try {
-        List<String> names = plan.names(invocation.getParameters());
-        calls.fallbacks.makeWayFor(plan, names, invocation);
+        Lockable lock = calls.lockOf(plan, invocation);
+        calls.fallbacks.makeWayFor(plan, lock, invocation);
         // A transaction belongs to its thread: a body that ran elsewhere would silently leave it.
         if (deferrable() && (Vertx.onEventLoop() || !calls.transactions.active())) {
-          whenGranted(names);
+          whenGranted(lock);
         } else {
-          body(calls.enter(plan, names));
+          body(calls.enter(plan, lock));
         }
       } catch (RuntimeException e) {
         refused(e);
       }
     }
 
-    private void whenGranted(List<String> names) {
-      CompletableFuture<Guard> grant =
-          calls.manager.enterAsync(plan.options(), names, plan.multi(), plan.waitTime());
+    private void whenGranted(Lockable lock) {
+      CompletableFuture<Guard> grant = Locking.enterAsync(lock, plan.waitTime());
       whenDone(result, (value, failure) -> grant.cancel(false));
       whenDone(
           grant,
           (guard, failure) -> {
             if (failure == null) {
-              resume(new Call(calls, plan, names, guard));
+              resume(new Call(calls, plan, lock, new Entry(guard, List.of())));
             } else {
               deliver(() -> refused(Call.unwrap(failure)));
             }

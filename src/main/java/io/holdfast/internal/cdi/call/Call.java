@@ -1,19 +1,24 @@
 package io.holdfast.internal.cdi.call;
 
 import static io.holdfast.internal.concurrent.Futures.whenDone;
+import static java.util.stream.Collectors.toSet;
 
 import io.holdfast.Hold;
-import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
+import io.holdfast.internal.cdi.call.Entries.Entry;
 import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.Held;
+import io.holdfast.internal.engine.hold.LockId;
+import io.holdfast.internal.engine.hold.Lockable;
+import io.holdfast.internal.engine.hold.SingleLock;
 import io.holdfast.internal.store.Request;
 import jakarta.interceptor.InvocationContext;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -33,8 +38,8 @@ public final class Call {
   static final String KEY = "io.holdfast.call";
 
   final Plan plan;
-  final List<String> names;
-  final LockHandle hold;
+  final Lockable lock;
+  final Held hold;
 
   /** The engine's entries behind {@link #hold}. */
   final List<Guard> guards;
@@ -49,7 +54,7 @@ public final class Call {
   boolean turnIsHere;
 
   /** The enclosing calls whose turn this one has. */
-  List<Call> lenders = List.of();
+  private final List<Call> lenders;
 
   /** The caller's trace, if the method is asynchronous. Set before the call proceeds. */
   Trace trace = Trace.NONE;
@@ -78,20 +83,20 @@ public final class Call {
   /** What was thrown inside the method's transaction, before the container could replace it. */
   private @Nullable Throwable thrownInside;
 
-  Call(Calls calls, Plan plan, List<String> names, Guard guard) {
-    this(calls, plan, names, guard, List.of(guard));
-  }
-
-  Call(Calls calls, Plan plan, List<String> names, LockHandle hold, List<Guard> guards) {
+  Call(Calls calls, Plan plan, Lockable lock, Entry entry) {
     this.calls = calls;
     this.plan = plan;
-    this.names = names;
-    this.hold = hold;
-    this.guards = guards;
+    this.lock = lock;
+    this.hold = entry.hold();
+    this.guards = entry.guards();
+    this.lenders = entry.lenders();
     this.turns = new Turns(plan.options().limit() == Request.SHARED);
   }
 
-  /** Proceeds from just inside {@code @Transactional}, with the hold tied to the transaction. */
+  /**
+   * Proceeds from just inside {@code @Transactional}, with the hold tied to the transaction, and
+   * fenced.
+   */
   public static @Nullable Object inTransaction(InvocationContext invocation) throws Exception {
     Object found = invocation.getContextData().get(KEY);
     if (found instanceof Subscriptions subscriptions) {
@@ -101,11 +106,16 @@ public final class Call {
       return invocation.proceed();
     }
     Transactions transactions = call.calls.transactions;
-    call.transactionHolds = transactions.enlist(call);
+    TransactionHolds joined = transactions.join();
+    call.transactionHolds =
+        joined != null && joined.add(call, transactions.serves(joined)) ? joined : null;
     call.encloses =
         call.transactionHolds != null
             && !Objects.equals(call.callersTransaction, transactions.key());
     try {
+      if (call.plan.dataSource() != null) {
+        call.calls.fences.fence(call.plan, call.hold);
+      }
       return invocation.proceed();
     } catch (Throwable thrown) {
       call.thrownInside = thrown;
@@ -133,13 +143,13 @@ public final class Call {
 
   @Nullable Object proceed(InvocationContext invocation) throws Exception {
     callersTransaction = calls.transactions.key();
-    Hold before = calls.manager.bind(hold);
+    Hold before = calls.bind(hold);
     boundOn = Thread.currentThread();
     try {
       return invocation.proceed();
     } finally {
       boundOn = null;
-      calls.manager.bind(before);
+      calls.bind(before);
       if (transactionHolds != null && !ranInPlace) {
         calls.reentry.add(this); // The transaction goes on here, and the body elsewhere.
       }
@@ -172,19 +182,28 @@ public final class Call {
     return thread.equals(owner) || (transaction != null && transaction.equals(transactionHolds));
   }
 
-  /** Whether the body of a call with this plan and these names must not run beside this one's. */
-  boolean excludes(Plan other, List<String> otherNames) {
-    return (plan.options().limit() != Request.SHARED || other.options().limit() != Request.SHARED)
-        && !Collections.disjoint(new HashSet<>(names), otherNames);
+  /** Whether the body of a call with that lock must not run beside this one's. */
+  boolean excludes(Lockable other) {
+    return excluded(other).isPresent();
+  }
+
+  /** A member of the other lock that this call has too, unless both only read it. */
+  Optional<SingleLock> excluded(Lockable other) {
+    Set<LockId> own = lock.members().stream().map(SingleLock::id).collect(toSet());
+    boolean reads = plan.options().limit() == Request.SHARED;
+    return other.members().stream()
+        .filter(member -> !reads || member.options().limit() != Request.SHARED)
+        .filter(member -> own.contains(member.id()))
+        .findFirst();
   }
 
   /** Runs an action with this as the thread's current hold. */
   <T> T bound(Callable<T> action) throws Exception {
-    Hold before = calls.manager.bind(hold);
+    Hold before = calls.bind(hold);
     try {
       return action.call();
     } finally {
-      calls.manager.bind(before);
+      calls.bind(before);
     }
   }
 
@@ -201,12 +220,7 @@ public final class Call {
     if (encloses && transactionHolds != null) {
       transactionHolds.release();
     }
-    try {
-      hold.close();
-      return outcome(failure, null);
-    } catch (RuntimeException lost) {
-      return outcome(failure, lost);
-    }
+    return outcome(failure, Guards.closeAll(guards));
   }
 
   /** Shared entries keep the hold renewed even if its thread dies. */
@@ -214,8 +228,7 @@ public final class Call {
     List<Guard> kept = guards.stream().map(Guard::share).toList();
     calls.reentry.add(this);
     whenDone(
-        bodyEnd.thenCompose(ended -> JoinedHold.closeAllAsync(kept)),
-        (done, lost) -> letOthersIn());
+        bodyEnd.thenCompose(ended -> Guards.closeAllAsync(kept)), (done, lost) -> letOthersIn());
   }
 
   private void letOthersIn() {
@@ -257,15 +270,17 @@ public final class Call {
       release = released;
     }
     CompletableFuture<@Nullable Void> bodyEnd = turns.close();
-    (bodyEnd == null ? hold.closeAsync() : bodyEnd.thenCompose(ended -> hold.closeAsync()))
-        .whenComplete(
-            (done, lost) -> {
-              if (lost == null) {
-                released.complete(null);
-              } else {
-                released.completeExceptionally(lost);
-              }
-            });
+    whenDone(
+        bodyEnd == null
+            ? Guards.closeAllAsync(guards)
+            : bodyEnd.thenCompose(ended -> Guards.closeAllAsync(guards)),
+        (done, lost) -> {
+          if (lost == null) {
+            released.complete(null);
+          } else {
+            released.completeExceptionally(lost);
+          }
+        });
     return released;
   }
 

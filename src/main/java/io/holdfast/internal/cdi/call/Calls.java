@@ -1,44 +1,75 @@
 package io.holdfast.internal.cdi.call;
 
+import io.holdfast.Hold;
 import io.holdfast.LockBusyException;
-import io.holdfast.internal.cdi.call.Reentry.Admission;
 import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.cdi.plan.Plans;
 import io.holdfast.internal.cdi.plan.Returns;
-import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.DefaultLockManager;
-import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.Held;
+import io.holdfast.internal.engine.hold.Lockable;
+import io.holdfast.internal.engine.hold.SingleLock;
 import io.holdfast.internal.text.Text;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.interceptor.InvocationContext;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the lock for an intercepted call, and runs the call under it. */
 public final class Calls {
-  final DefaultLockManager manager;
   final Transactions transactions;
   final BeanManager beans;
   final Reentry reentry = new Reentry();
   final Fallbacks fallbacks = new Fallbacks();
   final ServerContext serverContext = new ServerContext();
+  final Fences fences;
+  private final Entries entries;
+  private final Function<String, DefaultLockManager> managers;
   private final Plans plans;
 
-  public Calls(DefaultLockManager manager, Plans plans, BeanManager beans) {
-    this.manager = manager;
+  @SuppressWarnings("ThreadLocalUsage") // Each application has its own innermost call.
+  private final ThreadLocal<@Nullable Hold> current = new ThreadLocal<>();
+
+  /**
+   * @param managers finds a manager by its name
+   */
+  public Calls(Function<String, DefaultLockManager> managers, Plans plans, BeanManager beans) {
+    this.managers = managers;
     this.plans = plans;
     this.beans = beans;
     this.transactions = Transactions.find(beans);
+    this.entries = new Entries(transactions, reentry);
+    this.fences = new Fences(transactions, new DataSources(beans));
   }
 
-  public DefaultLockManager manager() {
-    return manager;
+  /** The hold of this thread's innermost call, whichever manager it is from. */
+  public Hold currentHold() {
+    Hold hold = current.get();
+    if (hold == null) {
+      throw DefaultLockManager.notInLockedMethod();
+    }
+    return hold;
+  }
+
+  /** Sets this thread's {@link #currentHold}, and returns the one to put back afterwards. */
+  @Nullable Hold bind(@Nullable Hold hold) {
+    Hold outer = current.get();
+    current.set(hold);
+    return outer;
+  }
+
+  public Hold lockForTransaction(Lockable lock, Duration wait) throws InterruptedException {
+    return entries.lockForTransaction(lock, wait);
+  }
+
+  public void fence(Held hold, Connection connection) throws SQLException {
+    fences.fence(hold, connection);
   }
 
   public @Nullable Object invoke(InvocationContext invocation) throws Exception {
@@ -60,7 +91,7 @@ public final class Calls {
     }
     Call call;
     try {
-      call = enter(plan, plan.names(invocation.getParameters()));
+      call = enter(plan, lockOf(plan, invocation));
     } catch (LockBusyException busy) {
       if (plan.skip()) {
         return plan.returns().skipped();
@@ -81,85 +112,35 @@ public final class Calls {
     return result;
   }
 
-  /** Blocks until the lock is held, re-entering whatever the thread's transaction already holds. */
-  Call enter(Plan plan, List<String> names) {
-    TransactionHolds transactionHolds = transactions.transactionHolds();
-    Admission admission;
-    try {
-      admission = reentry.admit(plan, names, transactionHolds);
-    } catch (InterruptedException e) {
-      throw interrupted(plan, names, e);
-    }
-    if (admission == null) {
-      return enter(plan, names, transactionHolds, plan.waitTime());
-    }
-    try {
-      Call call = enter(plan, names, transactionHolds, admission.waitTime());
-      call.lenders = admission.lenders();
-      return call;
-    } catch (RuntimeException | Error e) {
-      Reentry.giveBack(admission.lenders());
-      throw e;
-    }
+  Lockable lockOf(Plan plan, InvocationContext invocation) {
+    List<String> names = plan.names(invocation.getParameters());
+    return managers.apply(plan.manager()).lockable(plan.options(), names, plan.multi());
   }
 
-  private Call enter(
-      Plan plan, List<String> names, @Nullable TransactionHolds transactionHolds, Duration wait) {
-    if (transactionHolds == null) {
-      return new Call(this, plan, names, acquire(plan, names, plan.multi(), wait));
-    }
-    List<String> missing = new ArrayList<>();
-    List<Guard> guards = transactionHolds.reenter(plan, names, missing);
-    if (guards.isEmpty()) {
-      return new Call(this, plan, names, acquire(plan, names, plan.multi(), wait));
-    }
+  /** Blocks until the lock is held. */
+  Call enter(Plan plan, Lockable lock) {
     try {
-      if (!missing.isEmpty()) {
-        guards.add(acquire(plan, missing, true, wait));
-      }
-    } catch (RuntimeException | Error e) {
-      JoinedHold.closeAll(guards);
-      throw e;
-    }
-    return new Call(this, plan, names, new JoinedHold(names, plan.multi(), guards), guards);
-  }
-
-  private Guard acquire(Plan plan, List<String> names, boolean multi, Duration wait) {
-    try {
-      return plan.returns().asynchronous()
-          ? await(manager.enterAsync(plan.options(), names, multi, wait))
-          : manager.enter(plan.options(), names, multi, wait);
+      return new Call(
+          this, plan, lock, entries.enter(lock, plan.returns().asynchronous(), plan.waitTime()));
     } catch (InterruptedException e) {
-      throw interrupted(plan, names, e);
+      throw interrupted(plan, lock.members(), e);
     }
   }
 
   private static CancellationException interrupted(
-      Plan plan, List<String> names, InterruptedException cause) {
+      Plan plan, List<SingleLock> locks, InterruptedException cause) {
     Thread.currentThread().interrupt();
-    String others = names.size() > 1 ? " and " + (names.size() - 1) + " more" : "";
+    String others = locks.size() > 1 ? " and " + (locks.size() - 1) + " more" : "";
     CancellationException interrupted =
         new CancellationException(
             "%s did not run: the thread was interrupted while waiting for the lock '%s'%s"
-                .formatted(plan.site(), Text.printable(names.get(0)), others));
+                .formatted(plan.site(), Text.printable(locks.get(0).name()), others));
     interrupted.initCause(cause);
     return interrupted;
   }
 
-  private static Guard await(CompletableFuture<Guard> grant) throws InterruptedException {
-    try {
-      return Futures.awaitInterruptibly(grant);
-    } catch (InterruptedException e) {
-      grant.cancel(false);
-      Futures.forget(grant.thenAccept(Guard::closeAsync));
-      throw e;
-    } catch (CompletionException e) {
-      throw Calls.<RuntimeException>unchanged(Call.unwrap(e));
-    }
-  }
-
   @SuppressWarnings("unchecked") // Erased, so whatever the method threw passes as it is.
-  private static <T extends Throwable> RuntimeException unchanged(Throwable failure) throws T {
+  static <T extends Throwable> RuntimeException unchanged(Throwable failure) throws T {
     throw (T) failure;
   }
 }

@@ -2,6 +2,8 @@ package io.holdfast.internal.cdi.call;
 
 import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.engine.hold.Lockable;
+import io.holdfast.internal.engine.hold.SingleLock;
 import jakarta.interceptor.InvocationContext;
 import java.lang.annotation.Annotation;
 import java.util.Arrays;
@@ -28,7 +30,8 @@ final class Fallbacks {
     if (method == null) {
       return () -> {};
     }
-    List<List<String>> keys = call.names.stream().map(name -> List.of(method, name)).toList();
+    List<List<String>> keys =
+        call.lock.members().stream().map(member -> List.of(method, member.name())).toList();
     for (List<String> key : keys) {
       expected.compute(
           key,
@@ -51,13 +54,13 @@ final class Fallbacks {
   }
 
   /** If this invocation is the fallback of a call that has its lock, has that call let go. */
-  void makeWayFor(Plan plan, List<String> names, InvocationContext invocation) {
-    for (String name : names) {
+  void makeWayFor(Plan plan, Lockable lock, InvocationContext invocation) {
+    for (SingleLock member : lock.members()) {
       expected
-          .getOrDefault(List.of(plan.site().method().getName(), name), Map.of())
+          .getOrDefault(List.of(plan.site().method().getName(), member.name()), Map.of())
           .forEach(
               (call, failed) -> {
-                if (call.excludes(plan, names)
+                if (call.excludes(lock)
                     && repeats(invocation, failed)
                     && isInsideFaultTolerance()) {
                   Futures.forget(call.releaseAfterBody());

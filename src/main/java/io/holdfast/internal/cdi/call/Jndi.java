@@ -8,6 +8,15 @@ import javax.naming.NamingException;
 public final class Jndi {
   private Jndi() {}
 
+  /** Whether the runtime has JNDI at all. */
+  static boolean isPresent() {
+    try {
+      return new InitialContext().getEnvironment() != null;
+    } catch (NamingException absent) {
+      return false;
+    }
+  }
+
   @SuppressWarnings("BanJNDI") // The names are fixed, or the operator's own setting.
   public static <T> Optional<T> find(String name, Class<T> type) {
     try {

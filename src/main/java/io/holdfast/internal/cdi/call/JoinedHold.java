@@ -1,59 +1,70 @@
 package io.holdfast.internal.cdi.call;
 
-import io.holdfast.LockHandle;
-import io.holdfast.LockLostException;
+import static java.util.Objects.requireNonNull;
+
 import io.holdfast.internal.engine.hold.Guard;
-import io.holdfast.internal.text.Text;
+import io.holdfast.internal.engine.hold.Held;
+import io.holdfast.internal.engine.hold.HeldLock;
+import io.holdfast.internal.engine.hold.LockId;
+import io.holdfast.internal.engine.hold.Lockable;
+import io.holdfast.internal.engine.hold.MultiHold;
+import io.holdfast.internal.engine.hold.MultiLock;
+import io.holdfast.internal.engine.hold.SingleLock;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A call's hold when its transaction had some of its names already. Those may belong to several
- * earlier holds, which may have other names too; the call sees only what it asked for.
+ * What a caller sees of the holds that a transaction keeps. Its locks may belong to several earlier
+ * holds, which may have other locks too; the caller sees only what it asked for, and cannot close
+ * it.
  */
-record JoinedHold(List<String> names, boolean multi, List<Guard> guards) implements LockHandle {
+final class JoinedHold implements Held {
+  private final boolean multi;
+  private final List<Guard> guards;
+  private final List<HeldLock> locks;
 
-  /** Closes each, and returns the first loss that this reports. */
-  static @Nullable LockLostException closeAll(List<Guard> guards) {
-    LockLostException first = null;
+  JoinedHold(Lockable wanted, List<Guard> guards) {
+    this.multi = wanted instanceof MultiLock;
+    this.guards = guards;
+    Map<LockId, HeldLock> held = new HashMap<>();
     for (Guard guard : guards) {
-      try {
-        guard.close();
-      } catch (LockLostException lost) {
-        first = first == null ? lost : first;
+      for (HeldLock lock : guard.locks()) {
+        held.merge(lock.id(), lock, (one, other) -> one.covers(other.limit()) ? one : other);
       }
     }
-    return first;
+    locks = wanted.members().stream().map(member -> asWanted(member, held)).toList();
   }
 
-  static CompletableFuture<Void> closeAllAsync(List<Guard> guards) {
-    return CompletableFuture.allOf(
-        guards.stream()
-            .map(guard -> guard.closeAsync().toCompletableFuture())
-            .toArray(CompletableFuture<?>[]::new));
+  private static HeldLock asWanted(SingleLock member, Map<LockId, HeldLock> held) {
+    HeldLock lock = requireNonNull(held.get(member.id()));
+    return new HeldLock(lock.engine(), lock.acquisition(), member.options().limit());
+  }
+
+  @Override
+  public List<HeldLock> locks() {
+    return locks;
+  }
+
+  @Override
+  public List<String> names() {
+    return locks.stream().map(HeldLock::name).toList();
   }
 
   @Override
   public long token() {
     if (multi) {
-      throw new IllegalStateException("A multi-lock has a token for each name: use token(name)");
+      throw new IllegalStateException(MultiHold.NO_SINGLE_TOKEN);
     }
-    return token(names.get(0));
+    return locks.get(0).token();
   }
 
   @Override
   public long token(String name) {
-    for (Guard guard : guards) {
-      if (names.contains(name) && guard.names().contains(name)) {
-        return guard.token(name);
-      }
-    }
-    throw new IllegalArgumentException("'" + Text.printable(name) + "' is not part of this hold");
+    return HeldLock.named(name, locks).token();
   }
 
   @Override
@@ -73,6 +84,7 @@ record JoinedHold(List<String> names, boolean multi, List<Guard> guards) impleme
 
   @Override
   public void onLost(Runnable callback) {
+    requireNonNull(callback, "callback");
     AtomicBoolean told = new AtomicBoolean();
     for (Guard guard : guards) {
       guard.onLost(
@@ -85,15 +97,7 @@ record JoinedHold(List<String> names, boolean multi, List<Guard> guards) impleme
   }
 
   @Override
-  public void close() {
-    LockLostException lost = closeAll(guards);
-    if (lost != null) {
-      throw lost;
-    }
-  }
-
-  @Override
-  public CompletionStage<Void> closeAsync() {
-    return closeAllAsync(guards);
+  public String toString() {
+    return guards.toString();
   }
 }

@@ -59,6 +59,22 @@ final class JtaTransactions extends Transactions {
   }
 
   @Override
+  boolean canCommit() {
+    return registry.getTransactionStatus() == Status.STATUS_ACTIVE;
+  }
+
+  @Override
+  void setRollbackOnly() {
+    try {
+      if (canCommit()) {
+        registry.setRollbackOnly();
+      }
+    } catch (IllegalStateException timedOutJustNow) {
+      // It has been rolled back already.
+    }
+  }
+
+  @Override
   @Nullable Object key() {
     return registry.getTransactionKey();
   }
@@ -73,7 +89,7 @@ final class JtaTransactions extends Transactions {
   }
 
   @Override
-  @Nullable TransactionHolds enlist(Call call) {
+  @Nullable TransactionHolds join() {
     if (!active()) {
       return null;
     }
@@ -84,22 +100,21 @@ final class JtaTransactions extends Transactions {
         registry.registerInterposedSynchronization(new Completion(transactionHolds));
         registry.putResource(this, transactionHolds);
       } catch (RuntimeException refused) {
-        if (registry.getTransactionStatus() == Status.STATUS_ACTIVE) {
+        if (canCommit()) {
           throw refused;
         }
         return null; // It can only roll back, so it has nothing to protect.
       }
     }
-    return transactionHolds.add(call, servesTransaction(transactionHolds))
-        ? transactionHolds
-        : null;
+    return transactionHolds;
   }
 
   /**
-   * Tells whether a thread is in the present transaction, or will be again. An EJB container or the
-   * application may suspend it unseen, so it is enough to be in the present request.
+   * An EJB container or the application may suspend a transaction unseen, so it is enough to be in
+   * the present request.
    */
-  private BooleanSupplier servesTransaction(TransactionHolds transactionHolds) {
+  @Override
+  BooleanSupplier serves(TransactionHolds transactionHolds) {
     Object key = key();
     Object request = RequestScope.identity(beans);
     return () ->

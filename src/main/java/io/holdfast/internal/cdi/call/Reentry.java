@@ -3,7 +3,7 @@ package io.holdfast.internal.cdi.call;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.holdfast.LockBusyException;
-import io.holdfast.internal.cdi.plan.Plan;
+import io.holdfast.internal.engine.hold.Lockable;
 import io.holdfast.internal.text.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -53,24 +53,27 @@ final class Reentry {
    * Waits until no body of this thread's or this transaction's calls is in the way.
    *
    * @return null if none could be, which is the usual case
-   * @throws LockBusyException if the plan's wait ends first
+   * @throws LockBusyException if the wait ends first
    */
   @Nullable Admission admit(
-      Plan plan, List<String> names, @Nullable TransactionHolds transactionHolds)
+      Lockable lock,
+      boolean asynchronous,
+      Duration wait,
+      @Nullable TransactionHolds transactionHolds)
       throws InterruptedException {
-    Call enclosing = plan.returns().asynchronous() ? null : innermost.get();
+    Call enclosing = asynchronous ? null : innermost.get();
     if (enclosing == null && unattended.isEmpty()) {
       return null;
     }
     long start = System.nanoTime();
-    long maxWait = NANOSECONDS.convert(plan.waitTime());
+    long maxWait = NANOSECONDS.convert(wait);
     boolean waited = false;
     for (Map.Entry<Call, CountDownLatch> entry : unattended.entrySet()) {
       Call call = entry.getKey();
-      if (call.belongsTo(Thread.currentThread(), transactionHolds) && call.excludes(plan, names)) {
+      if (call.belongsTo(Thread.currentThread(), transactionHolds) && call.excludes(lock)) {
         waited = true;
         if (!entry.getValue().await(maxWait - (System.nanoTime() - start), NANOSECONDS)) {
-          throw busy(call, names, start);
+          throw busy(call, lock, start);
         }
       }
     }
@@ -78,10 +81,10 @@ final class Reentry {
     List<Call> lenders = new ArrayList<>(0);
     try {
       for (Call call = enclosing; call != null; call = call.outer) {
-        if (!call.turnIsHere && call.excludes(plan, names) && call.hold.isValid()) {
+        if (!call.turnIsHere && call.excludes(lock) && call.hold.isValid()) {
           waited = true;
           if (!call.turns.borrow(maxWait - (System.nanoTime() - start))) {
-            throw busy(call, names, start);
+            throw busy(call, lock, start);
           }
           lenders.add(call);
         }
@@ -90,9 +93,7 @@ final class Reentry {
       giveBack(lenders);
       throw e;
     }
-    return waited
-        ? new Admission(plan.waitTime().minusNanos(System.nanoTime() - start), lenders)
-        : null;
+    return waited ? new Admission(wait.minusNanos(System.nanoTime() - start), lenders) : null;
   }
 
   /**
@@ -114,8 +115,8 @@ final class Reentry {
     }
   }
 
-  private static LockBusyException busy(Call holder, List<String> names, long start) {
-    String name = names.stream().filter(holder.names::contains).findFirst().orElseThrow();
+  private static LockBusyException busy(Call holder, Lockable lock, long start) {
+    String name = holder.excluded(lock).orElseThrow().name();
     return new LockBusyException(
         name,
         ("The lock '%s' is still busy after %d ms: this thread or its transaction called %s, whose"

@@ -3,6 +3,7 @@ package io.holdfast.internal.cdi.call;
 import jakarta.interceptor.InvocationContext;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The transactions that a thread has suspended for a call, and will resume when it returns. */
@@ -21,10 +22,16 @@ public final class Suspensions {
     }
     List<TransactionHolds> suspended = SUSPENDED.get();
     suspended.add(transactionHolds);
+    Object key = calls.transactions.key();
     try {
       return invocation.proceed();
     } finally {
       suspended.remove(suspended.size() - 1);
+      // Payara does not resume it if a REQUIRES_NEW fails to commit. It then never ends, and its
+      // locks would be renewed for good.
+      if (!Objects.equals(key, calls.transactions.key())) {
+        transactionHolds.release();
+      }
     }
   }
 

@@ -1,12 +1,15 @@
 package io.holdfast.internal.cdi.call;
 
 import io.holdfast.LockLostException;
-import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.hold.Guard;
-import io.holdfast.internal.store.Request;
+import io.holdfast.internal.engine.hold.HeldLock;
+import io.holdfast.internal.engine.hold.LockId;
+import io.holdfast.internal.engine.hold.Lockable;
+import io.holdfast.internal.engine.hold.SingleLock;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,37 +25,48 @@ import org.jspecify.annotations.Nullable;
  * guards every field, and is never held while waiting for Redis.
  */
 final class TransactionHolds {
-  private record Kept(Guard guard, int limit) {
-    boolean covers(int wanted) {
-      return limit == wanted || (limit == Request.EXCLUSIVE && wanted == Request.SHARED);
-    }
-  }
+  private record Kept(Guard guard, HeldLock lock) {}
 
   private final List<Guard> guards = new ArrayList<>();
-  private final Map<String, Kept> byName = new HashMap<>();
+  private final Map<LockId, Kept> byLock = new HashMap<>();
   private final List<Call> running = new ArrayList<>();
+  private final List<Runnable> atEnd = new ArrayList<>(0);
   private boolean ended;
   private boolean passed;
   private @Nullable LockLostException veto;
 
   /**
-   * Keeps the call's hold, and tells whether the check at commit is still to come.
+   * Keeps the holds behind these entries, and tells whether the check at commit is still to come.
    *
    * @param servesTransaction whether the thread that asks still works for this transaction
    */
-  synchronized boolean add(Call call, BooleanSupplier servesTransaction) {
+  synchronized boolean keep(List<Guard> entries, BooleanSupplier servesTransaction) {
     if (ended) {
       return false;
     }
-    int limit = call.plan.options().limit();
-    for (Guard guard : call.guards) {
-      if (guard.names().stream().anyMatch(name -> !keeps(name, limit))) {
-        Kept kept = new Kept(guard.share(servesTransaction), limit);
-        guards.add(kept.guard());
-        guard.names().stream().filter(n -> !keeps(n, limit)).forEach(n -> byName.put(n, kept));
+    for (Guard entry : entries) {
+      List<HeldLock> added = entry.locks().stream().filter(lock -> !keeps(lock)).toList();
+      if (!added.isEmpty()) {
+        Guard own = entry.share(servesTransaction);
+        guards.add(own);
+        added.forEach(lock -> byLock.put(lock.id(), new Kept(own, lock)));
       }
     }
-    return !passed && running.add(call);
+    return !passed;
+  }
+
+  /** As {@link #keep}, for a call that runs until it {@linkplain #leave leaves}. */
+  synchronized boolean add(Call call, BooleanSupplier servesTransaction) {
+    return keep(call.guards, servesTransaction) && running.add(call);
+  }
+
+  /** Has a quick action run when the transaction ends, before its locks are released. */
+  synchronized void onEnd(Runnable action) {
+    if (ended) {
+      action.run();
+    } else {
+      atEnd.add(action);
+    }
   }
 
   synchronized void leave(Call call) {
@@ -60,26 +74,27 @@ final class TransactionHolds {
   }
 
   /**
-   * New entries into the holds that cover any of the names; the other names go to {@code missing}.
+   * New entries into the holds that cover any member of the lock; the others go to {@code missing}.
    * An asynchronous method may follow an earlier call, but never joins one that is still running.
    *
    * @throws LockLostException if one of those holds is lost, as the transaction then cannot commit
    */
-  synchronized List<Guard> reenter(Plan plan, List<String> names, List<String> missing) {
+  synchronized List<Guard> reenter(Lockable lock, boolean asynchronous, List<SingleLock> missing) {
     Set<Guard> covering = new LinkedHashSet<>();
-    for (String name : names) {
-      Kept kept = byName.get(name);
+    Set<LockId> inUse = asynchronous ? inUse() : Set.of();
+    for (SingleLock member : lock.members()) {
+      Kept kept = byLock.get(member.id());
       if (kept == null
-          || !kept.covers(plan.options().limit())
-          || (plan.returns().asynchronous() && inUse(name))) {
-        missing.add(name);
+          || !kept.lock().covers(member.options().limit())
+          || inUse.contains(member.id())) {
+        missing.add(member);
       } else {
         covering.add(kept.guard());
       }
     }
     covering.forEach(Guard::ensureValid);
     List<Guard> entries = new ArrayList<>();
-    Thread caller = plan.returns().asynchronous() ? null : Thread.currentThread();
+    Thread caller = asynchronous ? null : Thread.currentThread();
     covering.forEach(
         guard -> entries.add(guard.share(() -> Thread.currentThread().equals(caller))));
     return entries;
@@ -115,24 +130,27 @@ final class TransactionHolds {
       }
       ended = true;
       kept = List.copyOf(guards); // They stay listed, so that any later commit fails its check.
-      byName.clear();
+      byLock.clear();
+      atEnd.forEach(Runnable::run);
     }
     if (Vertx.onEventLoop()) {
-      Futures.forget(JoinedHold.closeAllAsync(kept));
+      Futures.forget(Guards.closeAllAsync(kept));
     } else if (kept.size() > 1) {
       // Side by side, so that an outage costs one timeout and not one each.
-      Futures.await(JoinedHold.closeAllAsync(kept).exceptionally(lost -> null));
+      Futures.await(Guards.closeAllAsync(kept).exceptionally(lost -> null));
     } else {
-      JoinedHold.closeAll(kept);
+      Guards.closeAll(kept);
     }
   }
 
-  private boolean keeps(String name, int limit) {
-    Kept kept = byName.get(name);
-    return kept != null && kept.covers(limit) && kept.guard().isValid();
+  private boolean keeps(HeldLock lock) {
+    Kept kept = byLock.get(lock.id());
+    return kept != null && kept.lock().covers(lock.limit()) && kept.guard().isValid();
   }
 
-  private boolean inUse(String name) {
-    return running.stream().anyMatch(call -> call.names.contains(name));
+  private Set<LockId> inUse() {
+    Set<LockId> ids = new HashSet<>();
+    running.forEach(call -> call.lock.members().forEach(member -> ids.add(member.id())));
+    return ids;
   }
 }

@@ -1,6 +1,7 @@
 package io.holdfast.internal.cdi.call;
 
 import jakarta.enterprise.inject.spi.BeanManager;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The calling thread's transaction, in terms that need no JTA. This base class knows of none. */
@@ -12,22 +13,45 @@ class Transactions {
     return JTA ? JtaTransactions.lookUp(beans) : new Transactions();
   }
 
+  /** Whether there is a transaction that has not begun to end. It may be marked for rollback. */
   boolean active() {
     return false;
   }
+
+  /** Whether it is active and not marked for rollback. */
+  boolean canCommit() {
+    return false;
+  }
+
+  /** For a message, if it cannot. */
+  final String whyNoCommit() {
+    return key() == null
+        ? "this thread has no JTA transaction; add @Transactional, or begin one first"
+        : "this thread's transaction is marked for rollback, has timed out or has ended";
+  }
+
+  /** Does nothing without an active transaction. */
+  void setRollbackOnly() {}
 
   /** Tells one transaction from another; null outside any. */
   @Nullable Object key() {
     return null;
   }
 
-  /** The holds that the transaction keeps, if there is one and it keeps any. */
+  /** The holds that the transaction keeps, if there is one and it has been {@link #join}ed. */
   @Nullable TransactionHolds transactionHolds() {
     return null;
   }
 
-  /** Has the transaction keep the call's hold; null if no commit is left that would check it. */
-  @Nullable TransactionHolds enlist(Call call) {
+  /**
+   * Its holds, which may be none yet; null if there is no transaction, or it refuses to take part.
+   */
+  @Nullable TransactionHolds join() {
     return null;
+  }
+
+  /** Will tell whether the thread that asks is in the present transaction, or will be again. */
+  BooleanSupplier serves(TransactionHolds transactionHolds) {
+    return () -> false;
   }
 }

@@ -15,6 +15,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +56,11 @@ public final class BeanScan {
   private final List<Site> sites = new ArrayList<>();
   private final List<String> problems = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
-  private final InjectedNames injectedNames;
+  private final InjectionPoints injectionPoints;
+
+  /** Each {@code @UseLockManager} that no locked method uses, by where it stands. */
+  private final Map<String, String> unusedManagers = new TreeMap<>();
+
   private boolean anyFinal;
 
   private BeanScan(
@@ -65,7 +70,7 @@ public final class BeanScan {
     this.beanClass = beanClass;
     this.annotations = annotations;
     this.defaultMethodsIntercepted = defaultMethodsIntercepted;
-    this.injectedNames = new InjectedNames(beanClass);
+    this.injectionPoints = new InjectionPoints(beanClass);
     if (!beanClass.isAnnotationPresent(Interceptor.class) && !Site.has(beanClass, DECORATOR)) {
       scan();
     }
@@ -92,7 +97,7 @@ public final class BeanScan {
 
   /** Whether the class has anything to do with Holdfast's annotations. */
   public boolean relevant() {
-    return !sites.isEmpty() || !problems.isEmpty() || !warnings.isEmpty() || injectedNames.any();
+    return !sites.isEmpty() || !problems.isEmpty() || !warnings.isEmpty() || injectionPoints.any();
   }
 
   /** Whether a locked method is final, which Weld refuses in its own words if it gets that far. */
@@ -106,16 +111,17 @@ public final class BeanScan {
       warnings.forEach(warning -> LOG.log(WARNING, warning));
     }
     found.addAll(problems);
-    injectedNames.check(config, found);
+    injectionPoints.check(config, found);
+    unusedManagers.forEach(
+        (on, name) -> config.manager(name, "@UseLockManager", why -> found.add(on + ": " + why)));
     return sites.stream().map(site -> new Planner(site, config, found).plan()).toList();
   }
 
   private void scan() {
-    Locked onClass = binding(beanClass);
+    Annotations onClass = on(beanClass);
     List<Method> methods = Methods.of(beanClass);
-    if (onClass == null
-        && methods.stream()
-            .allMatch(m -> binding(m) == null && binding(m.getDeclaringClass()) == null)) {
+    if (onClass.isEmpty()
+        && methods.stream().allMatch(m -> on(m).isEmpty() && on(m.getDeclaringClass()).isEmpty())) {
       return; // Most beans, whose generic signatures may name classes that are absent.
     }
     Map<List<Object>, Method> implementations = new HashMap<>();
@@ -124,18 +130,44 @@ public final class BeanScan {
           Methods.inheritable(method)
               ? implementations.putIfAbsent(Methods.signature(beanClass, method), method)
               : null;
-      Locked onMethod = binding(method);
-      if (overrider != null) {
-        if (onClass == null && binding(overrider) == null) {
-          overridden(method, onMethod);
-        }
-      } else if (onMethod != null) {
-        add(new Site(beanClass, method, onMethod), obstacle(method));
-      } else if (onClass != null && obstacle(method) == null && !Site.has(method, OPT_OUT)) {
-        add(new Site(beanClass, method, onClass), null);
-      } else if (onClass == null && method.isDefault()) {
-        notInherited(method, binding(method.getDeclaringClass()));
+      Annotations inEffect = on(overrider != null ? overrider : method).or(onClass);
+      if (overrider == null) {
+        addIfLocked(method, inEffect);
       }
+      Class<?> owner = method.getDeclaringClass();
+      if (overrider != null || method.isDefault()) {
+        Annotations meant = owner.isInterface() ? on(method).or(on(owner)) : on(method);
+        boolean warnOnly = overrider != null && !Modifier.isAbstract(method.getModifiers());
+        checkInherited(method, meant, inEffect, warnOnly);
+      }
+    }
+    if (sites.isEmpty() && onClass.locked() == null) {
+      checkUnlocked(beanClass.getName(), onClass);
+    }
+  }
+
+  private void addIfLocked(Method method, Annotations inEffect) {
+    Locked locked = inEffect.locked();
+    if (locked != null && on(method).locked() != null) {
+      add(new Site(beanClass, method, locked, inEffect), obstacle(method));
+    } else if (locked != null && obstacle(method) == null && !Site.has(method, OPT_OUT)) {
+      add(new Site(beanClass, method, locked, inEffect), null);
+    } else {
+      checkUnlocked(Site.where(beanClass, method), on(method));
+    }
+  }
+
+  /** For a method or class with no lock, on which our other annotations have nothing to act. */
+  private void checkUnlocked(String where, Annotations own) {
+    if (own.fenced() != null) {
+      problems.add(
+          "@Fenced on %s: no @Locked applies there, so there is no token to record; add @Locked, or remove @Fenced"
+              .formatted(where));
+    }
+    if (own.manager() != null && !own.manager().value().isEmpty()) {
+      String on = "@UseLockManager on " + where;
+      unusedManagers.put(on, own.manager().value());
+      warnings.add(on + " has no effect without @Locked; what is injected takes @LockManagerName");
     }
   }
 
@@ -146,7 +178,7 @@ public final class BeanScan {
       anyFinal = true;
       obstacle =
           finalClass ? "a method of a final class; remove final" : "a final method; remove final";
-    } else if (method.isDefault() && !defaultMethodsIntercepted && binding(method) != null) {
+    } else if (method.isDefault() && !defaultMethodsIntercepted && on(method).locked() != null) {
       obstacle = "a default method here; override it in the class, and annotate that";
     }
     if (obstacle != null) {
@@ -181,31 +213,37 @@ public final class BeanScan {
   }
 
   /** Annotations are inherited neither from interfaces nor by a method that overrides. */
-  private void overridden(Method method, @Nullable Locked onMethod) {
-    Class<?> owner = method.getDeclaringClass();
-    Locked meant = onMethod == null && owner.isInterface() ? binding(owner) : onMethod;
-    if (meant == null) {
+  private void checkInherited(
+      Method method, Annotations meant, Annotations inEffect, boolean warnOnly) {
+    String annotation;
+    String effect;
+    if (meant.locked() != null && inEffect.locked() == null) {
+      annotation = "@Locked";
+      effect = "runs unlocked";
+    } else if (meant.fenced() != null && inEffect.fenced() == null) {
+      annotation = "@Fenced";
+      effect = "runs unfenced";
+    } else if (meant.manager() != null && inEffect.manager() == null && inEffect.locked() != null) {
+      annotation = "@UseLockManager";
+      effect = "uses the default manager";
+    } else {
       return;
     }
-    if (Modifier.isAbstract(method.getModifiers())) {
-      notInherited(method, meant);
-    } else {
+    String on = annotation + " on " + Site.where(beanClass, method);
+    String owner = method.getDeclaringClass().getName();
+    if (warnOnly) {
       warnings.add(
-          "%s has no effect: the method in %s is overridden by one without it, which runs unlocked"
-              .formatted(new Site(beanClass, method, meant), owner.getName()));
-    }
-  }
-
-  private void notInherited(Method method, @Nullable Locked meant) {
-    if (meant != null) {
+          "%s has no effect: the method in %s is overridden by one without it, which %s"
+              .formatted(on, owner, effect));
+    } else {
       problems.add(
           "%s: the container cannot intercept by an annotation in %s; put it on the implementation"
-              .formatted(new Site(beanClass, method, meant), method.getDeclaringClass().getName()));
+              .formatted(on, owner));
     }
   }
 
-  private @Nullable Locked binding(AnnotatedElement element) {
+  private Annotations on(AnnotatedElement element) {
     Collection<Annotation> known = annotations.get(element);
-    return Bindings.among(known != null ? known : List.of(element.getAnnotations()));
+    return known != null ? Annotations.among(known) : Annotations.on(element);
   }
 }

@@ -1,14 +1,17 @@
 package io.holdfast.internal.cdi.plan;
 
 import io.holdfast.internal.cdi.template.ConfigText;
+import io.holdfast.internal.config.ManagerSettings;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.DefaultLockManager;
 import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.ConfigValue;
@@ -20,7 +23,7 @@ public final class Configuration {
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{[^:}]+}");
 
   private final @Nullable Config config;
-  private final @Nullable Settings settings;
+  private final @Nullable ManagerSettings settings;
   private final ConfigText text;
   private final Set<String> askedFor = ConcurrentHashMap.newKeySet();
   private final Warnings warnings;
@@ -29,7 +32,7 @@ public final class Configuration {
    * @param config null in a build, where only the annotations themselves can be judged
    * @param settings null in a build, or if they are themselves wrong
    */
-  public Configuration(@Nullable Config config, @Nullable Settings settings) {
+  public Configuration(@Nullable Config config, @Nullable ManagerSettings settings) {
     this.config = config;
     this.settings = settings;
     this.warnings = new Warnings(config != null);
@@ -51,13 +54,44 @@ public final class Configuration {
     return config != null;
   }
 
-  Optional<Settings> settings() {
-    return Optional.ofNullable(settings);
+  /**
+   * Returns the name of the manager that an annotation selects, and reports if there is none.
+   *
+   * @param annotation the one with which a named manager is selected in this place
+   */
+  public String manager(String written, String annotation, Consumer<String> problem) {
+    String name;
+    try {
+      name = text.expand(written).strip();
+    } catch (IllegalArgumentException e) {
+      problem.accept(String.valueOf(e.getMessage()));
+      return written;
+    }
+    if (settings != null && !settings.byName().containsKey(name)) {
+      List<String> named = settings.byName().keySet().stream().filter(n -> !n.isEmpty()).toList();
+      String choice = named.isEmpty() ? "" : ", or name one of " + named + " in " + annotation;
+      problem.accept(missing(name) + choice);
+    }
+    return name;
   }
 
-  /** Why the settings allow no such lock, and the remedy. */
-  Optional<String> refusal(LockOptions options) {
-    return settings()
+  private static String missing(String manager) {
+    if (manager.isEmpty()) {
+      return "it selects the default manager, which has no URL; set holdfast.url";
+    }
+    String unknown = "there is no manager '" + Text.printable(manager) + "'; ";
+    return manager.matches("[a-z0-9]+")
+        ? unknown + "set holdfast.managers." + manager + ".url"
+        : unknown + "use a name of lower-case letters and digits";
+  }
+
+  Optional<Settings> settings(String manager) {
+    return Optional.ofNullable(settings).map(all -> all.byName().get(manager));
+  }
+
+  /** Why the manager's settings allow no such lock, and the remedy. */
+  Optional<String> refusal(String manager, LockOptions options) {
+    return settings(manager)
         .map(known -> DefaultLockManager.refusal(known, options))
         .map(reason -> reason + "; use a plain lock");
   }

@@ -11,17 +11,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one method of one bean class locks, with configuration applied and nothing left to look up.
  *
+ * @param manager its name; empty for the default manager
  * @param multi whether the hold is a multi-lock, however many names a call turns out to have
  * @param skip whether a busy lock skips the call
+ * @param dataSource null unless the method is fenced; empty for the {@code @Default} bean
  */
 public record Plan(
     Site site,
+    String manager,
     List<Template> templates,
     boolean multi,
     LockOptions options,
     Duration waitTime,
     boolean skip,
-    Returns returns) {
+    Returns returns,
+    @Nullable String dataSource) {
 
   private static final int MOST_NAMES = 1_000;
 

@@ -3,6 +3,7 @@ package io.holdfast.internal.cdi.plan;
 import io.holdfast.Locked;
 import io.holdfast.Locked.Mode;
 import io.holdfast.Locked.OnBusy;
+import io.holdfast.UseLockManager;
 import io.holdfast.internal.cdi.template.Template;
 import io.holdfast.internal.cdi.template.TypeRef;
 import io.holdfast.internal.cdi.template.Typos;
@@ -35,12 +36,13 @@ final class Planner {
   }
 
   Plan plan() {
+    String manager = manager();
     Optional<String> namesKey = overrideKey("value");
     List<String> names = namesKey.map(config::values).orElse(List.of(locked.value()));
     List<Template> templates = templates(names, namesKey);
     boolean multi = names.size() > 1 || templates.stream().anyMatch(Template::spreads);
     LockOptions options =
-        options(names.isEmpty() ? site.beanClass().getName() : String.join(",", names));
+        options(manager, names.isEmpty() ? site.beanClass().getName() : String.join(",", names));
 
     boolean skip = choice("onBusy", locked.onBusy(), OnBusy.values()) == OnBusy.SKIP;
     Duration wait = duration("waitTime", locked.waitTime());
@@ -61,9 +63,20 @@ final class Planner {
       checkSkip(names, wait, returns);
     }
     if (wait == null) {
-      wait = skip ? Duration.ZERO : config.settings().map(Settings::waitTime).orElse(Duration.ZERO);
+      wait =
+          skip
+              ? Duration.ZERO
+              : config.settings(manager).map(Settings::waitTime).orElse(Duration.ZERO);
     }
-    return new Plan(site, templates, multi, options, wait, skip, returns);
+    String dataSource = new FencePlanner(site, config, problems).plan(manager, options, returns);
+    return new Plan(site, manager, templates, multi, options, wait, skip, returns, dataSource);
+  }
+
+  private String manager() {
+    UseLockManager use = site.manager();
+    String on = (use == null ? "@Locked on " : "@UseLockManager on ") + site.where() + ": ";
+    return config.manager(
+        use == null ? "" : use.value(), "@UseLockManager", reason -> problems.add(on + reason));
   }
 
   private List<Template> templates(List<String> names, Optional<String> key) {
@@ -76,7 +89,7 @@ final class Planner {
       return List.of(Template.fixed(site.beanClass().getName()));
     }
     String hint =
-        Bindings.among(List.of(site.method().getAnnotations())) == null
+        Annotations.on(site.method()).locked() == null
             ? " (a class's @Locked applies to all its methods, inherited ones too; it can go on single methods instead)"
             : "";
     List<Template> templates = new ArrayList<>();
@@ -121,7 +134,7 @@ final class Planner {
     }
   }
 
-  private LockOptions options(String label) {
+  private LockOptions options(String manager, String label) {
     boolean read = choice("mode", locked.mode(), Mode.values()) == Mode.READ;
     boolean fair = choice("fair", locked.fair(), new Boolean[] {true, false});
     int permits = overridden("permits", locked.permits(), Planner::wholeNumber);
@@ -147,7 +160,7 @@ final class Planner {
     LockOptions options =
         new LockOptions(limit, fair, lease, atLeast == null ? Duration.ZERO : atLeast, label);
     config
-        .refusal(options)
+        .refusal(manager, options)
         .ifPresent(reason -> problem(permits > 1 ? "permits = " + permits : "fair = true", reason));
     return options;
   }

@@ -12,10 +12,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The plans of an application. Both extensions validate by making one, so they fail alike. */
@@ -25,7 +26,7 @@ public final class Plans {
   private final Configuration config;
 
   /** By bean class. */
-  private final Map<Class<?>, List<Plan>> deployed = new HashMap<>();
+  private final Map<Class<?>, List<Plan>> deployed = new LinkedHashMap<>();
 
   /** By the class and method that interceptors are shown, which may be generated ones. */
   private final Map<Class<?>, Map<Method, Plan>> called = new ConcurrentHashMap<>();
@@ -38,10 +39,14 @@ public final class Plans {
    * Checks and plans every locked method.
    *
    * @param earlier what was already found wrong, to be reported with the rest
+   * @param dataSources says what is wrong with a data source's name, if anything
    * @throws DeploymentException listing every problem
    */
   public static Plans check(
-      Collection<BeanScan> beans, Configuration config, List<String> earlier) {
+      Collection<BeanScan> beans,
+      Configuration config,
+      List<String> earlier,
+      Function<String, @Nullable String> dataSources) {
     Plans plans = new Plans(config);
     List<String> problems = new ArrayList<>(earlier);
     List<BeanScan> sorted = new ArrayList<>(beans);
@@ -49,13 +54,30 @@ public final class Plans {
     for (BeanScan bean : sorted) {
       plans.deployed.put(bean.beanClass(), bean.plan(config, problems));
     }
-    if (!problems.isEmpty()) {
-      throw new DeploymentException(report(problems));
-    }
+    plans.check(dataSources, problems);
     for (String key : config.unusedOverrides()) {
       LOG.log(WARNING, "The setting " + Text.printable(key) + " matches no member of any @Locked");
     }
     return plans;
+  }
+
+  /** Checks the data sources again, and throws a {@code DeploymentException} if need be. */
+  public void checkDataSources(Function<String, @Nullable String> dataSources) {
+    check(dataSources, new ArrayList<>());
+  }
+
+  private void check(Function<String, @Nullable String> dataSources, List<String> problems) {
+    for (List<Plan> ofBean : deployed.values()) {
+      for (Plan plan : ofBean) {
+        String reason = plan.dataSource() == null ? null : dataSources.apply(plan.dataSource());
+        if (reason != null) {
+          problems.add(FencePlanner.problem(plan.site(), reason));
+        }
+      }
+    }
+    if (!problems.isEmpty()) {
+      throw new DeploymentException(report(problems));
+    }
   }
 
   public Plan of(InvocationContext invocation) {
@@ -79,14 +101,17 @@ public final class Plans {
     if (known != null && (reported == null || known.site().locked().equals(reported))) {
       return known;
     }
-    Locked locked = reported != null ? reported : Bindings.among(List.of(method.getAnnotations()));
-    locked = locked != null ? locked : Bindings.among(List.of(beanClass.getAnnotations()));
+    Annotations written = Annotations.on(method).or(Annotations.on(beanClass));
+    if (known != null) {
+      written = new Annotations(null, known.site().fenced(), known.site().manager()).or(written);
+    }
+    Locked locked = reported != null ? reported : written.locked();
     if (locked == null) {
       throw new IllegalStateException(
           "Cannot find the @Locked that applies to " + method + "; put it on the method itself");
     }
     List<String> problems = new ArrayList<>();
-    Plan plan = new Planner(new Site(beanClass, method, locked), config, problems).plan();
+    Plan plan = new Planner(new Site(beanClass, method, locked, written), config, problems).plan();
     if (!problems.isEmpty()) {
       throw new IllegalStateException(report(problems));
     }

@@ -1,6 +1,5 @@
 package io.holdfast.internal.engine.hold;
 
-import io.holdfast.Hold;
 import io.holdfast.LockLost.Reason;
 import io.holdfast.LockLostException;
 import io.holdfast.internal.concurrent.Futures;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * One owner's hold on a lock: how often it has been entered, and who is to hear of its loss. It is
  * released when its last entry is left. The monitor guards the fields; nothing is called under it.
  */
-public abstract class AbstractHold implements Hold {
+public abstract class AbstractHold implements Held {
   record Loss(String name, Reason reason) {
     LockLostException exception() {
       return new LockLostException(name, reason);
@@ -285,7 +284,7 @@ public abstract class AbstractHold implements Hold {
     return left;
   }
 
-  synchronized int locks() {
+  synchronized int lockCalls() {
     return locks;
   }
 

@@ -4,7 +4,7 @@ import io.holdfast.LockHandle;
 import java.util.function.BooleanSupplier;
 
 /** One entry into a hold, which any thread may close. The hold ends when its last entry does. */
-public interface Guard extends LockHandle {
+public interface Guard extends Held, LockHandle {
   /** Another entry, which keeps the hold until it is closed too, but lets no thread re-enter. */
   default Guard share() {
     return share(() -> false);

@@ -86,6 +86,11 @@ public final class HoldEntry implements Guard {
   }
 
   @Override
+  public List<HeldLock> locks() {
+    return hold.locks();
+  }
+
+  @Override
   public long token() {
     return hold.token();
   }

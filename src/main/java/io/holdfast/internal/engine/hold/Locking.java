@@ -10,7 +10,9 @@ import io.holdfast.internal.engine.runtime.Caller;
 import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.Observer.Probe;
 import io.holdfast.internal.engine.runtime.Services;
+import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.engine.state.Wait;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -63,6 +65,24 @@ public final class Locking {
     probe.granted();
     hold.open(kind, probe);
     return hold;
+  }
+
+  /** Takes a lock for a call or a transaction on this thread, which may already hold it. */
+  public static Guard enter(Lockable lock, Duration wait) throws InterruptedException {
+    return new HoldEntry(
+        await(
+            lock,
+            /* threadOwned= */ true,
+            EntryKind.CLOSEABLE,
+            Timing.nanos(wait),
+            /* interruptible= */ true));
+  }
+
+  /** Takes a lock for an asynchronous call. Cancelling the result ends the wait. */
+  public static CompletableFuture<Guard> enterAsync(Lockable lock, Duration wait) {
+    CompletableFuture<Guard> result = new CompletableFuture<>();
+    start(lock, Timing.nanos(wait), result);
+    return result;
   }
 
   /** Completes the result with a handle. Cancelling the result ends the wait. */

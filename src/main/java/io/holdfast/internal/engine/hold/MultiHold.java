@@ -3,7 +3,6 @@ package io.holdfast.internal.engine.hold;
 import io.holdfast.LockLost.Reason;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.hold.AbstractHold.Loss;
-import io.holdfast.internal.engine.runtime.Reports;
 import io.holdfast.internal.engine.runtime.Services;
 import java.util.ArrayList;
 import java.util.List;
@@ -108,20 +107,18 @@ public final class MultiHold extends AbstractHold {
   }
 
   @Override
+  public List<HeldLock> locks() {
+    return parts.stream().map(part -> part.hold().lock()).toList();
+  }
+
+  @Override
   public long token() {
     throw new IllegalStateException(NO_SINGLE_TOKEN);
   }
 
   @Override
   public long token(String name) {
-    List<Part> found =
-        parts.stream().filter(p -> p.hold().acquisition.name().equals(name)).toList();
-    if (found.size() != 1) {
-      String problem =
-          found.isEmpty() ? " is not in this hold" : " is in this hold from several managers";
-      throw new IllegalArgumentException(Reports.lock(String.valueOf(name)) + problem);
-    }
-    return found.get(0).hold().token();
+    return HeldLock.named(name, locks()).token();
   }
 
   @Override

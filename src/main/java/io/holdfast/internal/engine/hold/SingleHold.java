@@ -3,9 +3,9 @@ package io.holdfast.internal.engine.hold;
 import io.holdfast.LockLost.Reason;
 import io.holdfast.internal.engine.hold.AbstractHold.Loss;
 import io.holdfast.internal.engine.runtime.Acquisition;
+import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.HoldListener;
 import io.holdfast.internal.engine.runtime.Reports;
-import io.holdfast.internal.engine.runtime.Services;
 import io.holdfast.internal.engine.state.LockOptions;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -16,15 +16,17 @@ import org.jspecify.annotations.Nullable;
 final class SingleHold extends AbstractHold implements HoldListener {
   final Acquisition acquisition;
 
+  private final Engine engine;
   private volatile boolean fixedLease;
 
   /** The hold exists before it is granted, so that it hears of a loss however soon that comes. */
   SingleHold(
-      Services services,
+      Engine engine,
       ThreadHolds threadHolds,
       ThreadHolds.@Nullable Key key,
       Function<HoldListener, Acquisition> prepare) {
-    super(services, threadHolds, key);
+    super(engine.services, threadHolds, key);
+    this.engine = engine;
     acquisition = prepare.apply(this);
     fixedLease = acquisition.options().lease() != null;
   }
@@ -79,17 +81,22 @@ final class SingleHold extends AbstractHold implements HoldListener {
   }
 
   @Override
+  public List<HeldLock> locks() {
+    return List.of(lock());
+  }
+
+  HeldLock lock() {
+    return new HeldLock(engine, acquisition, acquisition.options().limit());
+  }
+
+  @Override
   public long token() {
     return acquisition.token();
   }
 
   @Override
   public long token(String name) {
-    if (!acquisition.name().equals(name)) {
-      throw new IllegalArgumentException(
-          Reports.lock(String.valueOf(name)) + " is not in this hold");
-    }
-    return token();
+    return HeldLock.named(name, locks()).token();
   }
 
   @Override

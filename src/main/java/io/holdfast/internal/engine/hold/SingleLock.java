@@ -26,6 +26,10 @@ public record SingleLock(
   private static final String INSPECT = "inspect";
   private static final String FORCE_OPEN = "force open";
 
+  public LockId id() {
+    return new LockId(engine, name);
+  }
+
   @Override
   public String kind() {
     return switch (options.limit()) {
@@ -62,10 +66,7 @@ public record SingleLock(
     ThreadHolds.Key key = owner == null ? null : keyFor(owner);
     SingleHold hold =
         new SingleHold(
-            engine.services,
-            threadHolds,
-            key,
-            listener -> engine.prepare(name, options, caller, listener));
+            engine, threadHolds, key, listener -> engine.prepare(name, options, caller, listener));
     return engine
         .start(hold.acquisition, writer == null ? null : writer.acquisition)
         .thenApply(granted -> hold);

@@ -62,7 +62,7 @@ public final class ThreadHolds {
   /** The hold that an {@code unlock()} is meant for. */
   public @Nullable AbstractHold locked(Key key) {
     AbstractHold hold = live.get(key);
-    return hold != null && hold.locks() > 0 ? hold : lastLost(key, old -> old.locks() > 0);
+    return hold != null && hold.lockCalls() > 0 ? hold : lastLost(key, old -> old.lockCalls() > 0);
   }
 
   void add(AbstractHold hold) {

@@ -119,6 +119,11 @@ public final class Acquisition extends Waiter {
     lock.step(state -> state.shutDown(lease(), this, release));
   }
 
+  /** Declares the lease lost because a database has seen a later holder. */
+  public void overtaken() {
+    lock.step(state -> state.overtaken(lease(), this));
+  }
+
   public String name() {
     return lock.name;
   }

@@ -1,11 +1,9 @@
 package io.holdfast.internal.engine.runtime;
 
 import io.holdfast.LockLost;
-import io.holdfast.LockManager;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param watchdog runs renewal, with a thread of our own standing by; it is not ours to shut down
  * @param onLost hears of every lost lock, on a callback thread
  * @param clientConfig the application's {@code JedisClientConfig}, which only the store looks into
- * @param finder is serialized with each lock, and finds the manager again when the lock is read
+ * @param container null in plain Java
  */
 public record Host(
     ThreadFactory threads,
@@ -23,9 +21,9 @@ public record Host(
     Consumer<LockLost> onLost,
     Observer observer,
     @Nullable Object clientConfig,
-    @Nullable Supplier<LockManager> finder) {
+    @Nullable Container container) {
 
-  /** For a manager that no container keeps, whose locks therefore cannot be serialized. */
+  /** For a manager that no container keeps. */
   public Host(
       ThreadFactory threads,
       @Nullable ScheduledExecutorService watchdog,

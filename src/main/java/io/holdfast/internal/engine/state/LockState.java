@@ -87,6 +87,13 @@ public final class LockState {
     leases.isLive(lease);
   }
 
+  /** A database has a greater token than this holder's, so the store has granted the lock again. */
+  public void overtaken(Lease lease, Waiter holder) {
+    if (leases.isLive(lease) && holder.equals(lease.holder())) {
+      leases.lose(lease, Reason.REMOVED);
+    }
+  }
+
   /** If {@code neverDelivered}, no caller ever had the hold, so its minimum hold does not apply. */
   public void release(Lease lease, Waiter holder, boolean neverDelivered) {
     leases.letGo(lease, holder, neverDelivered, hasLocalQueue());

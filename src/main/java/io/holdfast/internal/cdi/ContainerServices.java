@@ -1,0 +1,38 @@
+package io.holdfast.internal.cdi;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.Hold;
+import io.holdfast.LockManager;
+import io.holdfast.internal.engine.DefaultLockManager;
+import io.holdfast.internal.engine.hold.Held;
+import io.holdfast.internal.engine.runtime.Container;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/** Leads from one manager's locks and holds back to the application that has the manager. */
+final class ContainerServices implements Container {
+  private final LockRuntime runtime;
+  private final String manager;
+
+  ContainerServices(LockRuntime runtime, String manager) {
+    this.runtime = runtime;
+    this.manager = manager;
+  }
+
+  @Override
+  public Supplier<LockManager> finder() {
+    return runtime.finder(manager);
+  }
+
+  @Override
+  public Hold lockForTransaction(DistributedLock lock, Duration wait) throws InterruptedException {
+    return runtime.calls().lockForTransaction(DefaultLockManager.lockableOf(lock), wait);
+  }
+
+  @Override
+  public void fence(Hold hold, Connection connection) throws SQLException {
+    runtime.calls().fence((Held) hold, connection);
+  }
+}

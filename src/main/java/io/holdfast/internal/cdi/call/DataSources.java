@@ -1,0 +1,93 @@
+package io.holdfast.internal.cdi.call;
+
+import io.holdfast.internal.text.Text;
+import jakarta.enterprise.inject.AmbiguousResolutionException;
+import jakarta.enterprise.inject.Default;
+import jakarta.enterprise.inject.literal.NamedLiteral;
+import jakarta.enterprise.inject.spi.BeanManager;
+import java.lang.annotation.Annotation;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the data sources of {@code @Fenced} methods, by bean or JNDI name. The empty name is the
+ * {@code @Default} bean. A server's {@code java:comp/DefaultDataSource} never stands in for it,
+ * since a fence in another database than the method's protects nothing.
+ */
+public final class DataSources {
+  private static final String REMEDY =
+      "name the data source in @Fenced(\"...\") or in holdfast.fence.datasource";
+
+  private final BeanManager beans;
+  private final Map<String, DataSource> found = new ConcurrentHashMap<>();
+
+  public DataSources(BeanManager beans) {
+    this.beans = beans;
+  }
+
+  /** What is wrong with a name, as far as that shows before a server has bound its JNDI names. */
+  public @Nullable String problemAtValidation(String name) {
+    return name.isEmpty() || !Jndi.isPresent() ? problem(name) : null;
+  }
+
+  /** An EAR may start on a thread that sees none of the application's own JNDI names. */
+  public @Nullable String problemAtStart(String name) {
+    boolean hidden =
+        (isComponentsOwn(name) || name.startsWith("java:app/"))
+            && Jndi.find("java:app/AppName", String.class).isEmpty();
+    return hidden ? null : problem(name);
+  }
+
+  private @Nullable String problem(String name) {
+    try {
+      if (isBean(name) || inJndi(name).isPresent()) {
+        return null;
+      }
+    } catch (AmbiguousResolutionException e) {
+      return "the application has several @Default DataSource beans; " + REMEDY;
+    }
+    return notFound(name);
+  }
+
+  DataSource get(String name) {
+    DataSource known = found.get(name);
+    if (known != null) {
+      return known;
+    }
+    DataSource source =
+        isBean(name)
+            ? beans.createInstance().select(DataSource.class, qualifier(name)).get()
+            : inJndi(name)
+                .orElseThrow(() -> new IllegalStateException("@Fenced: " + notFound(name)));
+    return isComponentsOwn(name) ? source : found.computeIfAbsent(name, unused -> source);
+  }
+
+  private boolean isBean(String name) {
+    var candidates = beans.getBeans(DataSource.class, qualifier(name));
+    return !candidates.isEmpty() && beans.resolve(candidates) != null;
+  }
+
+  private static Optional<DataSource> inJndi(String name) {
+    return name.isEmpty() ? Optional.empty() : Jndi.find(name, DataSource.class);
+  }
+
+  /** Such a name may mean a different database in each module or EJB. */
+  private static boolean isComponentsOwn(String name) {
+    return name.startsWith("java:comp/") || name.startsWith("java:module/");
+  }
+
+  private static Annotation qualifier(String name) {
+    return name.isEmpty() ? Default.Literal.INSTANCE : NamedLiteral.of(name);
+  }
+
+  private static String notFound(String name) {
+    return name.isEmpty()
+        ? "there is no data source, as the application has no @Default DataSource bean; " + REMEDY
+        : "'%s' is neither the bean name nor the JNDI name of a DataSource; %s"
+            .formatted(
+                Text.printable(name), "correct it in @Fenced or in holdfast.fence.datasource");
+  }
+}

@@ -1,0 +1,32 @@
+package io.holdfast.internal.cdi.call;
+
+import io.holdfast.LockLostException;
+import io.holdfast.internal.engine.hold.Guard;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Leaves several entries, of which any may report a loss. */
+final class Guards {
+  private Guards() {}
+
+  /** Closes each, and returns the first loss that this reports. */
+  static @Nullable LockLostException closeAll(List<Guard> guards) {
+    LockLostException first = null;
+    for (Guard guard : guards) {
+      try {
+        guard.close();
+      } catch (LockLostException lost) {
+        first = first == null ? lost : first;
+      }
+    }
+    return first;
+  }
+
+  static CompletableFuture<Void> closeAllAsync(List<Guard> guards) {
+    return CompletableFuture.allOf(
+        guards.stream()
+            .map(guard -> guard.closeAsync().toCompletableFuture())
+            .toArray(CompletableFuture<?>[]::new));
+  }
+}
