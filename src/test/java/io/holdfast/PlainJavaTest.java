@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.internal.engine.runtime.Observer;
 import io.holdfast.internal.observe.Observers;
+import io.holdfast.testing.ChildJvm;
 import io.holdfast.testing.RedisServer;
 import java.io.File;
 import java.io.IOException;
@@ -40,6 +41,28 @@ class PlainJavaTest {
                     .newInstance(url);
 
         assertThat(program.call()).isEqualTo(List.of("unobserved", "busy: plain", "free"));
+      }
+    }
+  }
+
+  /** A runtime made by jlink may lack the module that only fencing needs. */
+  @Test
+  void locksWithoutTheSqlModule() throws Exception {
+    List<String> options = List.of("--limit-modules", "java.base,java.logging");
+    try (RedisServer redis = RedisServer.start();
+        ChildJvm jvm = ChildJvm.start(options, WithoutSql.class, redis.url())) {
+      assertThat(jvm.readLine()).isEqualTo("java.sql: false, locked: [a, b]");
+    }
+  }
+
+  public static final class WithoutSql {
+    private WithoutSql() {}
+
+    public static void main(String[] args) throws InterruptedException {
+      try (LockManager locks = LockManager.create(args[0]);
+          LockHandle hold = locks.getMultiLock("a", "b").acquire(Duration.ofSeconds(30))) {
+        boolean sql = ModuleLayer.boot().findModule("java.sql").isPresent();
+        System.out.println("java.sql: " + sql + ", locked: " + hold.names());
       }
     }
   }

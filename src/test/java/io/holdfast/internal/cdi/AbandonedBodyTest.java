@@ -10,8 +10,6 @@ import static java.lang.annotation.RetentionPolicy.RUNTIME;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.arjuna.ats.arjuna.common.arjPropertyManager;
-import com.arjuna.ats.jta.cdi.TransactionExtension;
 import io.holdfast.LockBusyException;
 import io.holdfast.Locked;
 import io.smallrye.mutiny.Uni;
@@ -126,10 +124,10 @@ class AbandonedBodyTest {
 
   @BeforeAll
   static void start() {
-    arjPropertyManager.getCoordinatorEnvironmentBean().setTransactionStatusManagerEnable(false);
-    arjPropertyManager.getObjectStoreEnvironmentBean().setObjectStoreDir("target/narayana");
-    app = new App(Service.class, Script.class).with("holdfast.lease", LEASE.toString());
-    app.weld.addExtension(new TransactionExtension());
+    app =
+        new App(Service.class, Script.class)
+            .with("holdfast.lease", LEASE.toString())
+            .transactional();
     service = app.start().get(Service.class);
   }
 

@@ -1,18 +1,26 @@
 package io.holdfast.internal.cdi;
 
+import com.arjuna.ats.arjuna.common.arjPropertyManager;
+import com.arjuna.ats.jta.cdi.TransactionExtension;
 import io.holdfast.LockManager;
+import io.holdfast.LockManagerName;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import io.smallrye.config.inject.ConfigExtension;
 import io.smallrye.faulttolerance.FaultToleranceExtension;
 import io.smallrye.faulttolerance.metrics.MetricsIntegration;
+import jakarta.enterprise.inject.Default;
+import jakarta.enterprise.util.AnnotationLiteral;
+import java.lang.annotation.Annotation;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import javax.sql.DataSource;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.eclipse.microprofile.config.spi.ConfigProviderResolver;
+import org.jboss.weld.environment.se.ContainerLifecycleObserver;
 import org.jboss.weld.environment.se.Weld;
 import org.jboss.weld.environment.se.WeldContainer;
 
@@ -20,6 +28,7 @@ import org.jboss.weld.environment.se.WeldContainer;
 final class App implements AutoCloseable {
   final Weld weld;
   private final Map<String, String> settings = new HashMap<>();
+  private final Map<Annotation, FenceDatabase> dataSources = new HashMap<>();
   private WeldContainer container;
   private LockManager other;
 
@@ -46,12 +55,46 @@ final class App implements AutoCloseable {
     return this;
   }
 
+  /** Adds Narayana. */
+  App transactional() {
+    arjPropertyManager.getCoordinatorEnvironmentBean().setTransactionStatusManagerEnable(false);
+    arjPropertyManager.getObjectStoreEnvironmentBean().setObjectStoreDir("target/narayana");
+    weld.addExtension(new TransactionExtension());
+    return this;
+  }
+
+  /** Makes the database the application's default data source. */
+  App with(FenceDatabase database) {
+    return with(Default.Literal.INSTANCE, database);
+  }
+
+  App with(Annotation qualifier, FenceDatabase database) {
+    dataSources.put(qualifier, database);
+    return this;
+  }
+
+  /** Adds a manager with a store of its own. */
+  App withManager(String name) {
+    return with("holdfast.managers." + name + ".url", "memory:" + UUID.randomUUID());
+  }
+
   App start() {
     Config config =
         new SmallRyeConfigBuilder()
             .addDefaultInterceptors()
             .withSources(new PropertiesConfigSource(settings, "test", 100))
             .build();
+    dataSources.forEach(
+        (qualifier, database) ->
+            weld.addContainerLifecycleObserver(
+                ContainerLifecycleObserver.afterBeanDiscovery(
+                    event ->
+                        event
+                            .addBean()
+                            .id(qualifier.toString())
+                            .types(DataSource.class)
+                            .qualifiers(qualifier)
+                            .createWith(context -> database.pool()))));
     Thread thread = Thread.currentThread();
     ClassLoader before = thread.getContextClassLoader();
     ClassLoader own = new ClassLoader(before) {};
@@ -76,6 +119,10 @@ final class App implements AutoCloseable {
 
   LockManager locks() {
     return get(LockManager.class);
+  }
+
+  LockManager locks(String manager) {
+    return container.select(LockManager.class, new NameLiteral(manager)).get();
   }
 
   synchronized LockManager other() {
@@ -105,6 +152,25 @@ final class App implements AutoCloseable {
   @Override
   public void close() {
     stopContainer();
-    other().close();
+    synchronized (this) {
+      if (other != null) {
+        other.close();
+      }
+    }
+  }
+
+  private static final class NameLiteral extends AnnotationLiteral<LockManagerName>
+      implements LockManagerName {
+    private static final long serialVersionUID = 1L;
+    private final String value;
+
+    NameLiteral(String value) {
+      this.value = value;
+    }
+
+    @Override
+    public String value() {
+      return value;
+    }
   }
 }

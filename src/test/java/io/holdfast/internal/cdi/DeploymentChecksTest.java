@@ -36,7 +36,7 @@ class DeploymentChecksTest {
 
   @BeforeAll
   static void deployEveryMisuseAtOnce() {
-    Throwable failure = catchThrowable(() -> new App(misuses()).start());
+    Throwable failure = catchThrowable(() -> new App(misuses()).with(new FenceDatabase()).start());
     assertThat(failure).isInstanceOf(DeploymentException.class);
     report = failure.getMessage();
   }

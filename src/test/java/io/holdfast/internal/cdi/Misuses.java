@@ -6,8 +6,10 @@ import static java.lang.annotation.RetentionPolicy.RUNTIME;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
+import io.holdfast.Fenced;
 import io.holdfast.LockName;
 import io.holdfast.Locked;
+import io.holdfast.UseLockManager;
 import io.holdfast.internal.cdi.plan.ForeignBase;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
@@ -287,5 +289,65 @@ final class Misuses {
     @Inject
     @LockName(value = "a", fair = true)
     DistributedReadWriteLock lock;
+  }
+
+  @Says({"@Fenced on", "run()", "no @Locked applies", "add @Locked"})
+  static class FencedWithoutLock {
+    @Fenced
+    void run() {}
+  }
+
+  @Says({"@Fenced on", "helper()", "no @Locked applies"})
+  @Locked
+  static class FencedWhereTheClassesLockDoesNotReach {
+    @Fenced
+    private void helper() {}
+  }
+
+  @Says({"@Fenced on", "a read lock cannot be fenced", "mode = WRITE", "remove @Fenced"})
+  static class FencedReader {
+    @Locked(mode = READ)
+    @Fenced
+    void run() {}
+  }
+
+  @Says({"a semaphore cannot be fenced", "permits = 1", "move @Fenced from the class"})
+  @Fenced
+  static class FencedSemaphore {
+    @Locked(permits = 2)
+    void run() {}
+  }
+
+  @Says({"@Fenced on", "an asynchronous method cannot be fenced", "finished value"})
+  static class FencedStage {
+    @Locked
+    @Fenced
+    CompletableFuture<Void> run() {
+      return null;
+    }
+  }
+
+  interface FencedInterface {
+    @Fenced
+    void run();
+  }
+
+  @Says({"@Fenced on", "FencedInterface", "put it on the implementation"})
+  static class FencedOnlyInTheInterface implements FencedInterface {
+    @Locked
+    @Override
+    public void run() {}
+  }
+
+  interface ManagedInterface {
+    @UseLockManager("jobs")
+    void run();
+  }
+
+  @Says({"@UseLockManager on", "ManagedInterface", "put it on the implementation"})
+  static class ManagerOnlyInTheInterface implements ManagedInterface {
+    @Locked
+    @Override
+    public void run() {}
   }
 }

@@ -193,6 +193,21 @@ class PassivationTest {
   }
 
   @Test
+  void aNamedManagerAndItsLocksAreReadBackAsThatManagers() throws Exception {
+    try (App app = new App(Object.class).withManager("jobs").start()) {
+      DistributedLock lock = app.locks("jobs").getLock("a");
+
+      LockManager manager = read(write(app.locks("jobs")));
+      DistributedLock copy = read(write(lock));
+
+      assertThat(copy)
+          .isEqualTo(lock)
+          .isEqualTo(manager.getLock("a"))
+          .isNotEqualTo(app.locks().getLock("a"));
+    }
+  }
+
+  @Test
   void aLockOfAManagerMadeByHandSaysWhyItCannotBeWritten() {
     try (App app = new App(Object.class).start()) {
       DistributedLock foreign = app.other().getLock("b");

@@ -5,8 +5,6 @@ import static jakarta.transaction.Transactional.TxType.REQUIRES_NEW;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.arjuna.ats.arjuna.common.arjPropertyManager;
-import com.arjuna.ats.jta.cdi.TransactionExtension;
 import io.holdfast.DistributedLock;
 import io.holdfast.LockBusyException;
 import io.holdfast.LockManager;
@@ -55,10 +53,7 @@ class TransactionReentryTest {
 
   @BeforeAll
   static void start() {
-    arjPropertyManager.getCoordinatorEnvironmentBean().setTransactionStatusManagerEnable(false);
-    arjPropertyManager.getObjectStoreEnvironmentBean().setObjectStoreDir("target/narayana");
-    app = new App(Work.class);
-    app.weld.addExtension(new TransactionExtension());
+    app = new App(Work.class).transactional();
     app.start();
     locks = app.locks();
     work = app.get(Work.class);
@@ -163,8 +158,7 @@ class TransactionReentryTest {
   @ValueSource(booleans = {true, false})
   void stoppingTheContainerFreesOnlyWhatTheThreadsOwnTransactionKeeps(boolean elsewhere)
       throws Exception {
-    App own = new App(Work.class).with("holdfast.shutdown.grace", "50ms");
-    own.weld.addExtension(new TransactionExtension());
+    App own = new App(Work.class).with("holdfast.shutdown.grace", "50ms").transactional();
     try (own) {
       Work ownWork = own.start().get(Work.class);
       manager.begin();

@@ -9,8 +9,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.arjuna.ats.arjuna.common.arjPropertyManager;
-import com.arjuna.ats.jta.cdi.TransactionExtension;
 import io.holdfast.Hold;
 import io.holdfast.LockBusyException;
 import io.holdfast.LockHandle;
@@ -86,15 +84,11 @@ class TransactionTest {
   }
 
   private static App node() {
-    App node = new App(Work.class);
-    node.weld.addExtension(new TransactionExtension());
-    return node;
+    return new App(Work.class).transactional();
   }
 
   @BeforeAll
   static void start() {
-    arjPropertyManager.getCoordinatorEnvironmentBean().setTransactionStatusManagerEnable(false);
-    arjPropertyManager.getObjectStoreEnvironmentBean().setObjectStoreDir("target/narayana");
     app = node().start();
     locks = app.locks();
     work = app.get(Work.class);
