@@ -1,7 +1,6 @@
 package io.holdfast.internal.config;
 
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.ConfigValue;
@@ -13,15 +12,13 @@ public final class ConfigSettings {
 
   private ConfigSettings() {}
 
-  /**
-   * Reads the settings, and warns of unknown {@code holdfast.} keys.
-   *
-   * @throws IllegalArgumentException with every problem found, each naming its key
-   */
+  /** The default manager's settings alone. */
   public static Settings read(Config config) {
-    Values values = new Values(key -> value(config, key));
-    UnknownKeys.warn(config.getPropertyNames(), name -> raw(config, name), values::isSet);
-    return SettingsReader.read(values);
+    Settings settings = readAll(config).byName().get("");
+    if (settings == null) {
+      throw new IllegalArgumentException(Key.URL + ": is required");
+    }
+    return settings;
   }
 
   /**
@@ -30,18 +27,10 @@ public final class ConfigSettings {
    * @throws IllegalArgumentException with a line for each problem found, which names its key
    */
   public static ManagerSettings readAll(Config config) {
-    Values defaults = new Values(key -> value(config, key));
-    Map<String, Settings> byName = new TreeMap<>();
-    for (String key : config.getPropertyNames()) {
-      if (key.matches("holdfast\\.managers\\.[a-z0-9]+\\.url")) {
-        String name = key.substring(Key.MANAGERS.length(), key.lastIndexOf('.'));
-        byName.put(name, SettingsReader.read(new Values(name, k -> value(config, k), defaults)));
-      }
-    }
-    if (byName.isEmpty() || defaults.isSet(Key.URL)) {
-      byName.put("", read(config));
-    }
-    return new ManagerSettings(byName);
+    Function<String, @Nullable String> source = key -> value(config, key);
+    Values defaults = new Values(source);
+    UnknownKeys.warn(config.getPropertyNames(), name -> raw(config, name), defaults::isSet);
+    return ManagerSettings.readAll(config.getPropertyNames(), source, defaults);
   }
 
   private static @Nullable String value(Config config, String key) {

@@ -34,7 +34,10 @@ enum Key {
   REDISSON_TOKENS("redisson.tokens", "false");
 
   /** What a named manager's keys start with, before its name. */
-  static final String MANAGERS = "holdfast.managers.";
+  private static final String MANAGERS = "holdfast.managers.";
+
+  /** Stands for the default manager in metrics, so no named one may have it. */
+  static final String DEFAULT_MANAGER = "default";
 
   private final String suffix;
   private final String fullName;
@@ -55,9 +58,9 @@ enum Key {
     return manager.isEmpty() ? fullName : of(manager, suffix);
   }
 
-  /** The key without its start, such as {@code url}. */
-  String suffix() {
-    return suffix;
+  /** Whether a named manager may have this name, which must fit in an environment variable's. */
+  static boolean isManagerName(String name) {
+    return name.matches("[a-z0-9]+") && !name.equals(DEFAULT_MANAGER);
   }
 
   /** False for the keys that say where Redis is and how to log in. */

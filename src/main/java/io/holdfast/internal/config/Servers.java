@@ -21,16 +21,16 @@ final class Servers {
   static List<Endpoint> read(Values values, Topology topology) {
     try {
       int port = topology == Topology.SENTINEL ? SENTINEL_PORT : REDIS_PORT;
-      List<Endpoint> endpoints = Urls.parse(values.text(Key.URL), port);
+      List<Endpoint> endpoints = Urls.parse(values.text(Key.URL), port, values.name(Key.URL));
       if (values.isBad(Key.TOPOLOGY)) {
         return List.of();
       }
       endpoints = endpoints.stream().map(each -> withCredentials(each, values)).toList();
       return switch (topology) {
-        case STANDALONE -> single(endpoints);
+        case STANDALONE -> single(endpoints, values);
         case SENTINEL -> alike(endpoints);
-        case CLUSTER -> withoutDatabase(alike(endpoints));
-        case REDLOCK -> independent(endpoints);
+        case CLUSTER -> withoutDatabase(alike(endpoints), values);
+        case REDLOCK -> independent(endpoints, values);
       };
     } catch (IllegalArgumentException e) {
       values.problem(Key.URL, String.valueOf(e.getMessage()));
@@ -39,8 +39,9 @@ final class Servers {
   }
 
   private static Endpoint withCredentials(Endpoint endpoint, Values values) {
-    String user = override(Key.USERNAME, values.optional(Key.USERNAME), endpoint.user());
-    String password = override(Key.PASSWORD, values.secret(Key.PASSWORD), endpoint.password());
+    String user = override(values, Key.USERNAME, values.optional(Key.USERNAME), endpoint.user());
+    String password =
+        override(values, Key.PASSWORD, values.secret(Key.PASSWORD), endpoint.password());
     if (user != null && password == null && !user.equals("default")) {
       // Without a password no AUTH is sent, and the connection would belong to the default user.
       values.problem(
@@ -49,18 +50,21 @@ final class Servers {
     return endpoint.withCredentials(password == null ? null : user, password);
   }
 
-  private static @Nullable String override(Key key, @Nullable String set, @Nullable String inUrl) {
+  private static @Nullable String override(
+      Values values, Key key, @Nullable String set, @Nullable String inUrl) {
     if (set != null && inUrl != null && !set.equals(inUrl)) {
-      LOG.log(Level.WARNING, key + " replaces what " + Key.URL + " has in its place");
+      LOG.log(
+          Level.WARNING,
+          values.name(key) + " replaces what " + values.name(Key.URL) + " has in its place");
     }
     return set != null ? set : inUrl;
   }
 
-  private static List<Endpoint> single(List<Endpoint> endpoints) {
+  private static List<Endpoint> single(List<Endpoint> endpoints, Values values) {
     if (endpoints.size() > 1) {
       throw new IllegalArgumentException(
           "lists %s servers, so set %s to sentinel, cluster or redlock"
-              .formatted(endpoints.size(), Key.TOPOLOGY));
+              .formatted(endpoints.size(), values.name(Key.TOPOLOGY)));
     }
     return endpoints;
   }
@@ -89,22 +93,22 @@ final class Servers {
     return seen.isEmpty() ? null : seen.get(0);
   }
 
-  private static List<Endpoint> withoutDatabase(List<Endpoint> endpoints) {
+  private static List<Endpoint> withoutDatabase(List<Endpoint> endpoints, Values values) {
     if (endpoints.get(0).database() != 0) {
       throw new IllegalArgumentException(
           "names a database, but a cluster has only database 0; remove it, and use "
-              + Key.PREFIX
+              + Key.PREFIX.of(values.manager())
               + " to keep applications apart");
     }
     return endpoints;
   }
 
   /** A server that is counted twice could make a majority by itself. */
-  private static List<Endpoint> independent(List<Endpoint> endpoints) {
+  private static List<Endpoint> independent(List<Endpoint> endpoints, Values values) {
     if (endpoints.size() < 3) {
       throw new IllegalArgumentException(
           "needs at least 3 servers with %s=redlock, and lists %s"
-              .formatted(Key.TOPOLOGY, endpoints.size()));
+              .formatted(values.name(Key.TOPOLOGY), endpoints.size()));
     }
     Set<String> seen = new HashSet<>();
     for (Endpoint each : endpoints) {

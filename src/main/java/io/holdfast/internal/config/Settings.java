@@ -49,13 +49,28 @@ public record Settings(
     return Key.of(name, suffix);
   }
 
+  /** A message that names keys such as {@code holdfast.url}, with this manager's in their place. */
+  public String withOwnKeys(String message) {
+    return name.isEmpty() ? message : KeysInText.rename(message, name);
+  }
+
   /**
-   * Reads settings by their full keys, and warns of unknown {@code holdfast.} keys.
+   * Reads the default manager's settings by their full keys, and warns of unknown {@code holdfast.}
+   * keys. Those of named managers are passed over.
    *
    * @throws IllegalArgumentException with every problem found, each naming its key
    */
   public static Settings from(Map<String, String> settings) {
-    UnknownKeys.warn(settings.keySet(), settings::get, key -> false);
-    return SettingsReader.read(new Values(settings::get));
+    return from(settings, "");
+  }
+
+  /**
+   * Reads one manager's settings, with those that it inherits. Other managers' are passed over.
+   *
+   * @param manager empty for the default manager
+   * @throws IllegalArgumentException with every problem found, each naming its key
+   */
+  public static Settings from(Map<String, String> settings, String manager) {
+    return ManagerSettings.readOne(settings, manager);
   }
 }

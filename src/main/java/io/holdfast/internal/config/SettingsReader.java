@@ -23,27 +23,33 @@ final class SettingsReader {
     this.values = values;
   }
 
+  /** Notes the problems in {@code values}. If there are any, the result must not be used. */
   static Settings read(Values values) {
-    SettingsReader reader = new SettingsReader(values);
-    Settings settings = reader.settings();
-    reader.checkConflicts(settings);
-    if (!values.problems().isEmpty()) {
-      throw new IllegalArgumentException(String.join("\n", values.problems()));
+    if (!values.isSet(Key.URL)) {
+      values.problem(Key.URL, "is required; write redis://host:6379, or memory: in a test");
     }
+    return new SettingsReader(values).checkedSettings();
+  }
+
+  /** Notes the problems of a default manager that is only there to be inherited from. */
+  static void checkWithoutUrl(Values values) {
+    new SettingsReader(values).checkedSettings();
+  }
+
+  private Settings checkedSettings() {
+    Settings settings = settings();
+    checkConflicts(settings);
     return settings;
   }
 
   private Settings settings() {
-    if (!values.isSet(Key.URL)) {
-      values.problem(Key.URL, "is required; write redis://host:6379, or memory: in a test");
-    }
     String memory = memory();
     Topology topology = topology();
     boolean interop = values.flag(Key.REDISSON_INTEROP);
     Duration wait = values.duration(Key.WAIT, Duration.ZERO, Durations.FOREVER);
     return new Settings(
         values.manager(),
-        memory == null ? Servers.read(values, topology) : List.of(),
+        memory == null && values.isSet(Key.URL) ? Servers.read(values, topology) : List.of(),
         memory,
         topology,
         topology == Topology.SENTINEL ? sentinel() : null,
@@ -101,7 +107,9 @@ final class SettingsReader {
     needs(Key.CERTIFICATE, Key.PRIVATE_KEY);
     needs(Key.PRIVATE_KEY, Key.CERTIFICATE);
     if (values.isSet(Key.KEY_STORE)) {
-      refuse("cannot be used with " + Key.KEY_STORE + "; keep one of them", Key.CERTIFICATE);
+      refuse(
+          "cannot be used with " + values.name(Key.KEY_STORE) + "; keep one of them",
+          Key.CERTIFICATE);
     }
     return new Tls(
         values.file(Key.TRUST_STORE),
@@ -158,18 +166,19 @@ final class SettingsReader {
     Topology topology = settings.topology();
     if (settings.memory() != null && topology != Topology.STANDALONE) {
       values.problem(
-          Key.TOPOLOGY, "does not apply to " + Key.URL + "=memory:; set it to standalone there");
+          Key.TOPOLOGY,
+          "does not apply to " + values.name(Key.URL) + "=memory:; set it to standalone there");
     }
     if (settings.memory() == null && topology != Topology.SENTINEL && !values.isBad(Key.TOPOLOGY)) {
       refuse(
-          "needs " + Key.TOPOLOGY + "=sentinel",
+          "needs " + values.name(Key.TOPOLOGY) + "=sentinel",
           Key.SENTINEL_MASTER,
           Key.SENTINEL_USERNAME,
           Key.SENTINEL_PASSWORD);
     }
     if (!settings.endpoints().isEmpty() && settings.endpoints().stream().noneMatch(Endpoint::tls)) {
       refuse(
-          "is set, but " + Key.URL + " does not ask for TLS; start it with rediss://",
+          "is set, but " + values.name(Key.URL) + " does not ask for TLS; start it with rediss://",
           Key.TRUST_STORE,
           Key.KEY_STORE,
           Key.CERTIFICATE,
@@ -179,10 +188,10 @@ final class SettingsReader {
       refuse("does not apply to redlock, whose servers are independent", Key.REPLICA_ACKS);
     }
     if (topology == Topology.REDLOCK && settings.redissonInterop()) {
-      refuse("cannot be used with " + Key.TOPOLOGY + "=redlock", Key.REDISSON_INTEROP);
+      refuse("cannot be used with " + values.name(Key.TOPOLOGY) + "=redlock", Key.REDISSON_INTEROP);
     }
     if (settings.redissonTokens() && !settings.redissonInterop()) {
-      refuse("needs " + Key.REDISSON_INTEROP + "=true", Key.REDISSON_TOKENS);
+      refuse("needs " + values.name(Key.REDISSON_INTEROP) + "=true", Key.REDISSON_TOKENS);
     }
   }
 
@@ -192,7 +201,7 @@ final class SettingsReader {
 
   private void needs(Key key, Key other) {
     if (!values.isSet(other)) {
-      refuse("needs " + other, key);
+      refuse("needs " + values.name(other), key);
     }
   }
 

@@ -2,8 +2,6 @@ package io.holdfast.internal.config;
 
 import io.holdfast.internal.text.Text;
 import java.lang.System.Logger.Level;
-import java.util.EnumMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -12,7 +10,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Warns of keys that look like ours and have no effect, which are mostly typing mistakes. */
+/**
+ * Warns of keys that look like ours and have no effect, which are mostly typing mistakes. Those
+ * under {@code holdfast.managers} are left to {@link ManagerNames}.
+ */
 final class UnknownKeys {
   private static final System.Logger LOG = System.getLogger(UnknownKeys.class.getName());
 
@@ -21,25 +22,7 @@ final class UnknownKeys {
 
   private static final Pattern OURS = Pattern.compile("(?is)[^a-z%]*holdfast[._].*");
 
-  /**
-   * What Kubernetes sets for a service whose name starts with ours, such as holdfast-redis.
-   * SmallRye Config also lists {@code _6379_} as {@code [6379]}.
-   */
-  private static final Pattern SERVICE_LINK =
-      Pattern.compile(
-          "(?i)[._](service[._](host$|port([._\\[]|$))"
-              + "|port[._\\[]\\d+[._\\]]{1,2}(tcp|udp|sctp)([._](proto|port|addr))?$)");
-
-  private static final Pattern SERVICE_ADDRESS = Pattern.compile("(tcp|udp|sctp)://.*");
-  private static final int MOST_SLIPS = 2;
-
-  private static final Map<Key, String> KEY_LETTERS = new EnumMap<>(Key.class);
-
-  static {
-    for (Key key : Key.values()) {
-      KEY_LETTERS.put(key, letters(key.toString()));
-    }
-  }
+  private static final Pattern ONE_MANAGER = Pattern.compile("(?i)^holdfast[._]manager(?=[._])");
 
   private UnknownKeys() {}
 
@@ -54,75 +37,35 @@ final class UnknownKeys {
     Map<String, String> warnings = new TreeMap<>();
     for (String name : names) {
       Matcher parts = NAME.matcher(String.valueOf(name));
-      if (!parts.matches()) {
+      if (!parts.matches() || NamedKey.parse(parts.group()) != null) {
         continue;
       }
       String written = parts.group(2);
-      Key meant = nearest(written);
+      Key meant = Spelling.nearest(written);
       boolean works =
           meant != null
               && (written.equals(meant.toString())
-                  || (isEnvironmentSpelling(written, meant)
+                  || (Spelling.isSpellingOf(meant, written)
                       && (parts.group(1) != null || found.test(meant))));
       boolean looksOurs = meant != null || OURS.matcher(written).matches();
-      if (looksOurs && !works && !isServiceLink(name, values)) {
+      if (looksOurs && !works && !ServiceLinks.isServiceLink(name, values)) {
         warnings.putIfAbsent(
-            letters(written),
-            "Ignoring the unknown setting '"
-                + Text.printable(name)
-                + (meant == null ? "'" : "'; did you mean " + meant + "?"));
+            Spelling.letters(written),
+            warning(name, meant != null ? meant.toString() : inPlural(written)));
       }
     }
     warnings.values().forEach(warning -> LOG.log(Level.WARNING, warning));
   }
 
-  /** A {@code holdfast.port} with a number for its value is the user's own mistake. */
-  private static boolean isServiceLink(String name, Function<String, @Nullable String> values) {
-    return SERVICE_LINK.matcher(name).find()
-        || (letters(name).endsWith("port")
-            && SERVICE_ADDRESS.matcher(String.valueOf(values.apply(name))).matches());
+  static String warning(String name, @Nullable String meant) {
+    return "Ignoring the unknown setting '"
+        + Text.printable(name)
+        + (meant == null ? "'" : "'; did you mean " + meant + "?");
   }
 
-  /** The key that differs least, if by no more than case, punctuation and two slips. */
-  private static @Nullable Key nearest(String written) {
-    String typed = letters(written);
-    for (int slips = 0; slips <= MOST_SLIPS; slips++) {
-      for (Map.Entry<Key, String> key : KEY_LETTERS.entrySet()) {
-        if (isWithin(slips, typed, 0, key.getValue(), 0)) {
-          return key.getKey();
-        }
-      }
-    }
-    return null;
-  }
-
-  /** Whether the rests are equal after adding, dropping or changing this many letters. */
-  private static boolean isWithin(int slips, String a, int i, String b, int j) {
-    while (i < a.length() && j < b.length() && a.charAt(i) == b.charAt(j)) {
-      i++;
-      j++;
-    }
-    if (i >= a.length() || j >= b.length()) {
-      return a.length() - i + b.length() - j <= slips;
-    }
-    return slips > 0
-        && (isWithin(slips - 1, a, i + 1, b, j + 1)
-            || isWithin(slips - 1, a, i + 1, b, j)
-            || isWithin(slips - 1, a, i, b, j + 1));
-  }
-
-  private static boolean isEnvironmentSpelling(String written, Key key) {
-    return written.replaceAll("\\W", "_").equalsIgnoreCase(key.toString().replaceAll("\\W", "_"));
-  }
-
-  /** Without a regular expression, since this runs for every key of the application. */
-  private static String letters(String name) {
-    StringBuilder letters = new StringBuilder();
-    for (char c : name.toLowerCase(Locale.ROOT).toCharArray()) {
-      if (Character.isLetterOrDigit(c)) {
-        letters.append(c);
-      }
-    }
-    return letters.toString();
+  /** The key that was meant by one with {@code manager} in place of {@code managers}. */
+  private static @Nullable String inPlural(String written) {
+    NamedKey named = NamedKey.parse(ONE_MANAGER.matcher(written).replaceFirst("$0s"));
+    return named == null ? null : named.meant();
   }
 }

@@ -36,15 +36,16 @@ final class Urls {
   private Urls() {}
 
   /**
+   * @param key the setting that has the text, for warnings
    * @throws IllegalArgumentException with a message that says what to change
    */
-  static List<Endpoint> parse(String text, int defaultPort) {
+  static List<Endpoint> parse(String text, int defaultPort, String key) {
     String list = text.endsWith(",") ? text.substring(0, text.length() - 1) : text;
     String[] urls = NEXT_URL.split(list, -1);
     List<Endpoint> endpoints = new ArrayList<>();
     for (int i = 0; i < urls.length; i++) {
       try {
-        endpoints.addAll(parseOne(Typed.clean(urls[i]), defaultPort));
+        endpoints.addAll(parseOne(Typed.clean(urls[i]), defaultPort, key));
       } catch (IllegalArgumentException e) {
         String which = urls.length == 1 ? "" : "URL " + (i + 1) + " of " + urls.length + " ";
         throw new IllegalArgumentException(which + e.getMessage());
@@ -54,7 +55,7 @@ final class Urls {
   }
 
   /** One URL may list several hosts, which then share everything else. */
-  private static List<Endpoint> parseOne(String text, int defaultPort) {
+  private static List<Endpoint> parseOne(String text, int defaultPort, String key) {
     Matcher url = URL.matcher(text);
     if (!url.matches()) {
       throw new IllegalArgumentException(
@@ -77,7 +78,7 @@ final class Urls {
       throw new IllegalArgumentException("has a # after the host; remove it and what follows");
     }
 
-    Map<String, String> options = options(location.group(3));
+    Map<String, String> options = options(location.group(3), key);
     agree(options, "db", location.group(2));
     agree(options, "ssl", url.group(1).isEmpty() ? null : "true");
     int colon = credentials.indexOf(':');
@@ -112,7 +113,7 @@ final class Urls {
   }
 
   /** The options that say where and how to connect; the rest belong to other clients. */
-  private static Map<String, String> options(@Nullable String query) {
+  private static Map<String, String> options(@Nullable String query, String key) {
     Map<String, String> options = new HashMap<>();
     if (query == null || query.isEmpty()) {
       return options;
@@ -129,7 +130,7 @@ final class Urls {
         case "" -> {}
         default -> {
           String which = equals > 0 && name.matches("[\\w.-]{1,40}") ? " " + name : "";
-          LOG.log(Level.WARNING, Key.URL + ": ignoring the unsupported option" + which);
+          LOG.log(Level.WARNING, key + ": ignoring the unsupported option" + which);
         }
       }
     }

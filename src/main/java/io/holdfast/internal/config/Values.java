@@ -38,13 +38,13 @@ final class Values {
   /** A named manager's values, with those that it inherits. */
   Values(String manager, Function<String, @Nullable String> source, Values defaults) {
     this(manager, source);
-    defaults.raw.forEach(
-        (key, value) -> {
-          if (key.isInherited() && !isSet(key) && !isBad(key)) {
-            raw.put(key, value);
-            inherited.add(key);
-          }
-        });
+    for (Key key : Key.values()) {
+      if (key.isInherited() && !isSet(key) && !isBad(key)) {
+        inherited.add(key);
+        raw.compute(key, (same, unset) -> defaults.raw.get(key));
+        problems.compute(key, (same, none) -> defaults.problems.get(key));
+      }
+    }
   }
 
   private Values(String manager, Function<String, @Nullable String> source) {

@@ -4,6 +4,7 @@ import static io.holdfast.internal.config.Inputs.SECRET;
 import static io.holdfast.internal.config.Inputs.map;
 import static io.holdfast.internal.config.Inputs.refusal;
 import static io.holdfast.internal.config.Inputs.warnings;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.smallrye.config.EnvConfigSource;
@@ -21,7 +22,11 @@ import org.junit.jupiter.api.Test;
 
 class ConfigSettingsTest {
 
-  private static Config config(Map<String, String> file, Map<String, String> environment) {
+  private static Settings read(Config config) {
+    return requireNonNull(ConfigSettings.readAll(config).byName().get(""));
+  }
+
+  static Config config(Map<String, String> file, Map<String, String> environment) {
     return new SmallRyeConfigBuilder()
         .addDefaultInterceptors()
         .withProfile("prod")
@@ -42,12 +47,12 @@ class ConfigSettingsTest {
                 "HOLDFAST_MAX_HOLD", "1m",
                 "_DEV_HOLDFAST_REPLICA_ACKS", "0"));
 
-    Settings settings = ConfigSettings.read(config);
+    Settings settings = read(config);
 
     assertThat(settings.endpoints()).map(Endpoint::password).containsExactly("a,b", "a,b");
     assertThat(settings.releaseAll()).isTrue();
     assertThat(settings.maxHold()).isEqualTo(Duration.ofMinutes(1));
-    assertThat(warnings(() -> ConfigSettings.read(config))).isEmpty();
+    assertThat(warnings(() -> read(config))).isEmpty();
   }
 
   @Test
@@ -57,15 +62,15 @@ class ConfigSettingsTest {
             Map.of("%prod.holdfast.url", "redis://live", "%test.holdfast.url", "memory:"),
             Map.of());
 
-    assertThat(ConfigSettings.read(config).endpoints()).map(Endpoint::host).containsExactly("live");
-    assertThat(warnings(() -> ConfigSettings.read(config))).isEmpty();
+    assertThat(read(config).endpoints()).map(Endpoint::host).containsExactly("live");
+    assertThat(warnings(() -> read(config))).isEmpty();
   }
 
   @Test
   void warnsOnceOfEachMistypedKey() {
     Config config = config(map("max.hold=1m"), Map.of("HOLDFAST_LEAES", "5s"));
 
-    assertThat(warnings(() -> ConfigSettings.read(config)))
+    assertThat(warnings(() -> read(config)))
         .satisfiesExactly(
             warning -> assertThat(warning).containsIgnoringCase("leaes"),
             warning -> assertThat(warning).endsWith("did you mean holdfast.max-hold?"));
@@ -87,7 +92,7 @@ class ConfigSettingsTest {
       }
     }
 
-    assertThat(warnings(() -> ConfigSettings.read(config(map(), environment))))
+    assertThat(warnings(() -> read(config(map(), environment))))
         .singleElement()
         .asString()
         .endsWith("did you mean holdfast.lease?");
@@ -97,7 +102,7 @@ class ConfigSettingsTest {
   void aPortThatTheUserHasSetIsWarnedOf() {
     Config config = config(map(), Map.of("HOLDFAST_PORT", "6380"));
 
-    assertThat(warnings(() -> ConfigSettings.read(config)))
+    assertThat(warnings(() -> read(config)))
         .singleElement()
         .asString()
         .containsIgnoringCase("port");
@@ -110,8 +115,7 @@ class ConfigSettingsTest {
             map("url=redis://${REDIS_HOST}", "password=${REDIS_PASSWORD:}", "lease=${LEASE:5s}"),
             Map.of("REDIS_HOST", "live"));
 
-    assertThat(ConfigSettings.read(config))
-        .isEqualTo(Inputs.settings("url=redis://live", "lease=5s"));
+    assertThat(read(config)).isEqualTo(Inputs.settings("url=redis://live", "lease=5s"));
   }
 
   @Test
@@ -124,7 +128,7 @@ class ConfigSettingsTest {
     }
     file.put("quarkus.redis.hosts", "redis://a:26379,redis://b:26379");
     file.put("quarkus.redis.client-type", "SENTINEL");
-    assertThat(ConfigSettings.read(config(file, Map.of("QUARKUS_REDIS_PASSWORD", SECRET))))
+    assertThat(read(config(file, Map.of("QUARKUS_REDIS_PASSWORD", SECRET))))
         .isEqualTo(
             Inputs.settings(
                 "url=redis://a,redis://b",
@@ -134,7 +138,7 @@ class ConfigSettingsTest {
 
     file.keySet().removeAll(List.of("holdfast.sentinel.master", "quarkus.redis.client-type"));
     file.put("quarkus.redis.hosts", "redis://cache");
-    assertThat(ConfigSettings.read(config(file, Map.of()))).isEqualTo(Inputs.settings());
+    assertThat(read(config(file, Map.of()))).isEqualTo(Inputs.settings());
   }
 
   @Test
@@ -142,7 +146,7 @@ class ConfigSettingsTest {
     Config config =
         config(map("prefix=${APP}:", "password=" + SECRET + "${holdfast.password}"), Map.of());
 
-    assertThat(refusal(() -> ConfigSettings.read(config)).lines())
+    assertThat(refusal(() -> read(config)).lines())
         .satisfiesExactly(
             line -> assertThat(line).startsWith("holdfast.password: has a ${...} reference"),
             line -> assertThat(line).startsWith("holdfast.prefix: has a ${...} reference"));

@@ -231,7 +231,6 @@ class SettingsTest {
             "Ignoring the unknown setting 'holdfast.pasword'; did you mean holdfast.password?",
             "Ignoring the unknown setting 'holdfsat.wait'; did you mean holdfast.wait?",
             "Ignoring the unknown setting 'holdfast.tls.hostname'; did you mean holdfast.tls.host-name?",
-            "Ignoring the unknown setting 'holdfast.managers.other.url'",
             "Ignoring the unknown setting 'holdfast.{0}" + "\\" + "u000ax'");
   }
 }
