@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Log;
+import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.redis.scripts.Keys;
 import io.holdfast.internal.redis.topology.Router;
 import io.holdfast.internal.redis.transport.Call;
@@ -35,13 +36,15 @@ final class Inbox implements Subscription.Handler {
   private final String channels;
   private final byte[][] trialMessage;
   private final boolean needsReplicas;
+  private final String wakeupsKey;
   private final AtomicLong checkedAt = new AtomicLong(System.nanoTime());
   private boolean warned;
 
-  Inbox(Router router, Keys keys, String client, Listener listener, boolean needsReplicas) {
+  Inbox(Router router, Keys keys, String client, Listener listener, Settings settings) {
     this.router = router;
     this.listener = listener;
-    this.needsReplicas = needsReplicas;
+    needsReplicas = settings.replicaAcks() > 0;
+    wakeupsKey = settings.key("wakeups");
     channels = keys.channel("*");
     trialMessage = Resp.words("PUBLISH", keys.channel("nobody"), "");
     byte[][] command = Resp.words("SUBSCRIBE", keys.channel(client));
@@ -114,9 +117,10 @@ final class Inbox implements Subscription.Handler {
       warned = true;
       String message =
           "Waiters will poll, because %s refused %s. Allow PUBLISH and SUBSCRIBE on the channels &%s,"
-              + " or set holdfast.wakeups=poll";
+              + " or set %s=poll";
       Log log = router.threads().log(Inbox.class);
-      log.log(Level.WARNING, message.formatted(address, refusal, Text.printable(channels)));
+      log.log(
+          Level.WARNING, message.formatted(address, refusal, Text.printable(channels), wakeupsKey));
     }
   }
 

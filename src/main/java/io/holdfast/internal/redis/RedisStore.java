@@ -39,6 +39,7 @@ import redis.clients.jedis.HostAndPort;
  * Each operation of a store as a call of a script, or on a crowded lock as several {@link Steps}.
  */
 final class RedisStore implements Server {
+  private final Settings settings;
   private final Router router;
   private final Keys keys;
   private final Map<HostAndPort, String> shardNames = new ConcurrentHashMap<>();
@@ -49,6 +50,7 @@ final class RedisStore implements Server {
   private final @Nullable Interop interop;
 
   RedisStore(Settings settings, Router router, String address, String client, Listener listener) {
+    this.settings = settings;
     this.router = router;
     this.address = address;
     keys = new Keys(settings.prefix());
@@ -59,7 +61,7 @@ final class RedisStore implements Server {
       inbox = null;
     } else {
       channel = bytes(keys.channel(client));
-      inbox = new Inbox(router, keys, client, listener, settings.replicaAcks() > 0);
+      inbox = new Inbox(router, keys, client, listener, settings);
     }
   }
 
@@ -217,7 +219,10 @@ final class RedisStore implements Server {
         && !String.valueOf(cause.getMessage()).contains("NOAUTH")
         && !refusedRelease.getAndSet(true)) {
       String message = "Redis refuses to release locks, which stay taken until their leases end: ";
-      router.threads().log(RedisStore.class).log(Level.WARNING, message + cause.getMessage());
+      router
+          .threads()
+          .log(RedisStore.class)
+          .log(Level.WARNING, settings.withOwnKeys(message + cause.getMessage()));
     }
   }
 

@@ -4,9 +4,9 @@ import io.holdfast.internal.config.Endpoint;
 import io.holdfast.internal.config.Sentinel;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.redis.topology.Router;
-import io.holdfast.internal.redis.transport.AuthTokens;
 import io.holdfast.internal.redis.transport.Dialer;
 import io.holdfast.internal.redis.transport.JedisVersion;
+import io.holdfast.internal.redis.transport.TokenShare;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Server;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ public final class RedisStores {
       Listener listener) {
     JedisVersion.check();
     JedisClientConfig config = (JedisClientConfig) jedisClientConfig;
-    return open(settings, endpoints, config, AuthTokens.ifPossible(config), client, listener);
+    return open(settings, endpoints, config, TokenShare.ifPossible(config), client, listener);
   }
 
   /** For each server of Redlock, what opens it. */
@@ -45,7 +45,7 @@ public final class RedisStores {
       Settings settings, @Nullable Object jedisClientConfig, String client) {
     JedisVersion.check();
     JedisClientConfig config = (JedisClientConfig) jedisClientConfig;
-    AuthTokens tokens = AuthTokens.ifPossible(config);
+    TokenShare tokens = TokenShare.ifPossible(config);
     List<Function<Listener, Server>> servers = new ArrayList<>();
     for (Endpoint endpoint : settings.endpoints()) {
       servers.add(listener -> open(settings, List.of(endpoint), config, tokens, client, listener));
@@ -57,15 +57,22 @@ public final class RedisStores {
       Settings settings,
       List<Endpoint> endpoints,
       @Nullable JedisClientConfig config,
-      @Nullable AuthTokens tokens,
+      @Nullable TokenShare tokens,
       String client,
       Listener listener) {
-    Dialer dialer = new Dialer(settings, endpoints.get(0), config, tokens);
-    Router router = Router.create(settings, endpoints, dialer);
-    RedisStore store =
-        new RedisStore(settings, router, describe(settings, endpoints), client, listener);
-    store.start();
-    return store;
+    try {
+      Dialer dialer = new Dialer(settings, endpoints.get(0), config, tokens);
+      Router router = Router.create(settings, endpoints, dialer);
+      RedisStore store =
+          new RedisStore(settings, router, describe(settings, endpoints), client, listener);
+      store.start();
+      return store;
+    } catch (RuntimeException | Error e) {
+      if (tokens != null) {
+        tokens.close();
+      }
+      throw e;
+    }
   }
 
   private static String describe(Settings settings, List<Endpoint> endpoints) {

@@ -141,12 +141,17 @@ public final class Reports {
     if (cause.mayBeOutage()) {
       outages.callFailed(name);
     }
-    String why = printable(String.valueOf(cause.getMessage()));
+    String why = explain(cause);
     return new LockUnavailableException(name, what + " at " + address + ": " + why, cause);
   }
 
   LockUnavailableException failed(String name, String what, String why) {
-    return new LockUnavailableException(name, what + " at " + address + ": " + why);
+    return new LockUnavailableException(
+        name, what + " at " + address + ": " + settings.withOwnKeys(why));
+  }
+
+  private String explain(StoreException cause) {
+    return printable(settings.withOwnKeys(String.valueOf(cause.getMessage())));
   }
 
   public static IllegalStateException conflict(String name, int asked, int permitsInUse) {
@@ -176,7 +181,7 @@ public final class Reports {
     String why =
         threadEnded
             ? "ended without unlocking it"
-            : "has held it for longer than holdfast.max-hold";
+            : "has held it for longer than " + settings.key("max-hold");
     warnings.warn(
         summary,
         () -> "%s %s: thread '%s' %s".formatted(lock(name), summary, printable(thread), why));
@@ -195,7 +200,7 @@ public final class Reports {
     long now = threads.timers().now();
     long next = nextRenewalWarning.get();
     if (now - next >= 0 && nextRenewalWarning.compareAndSet(next, now + QUIET_AFTER_WARNING)) {
-      String why = printable(String.valueOf(cause.getMessage()));
+      String why = explain(cause);
       Runnable report =
           () -> {
             if (!outages.hadOneSince(name, sent)) {

@@ -16,10 +16,14 @@ final class Advice {
   static final String MAY_NEED_TLS =
       "If this port expects TLS, start holdfast.url with rediss://; otherwise check that it is"
           + " Redis's port";
+  private static final String IF_PLAIN = "If this port does not use TLS";
   static final String MAY_BE_PLAIN =
-      "If this port does not use TLS, start holdfast.url with redis://, or give the TLS port";
+      IF_PLAIN + ", start holdfast.url with redis://, or give the TLS port";
+  private static final String MAY_WANT_CERTIFICATE =
+      "The server may want a client certificate that it trusts";
   static final String CLIENT_CERTIFICATE =
-      "The server may want a client certificate that it trusts: check holdfast.tls.certificate and"
+      MAY_WANT_CERTIFICATE
+          + ": check holdfast.tls.certificate and"
           + " holdfast.tls.key, or holdfast.tls.key-store";
   static final String NO_DATABASES = "Behind a proxy, remove the database from holdfast.url";
   static final String MAY_BE_SENTINEL =
@@ -38,9 +42,11 @@ final class Advice {
     return advice.isEmpty() ? message : message + (message.endsWith(".") ? " " : ". ") + advice;
   }
 
-  /** Whether this advice is for a step of a first TLS connection. */
+  /**
+   * Whether this advice is for a step of a first TLS connection, whichever manager's keys it names.
+   */
   static boolean isForTls(String advice) {
-    return advice.equals(MAY_BE_PLAIN) || advice.startsWith(CLIENT_CERTIFICATE);
+    return advice.startsWith(IF_PLAIN) || advice.startsWith(MAY_WANT_CERTIFICATE);
   }
 
   static String onReply(String reply) {

@@ -4,7 +4,6 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import redis.clients.authentication.core.Token;
-import redis.clients.jedis.JedisClientConfig;
 import redis.clients.jedis.RedisCredentials;
 import redis.clients.jedis.authentication.AuthXManager;
 
@@ -12,48 +11,46 @@ import redis.clients.jedis.authentication.AuthXManager;
  * Runs the application's {@link AuthXManager} as a Jedis pool does: starts it for the first
  * connection, hears of each new access token, and stops it at the end. Needs Jedis 6.
  *
- * <p>All of a lock manager's servers share one of these, because Jedis fails a token if a hook is
- * added while it calls the others.
+ * <p>All servers of all lock managers with that {@code AuthXManager} use one of these, through a
+ * {@link TokenShare}, because Jedis fails a token if a hook is added while it calls the others.
  */
-public final class AuthTokens {
+final class AuthTokens {
+  private final AuthXManager manager;
   private final Consumer<Token> hook = this::renewed;
   private volatile byte @Nullable [][] latest;
   private volatile @Nullable RuntimeException startFailure;
 
   // Guarded by this.
-  private @Nullable AuthXManager manager;
   private boolean closed;
 
-  private AuthTokens() {}
-
-  /** Null where there can be no {@code AuthXManager}. */
-  public static @Nullable AuthTokens ifPossible(@Nullable JedisClientConfig config) {
-    return config != null && JedisVersion.isAtLeast6() ? new AuthTokens() : null;
+  private AuthTokens(AuthXManager manager) {
+    this.manager = manager;
   }
 
-  /** The config's manager once it has a token, or null if the config has none. May block. */
-  @Nullable Supplier<RedisCredentials> start(JedisClientConfig config) {
-    AuthXManager given = config.getAuthXManager();
-    if (given == null) {
-      return null;
-    }
-    AuthXManager running = adopt(given);
+  static AuthTokens listeningTo(AuthXManager manager) {
+    AuthTokens tokens = new AuthTokens(manager);
+    manager.addPostAuthenticationHook(tokens.hook);
+    return tokens;
+  }
+
+  /** Returns the manager once it has a token. May block. */
+  Supplier<RedisCredentials> start() {
     RuntimeException earlier = startFailure;
     if (latest != null) {
-      return running;
+      return manager;
     } else if (earlier != null) {
       // Jedis never tries again, and would only log the same error for each connection.
       throw earlier;
     }
     try {
-      running.start();
+      manager.start();
     } catch (RuntimeException e) {
       startFailure = e;
       throw e;
     } finally {
       stopIfClosed();
     }
-    return running;
+    return manager;
   }
 
   /** The {@code AUTH} command for the newest token. Each token has an array of its own. */
@@ -66,16 +63,8 @@ public final class AuthTokens {
     stopIfClosed();
   }
 
-  private synchronized AuthXManager adopt(AuthXManager given) {
-    if (manager == null) {
-      manager = given;
-      given.addPostAuthenticationHook(hook);
-    }
-    return manager;
-  }
-
   private synchronized void stopIfClosed() {
-    if (closed && manager != null) {
+    if (closed) {
       manager.removePostAuthenticationHook(hook);
       try {
         manager.stop();

@@ -37,7 +37,7 @@ public final class Dialer {
   private final Endpoint login;
   private final JedisClientConfig config;
   private final boolean toSentinels;
-  private final @Nullable AuthTokens tokens;
+  private final @Nullable TokenShare tokens;
   private final Handshake handshake;
   private final AtomicBoolean configChecked = new AtomicBoolean();
 
@@ -50,10 +50,15 @@ public final class Dialer {
       Settings settings,
       Endpoint login,
       @Nullable JedisClientConfig config,
-      @Nullable AuthTokens tokens) {
+      @Nullable TokenShare tokens) {
     this(settings, login, config != null ? config : DEFAULTS, tokens, false);
     if (settings.tls().hasFiles()) {
-      TlsFiles.load(settings.tls());
+      try {
+        TlsFiles.load(settings.tls());
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException(
+            settings.withOwnKeys(String.valueOf(e.getMessage())), e.getCause());
+      }
     }
   }
 
@@ -61,7 +66,7 @@ public final class Dialer {
       Settings settings,
       Endpoint login,
       JedisClientConfig config,
-      @Nullable AuthTokens tokens,
+      @Nullable TokenShare tokens,
       boolean toSentinels) {
     this.settings = settings;
     this.login = login;
@@ -134,11 +139,18 @@ public final class Dialer {
       address.avoid(tried);
     }
     if (failure instanceof StoreException known) {
-      return known;
+      return withOwnKeys(known);
     }
     return aborted
         ? Failures.ofHandshakeTimeout(connection)
-        : Failures.ofConnecting(connection, failure, connection.advice());
+        : withOwnKeys(Failures.ofConnecting(connection, failure, connection.advice()));
+  }
+
+  private StoreException withOwnKeys(StoreException failure) {
+    String message = settings.withOwnKeys(String.valueOf(failure.getMessage()));
+    return message.equals(failure.getMessage())
+        ? failure
+        : new StoreException(failure.kind(), message, failure.getCause());
   }
 
   private static @Nullable Throwable await(
@@ -220,8 +232,8 @@ public final class Dialer {
   }
 
   /** Once a login has worked, a failure is an outage, and advice on the set-up would mislead. */
-  private static void advise(RedisConnection connection, Node node, String advice) {
-    connection.advise(node.location.wasEverReached() ? "" : advice);
+  private void advise(RedisConnection connection, Node node, String advice) {
+    connection.advise(node.location.wasEverReached() ? "" : settings.withOwnKeys(advice));
   }
 
   /** Not at start-up, because even the config's getters are the application's code. */
@@ -233,14 +245,16 @@ public final class Dialer {
     if (tls.ignoresFiles()) {
       log.log(
           Level.WARNING,
-          "Ignoring the files in holdfast.tls, because the @ForLocks bean has SslOptions or an"
+          "Ignoring the files in "
+              + settings.key("tls")
+              + ", because the @ForLocks bean has SslOptions or an"
               + " SSLSocketFactory; remove one of the two");
     }
     if (config.getDatabase() != 0 && config.getDatabase() != login.database()) {
       log.log(
           Level.WARNING,
-          "Ignoring the database of the @ForLocks bean; locks are kept in database %d, as holdfast.url says"
-              .formatted(login.database()));
+          "Ignoring the database of the @ForLocks bean; locks are kept in database %d, as %s says"
+              .formatted(login.database(), settings.key("url")));
     }
   }
 }

@@ -24,11 +24,11 @@ final class Handshake {
   private final Peer peer;
   private final Endpoint login;
   private final @Nullable JedisClientConfig config;
-  private final @Nullable AuthTokens tokens;
+  private final @Nullable TokenShare tokens;
 
   /** {@code config} is the application's, if its credentials apply to this peer. */
   Handshake(
-      Peer peer, Endpoint login, @Nullable JedisClientConfig config, @Nullable AuthTokens tokens) {
+      Peer peer, Endpoint login, @Nullable JedisClientConfig config, @Nullable TokenShare tokens) {
     this.peer = peer;
     this.login = login;
     this.config = config;

@@ -102,7 +102,7 @@ final class RedisConnection {
     return advice;
   }
 
-  /** Notes the {@linkplain AuthTokens#latest access token} that the server has been sent. */
+  /** Notes the {@linkplain TokenShare#latest access token} that the server has been sent. */
   void setAccessToken(byte @Nullable [][] auth) {
     accessToken = auth;
   }
