@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * their number is bounded by the application's code.
  */
 final class MetricsObserver implements Observer {
+  static final String MANAGER = "manager";
+
   private final Meters meters;
   private final @Nullable String manager;
   private final BooleanSupplier redundant;
@@ -57,7 +59,7 @@ final class MetricsObserver implements Observer {
       return meters.series(metric, tags);
     }
     Map<String, String> all = new HashMap<>(tags);
-    all.put("manager", manager);
+    all.put(MANAGER, manager);
     return meters.series(metric, all);
   }
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Metrics through Micrometer. */
 final class MicrometerMeters implements Meters {
-  /** A registry has one gauge for a series, so all managers must add to that one. */
+  /** A registry has one gauge for a series, so all managers with its tags must add to that one. */
   private static final Map<List<Object>, LongAdder> LEVELS = new HashMap<>();
 
   private final MeterRegistry registry;
@@ -93,12 +93,21 @@ final class MicrometerMeters implements Meters {
       LongAdder level =
           LEVELS.computeIfAbsent(List.of(metric, Tags.of(tags)), key -> new LongAdder());
       // A gauge that is already there may read the adder of an application since undeployed.
-      registry.find(metric.fullName).tags(tags).gauges().forEach(registry::remove);
+      registry.find(metric.fullName).tags(tags).gauges().stream()
+          .filter(gauge -> !isAnotherManagers(gauge, metric, Tags.of(tags)))
+          .forEach(registry::remove);
       Gauge.builder(metric.fullName, level, LongAdder::sum)
           .description(metric.description)
           .tags(tags)
           .register(registry);
       return level;
     }
+  }
+
+  /** A search with no {@code manager} tag also finds the gauges of managers that have one. */
+  private static boolean isAnotherManagers(Gauge found, Metric metric, Tags searched) {
+    String manager = found.getId().getTag(MetricsObserver.MANAGER);
+    Tags its = manager == null ? searched : searched.and(MetricsObserver.MANAGER, manager);
+    return !its.equals(searched) && LEVELS.containsKey(List.of(metric, its));
   }
 }

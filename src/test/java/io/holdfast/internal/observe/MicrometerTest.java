@@ -8,6 +8,7 @@ import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
 import io.holdfast.LockManager;
 import io.holdfast.internal.engine.runtime.Observer;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -119,6 +120,36 @@ class MicrometerTest {
     Observed.by(registry).begin("shared", "lock").granted();
 
     assertThat(level("held")).isEqualTo(2);
+  }
+
+  @Test
+  void namedManagersHaveSeriesOfTheirOwn() {
+    registry.config().commonTags("region", "eu");
+    Observer jobs = Observed.forManager("jobs", registry);
+    jobs.begin("apart", "lock").granted();
+    jobs.begin("apart", "lock").granted();
+    Observed.forManager("", registry).begin("apart", "lock").granted();
+    assertThat(registry.getMeters())
+        .map(meter -> meter.getId().getTag("manager"))
+        .containsOnly("default", "jobs");
+
+    Observed.by(registry).begin("apart", "lock").busy();
+
+    assertThat(registry.get("holdfast.lock.held").gauges())
+        .map(gauge -> gauge.getId().getTag("manager") + "=" + gauge.value())
+        .containsExactlyInAnyOrder("jobs=2.0", "default=1.0", "null=0.0");
+  }
+
+  @Test
+  void theGaugeOfAnEarlierDeploymentIsReplaced() {
+    registry.config().commonTags("region", "eu");
+    Gauge.builder("holdfast.lock.held", () -> 7)
+        .tags("template", "redeployed", "kind", "lock", "manager", "jobs")
+        .register(registry);
+
+    Observed.forManager("jobs", registry).begin("redeployed", "lock").granted();
+
+    assertThat(level("held")).isOne();
   }
 
   @Test

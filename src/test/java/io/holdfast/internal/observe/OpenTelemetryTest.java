@@ -133,6 +133,20 @@ class OpenTelemetryTest {
   }
 
   @Test
+  void metricsAndSpansNameTheManagerOnlyWhereThereAreSeveral() {
+    Observed.forManager("jobs", telemetry).begin("t", "lock").granted();
+    Observed.forManager("", telemetry).begin("t", "lock").granted();
+    Observed.by(telemetry).begin("t", "lock").granted();
+
+    assertThat(metric("held").getLongSumData().getPoints())
+        .map(point -> point.getAttributes().get(stringKey("manager")) + "=" + point.getValue())
+        .containsExactlyInAnyOrder("jobs=1", "default=1", "null=1");
+    assertThat(spans.getFinishedSpanItems())
+        .map(span -> span.getAttributes().get(stringKey("holdfast.manager")))
+        .containsExactly("jobs", "default", null);
+  }
+
+  @Test
   void bothLibrariesHearWhenBothArePresent() {
     SimpleMeterRegistry registry = new SimpleMeterRegistry();
 

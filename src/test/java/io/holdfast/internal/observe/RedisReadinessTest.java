@@ -1,5 +1,6 @@
 package io.holdfast.internal.observe;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.eclipse.microprofile.health.HealthCheckResponse.Status.DOWN;
@@ -10,6 +11,9 @@ import io.holdfast.internal.engine.DefaultLockManager;
 import io.holdfast.testing.RedisServer;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.junit.jupiter.api.Test;
@@ -44,6 +48,46 @@ class RedisReadinessTest {
           .doesNotContain("hunter2");
       awaitUp(check);
     }
+  }
+
+  @Test
+  void severalManagersAreAskedSideBySide() {
+    CompletableFuture<Void> answer = new CompletableFuture<Void>().orTimeout(30, SECONDS);
+    AtomicInteger asked = new AtomicInteger();
+    Supplier<CompletableFuture<Void>> onceBothAreAsked =
+        () -> {
+          if (asked.incrementAndGet() == 2) {
+            answer.complete(null);
+          }
+          return answer;
+        };
+
+    HealthCheckResponse response =
+        RedisReadiness.of(
+            Map.of(
+                "", new RedisReadiness(onceBothAreAsked, "a"),
+                "jobs", new RedisReadiness(onceBothAreAsked, "b")));
+
+    assertThat(response.getStatus()).isEqualTo(UP);
+    assertThat(response.getData()).hasValue(Map.of("address", "a", "jobs.address", "b"));
+  }
+
+  @Test
+  void oneManagerThatIsDownTakesTheCheckDown() {
+    Supplier<CompletableFuture<Void>> closed =
+        () -> {
+          throw new IllegalStateException("closed");
+        };
+
+    HealthCheckResponse response =
+        RedisReadiness.of(
+            Map.of(
+                "jobs", new RedisReadiness(closed, "a"),
+                "pay", new RedisReadiness(() -> CompletableFuture.completedFuture(null), "b")));
+
+    assertThat(response.getStatus()).isEqualTo(DOWN);
+    assertThat(response.getData())
+        .hasValue(Map.of("jobs.address", "a", "jobs.cause", "closed", "pay.address", "b"));
   }
 
   private static void awaitUp(HealthCheck check) {
