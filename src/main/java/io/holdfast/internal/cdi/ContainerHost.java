@@ -58,7 +58,7 @@ final class ContainerHost {
     String executor = settings.watchdogExecutor();
     return new Host(
         this::newThread,
-        executor == null ? null : watchdog(executor),
+        executor == null ? null : watchdog(executor, settings.key("watchdog.executor")),
         this::fire,
         Observers.create(
             type -> resolve(beans.select(type)).map(Object.class::cast),
@@ -109,15 +109,15 @@ final class ContainerHost {
     return Host.plain().threads().newThread(task);
   }
 
-  private ScheduledExecutorService watchdog(String name) {
+  private ScheduledExecutorService watchdog(String name, String key) {
     return resolve(beans.select(ScheduledExecutorService.class, NamedLiteral.of(name)))
         .or(() -> Jndi.find(name, ScheduledExecutorService.class))
         .orElseThrow(
             () ->
                 new DeploymentException(
-                    ("holdfast.watchdog.executor: '%s' is neither the JNDI name nor the bean name"
+                    ("%s: '%s' is neither the JNDI name nor the bean name"
                             + " of a ScheduledExecutorService; correct it, or remove the setting")
-                        .formatted(Text.printable(name))));
+                        .formatted(key, Text.printable(name))));
   }
 
   /**

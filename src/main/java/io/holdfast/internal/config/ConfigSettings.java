@@ -12,15 +12,6 @@ public final class ConfigSettings {
 
   private ConfigSettings() {}
 
-  /** The default manager's settings alone. */
-  public static Settings read(Config config) {
-    Settings settings = readAll(config).byName().get("");
-    if (settings == null) {
-      throw new IllegalArgumentException(Key.URL + ": is required");
-    }
-    return settings;
-  }
-
   /**
    * Reads the settings of every manager, and warns of unknown {@code holdfast.} keys.
    *

@@ -1,5 +1,6 @@
 package io.holdfast.internal.config;
 
+import io.holdfast.internal.text.Text;
 import java.lang.System.Logger.Level;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -97,6 +98,19 @@ public final class ManagerSettings {
    */
   public Map<String, Settings> byName() {
     return byName;
+  }
+
+  /** What to tell someone who selects a manager that is not configured. */
+  public static String whyMissing(String manager) {
+    if (manager.isEmpty()) {
+      return "it selects the default manager, which has no URL; set " + Key.URL;
+    }
+    return "there is no manager '%s'; %s"
+        .formatted(
+            Text.printable(manager),
+            Key.isManagerName(manager)
+                ? "set " + Key.URL.of(manager)
+                : ManagerNames.whyRefused(manager));
   }
 
   public boolean anyNamed() {

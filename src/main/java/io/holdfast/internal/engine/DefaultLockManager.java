@@ -74,12 +74,14 @@ public final class DefaultLockManager implements LockManager {
   public static @Nullable String refusal(Settings settings, LockOptions options) {
     boolean semaphore = options.limit() > Request.EXCLUSIVE;
     if (settings.topology() == Topology.REDLOCK && (semaphore || options.fair())) {
-      return "holdfast.topology=redlock has no fair locks or semaphores, because independent"
-          + " servers agree on neither an order nor a count";
+      return settings.withOwnKeys(
+          "holdfast.topology=redlock has no fair locks or semaphores, because independent"
+              + " servers agree on neither an order nor a count");
     }
     if (settings.redissonInterop() && semaphore) {
-      return "holdfast.redisson.interop=true refuses semaphores, because their permits cannot be"
-          + " shared safely with Redisson's";
+      return settings.withOwnKeys(
+          "holdfast.redisson.interop=true refuses semaphores, because their permits cannot be"
+              + " shared safely with Redisson's");
     }
     return null;
   }

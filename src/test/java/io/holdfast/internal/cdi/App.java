@@ -26,6 +26,9 @@ import org.jboss.weld.environment.se.WeldContainer;
 
 /** A Weld container with its own configuration, and a second manager that plays another node. */
 final class App implements AutoCloseable {
+  /** A bean whose only qualifier is {@code @Named} would be {@code @Default} too. */
+  private static final Annotation NOT_BY_DEFAULT = new NameLiteral("");
+
   final Weld weld;
   private final Map<String, String> settings = new HashMap<>();
   private final Map<Annotation, FenceDatabase> dataSources = new HashMap<>();
@@ -93,7 +96,7 @@ final class App implements AutoCloseable {
                             .addBean()
                             .id(qualifier.toString())
                             .types(DataSource.class)
-                            .qualifiers(qualifier)
+                            .qualifiers(qualifier, NOT_BY_DEFAULT)
                             .createWith(context -> database.pool()))));
     Thread thread = Thread.currentThread();
     ClassLoader before = thread.getContextClassLoader();

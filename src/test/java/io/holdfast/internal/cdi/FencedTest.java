@@ -19,6 +19,7 @@ import io.holdfast.LockLost.Reason;
 import io.holdfast.LockLostException;
 import io.holdfast.LockManager;
 import io.holdfast.Locked;
+import io.holdfast.UseLockManager;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.literal.NamedLiteral;
 import jakarta.transaction.RollbackException;
@@ -27,6 +28,7 @@ import jakarta.transaction.TransactionManager;
 import jakarta.transaction.Transactional;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
@@ -84,6 +86,14 @@ class FencedTest {
     }
 
     @Locked("#{name}")
+    @UseLockManager("hasty")
+    @Fenced
+    @Transactional
+    public <T> T hastily(String name, Callable<T> body) throws Exception {
+      return body.call();
+    }
+
+    @Locked("#{name}")
     @Fenced("withoutJta")
     @Transactional
     public <T> T withoutJta(String name, Callable<T> body) throws Exception {
@@ -96,7 +106,9 @@ class FencedTest {
     app =
         new App(Work.class)
             .transactional()
-            .with("holdfast.wait", "1s")
+            .with("holdfast.wait", "60s")
+            .withManager("hasty")
+            .with("holdfast.managers.hasty.wait", "0")
             .with(database.withTables())
             .with(NamedLiteral.of("audit"), audit.withTables())
             .with(NamedLiteral.of("withoutJta"), withoutJta.withTables())
@@ -209,7 +221,7 @@ class FencedTest {
   @Test
   void aRowThatStaysLockedIsBusy() throws Exception {
     try (Connection other = lockRow("holdfast:a")) {
-      assertThatThrownBy(() -> work.fenced("a", FencedTest::mustNotRun))
+      assertThatThrownBy(() -> work.hastily("a", FencedTest::mustNotRun))
           .isInstanceOf(LockBusyException.class)
           .hasMessageContainingAll("'a'", "holdfast_fence");
       other.rollback();
@@ -218,20 +230,13 @@ class FencedTest {
 
   @Test
   void aHoldThatIsLostWhileItWaitsForItsRowRunsNothing() throws Exception {
-    try (App patient =
-            new App(Work.class)
-                .transactional()
-                .with("holdfast.wait", "60s")
-                .with(database)
-                .with(NamedLiteral.of("audit"), audit)
-                .with(NamedLiteral.of("withoutJta"), withoutJta)
-                .start();
-        Connection other = lockRow("holdfast:a")) {
-      Work its = patient.get(Work.class);
-      CompletableFuture<Object> call = onNewThread(() -> its.fenced("a", FencedTest::mustNotRun));
-      until(
-          () -> database.number("SELECT count(blocker_id) FROM information_schema.sessions") == 1);
-      patient.locks().getLock("a").forceUnlock();
+    String waiting =
+        "SELECT count(*) FROM information_schema.sessions"
+            + " WHERE executing_statement LIKE '%holdfast_fence%' AND session_id <> session_id()";
+    try (Connection other = lockRow("holdfast:a")) {
+      CompletableFuture<Object> call = onNewThread(() -> work.fenced("a", FencedTest::mustNotRun));
+      until(() -> database.number(waiting) == 1);
+      locks.getLock("a").forceUnlock();
       other.rollback();
 
       assertThatThrownBy(() -> result(call)).hasCauseInstanceOf(LockLostException.class);
@@ -311,7 +316,9 @@ class FencedTest {
     Callable<Object> again =
         () -> {
           lose(app, locks.currentHold());
-          return work.audited("a", FencedTest::mustNotRun);
+          try (LockHandle afresh = locks.getLock("a").acquire(Duration.ofSeconds(20))) {
+            return work.audited("b", () -> fence(afresh, audit));
+          }
         };
 
     assertThatIllegalStateException()
@@ -352,9 +359,10 @@ class FencedTest {
     transactions.rollback();
   }
 
-  private static void fence(Hold hold, FenceDatabase in) throws SQLException {
+  private static boolean fence(Hold hold, FenceDatabase in) throws SQLException {
     try (Connection connection = in.pool().getConnection()) {
       hold.fence(connection);
+      return true;
     }
   }
 

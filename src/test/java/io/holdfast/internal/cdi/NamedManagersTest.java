@@ -257,7 +257,8 @@ class NamedManagersTest {
     assertThatThrownBy(app::start)
         .hasMessageContainingAll(
             "6 problems",
-            "Mistaken.capital: there is no manager 'Jobs'; use a name of lower-case letters",
+            "Mistaken.capital: there is no manager 'Jobs'",
+            "only lower-case letters and digits; write 'jobs'",
             "Mistaken.nameless: a lock needs a name too",
             "Mistaken.credentials: there is no manager 'pay'",
             "Mistaken.run(): there is no manager 'job'; set holdfast.managers.job.url",

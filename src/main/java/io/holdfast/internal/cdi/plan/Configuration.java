@@ -5,7 +5,6 @@ import io.holdfast.internal.config.ManagerSettings;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.DefaultLockManager;
 import io.holdfast.internal.engine.state.LockOptions;
-import io.holdfast.internal.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -70,19 +69,9 @@ public final class Configuration {
     if (settings != null && !settings.byName().containsKey(name)) {
       List<String> named = settings.byName().keySet().stream().filter(n -> !n.isEmpty()).toList();
       String choice = named.isEmpty() ? "" : ", or name one of " + named + " in " + annotation;
-      problem.accept(missing(name) + choice);
+      problem.accept(ManagerSettings.whyMissing(name) + choice);
     }
     return name;
-  }
-
-  private static String missing(String manager) {
-    if (manager.isEmpty()) {
-      return "it selects the default manager, which has no URL; set holdfast.url";
-    }
-    String unknown = "there is no manager '" + Text.printable(manager) + "'; ";
-    return manager.matches("[a-z0-9]+")
-        ? unknown + "set holdfast.managers." + manager + ".url"
-        : unknown + "use a name of lower-case letters and digits";
   }
 
   Optional<Settings> settings(String manager) {
