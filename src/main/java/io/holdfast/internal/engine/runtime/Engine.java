@@ -15,6 +15,7 @@ import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.memory.MemoryStore;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -54,7 +55,7 @@ public final class Engine {
     store = opener.open(client, inbox, timers);
     outages = new Outages(store, threads, timing.timeout(), this::outageBegan);
     LateReleases late =
-        new LateReleases(() -> opener.open(client, inbox, timers), threads, timing.timeout());
+        new LateReleases(() -> reopen(opener, inbox, timers), threads, timing.timeout());
     services =
         new Services(
             settings,
@@ -145,6 +146,11 @@ public final class Engine {
     return store.address();
   }
 
+  /** The store if it is {@code memory:}, and null if it is Redis. */
+  public @Nullable MemoryStore memoryStore() {
+    return store instanceof MemoryStore memory ? memory : null;
+  }
+
   /** The calls that hold a lease now. */
   public List<Acquisition> holders() {
     return find(LockState::holders);
@@ -181,6 +187,17 @@ public final class Engine {
     onAll(locks, LockState::stopRetryingReleases);
     store.close();
     services.threads().close(services.timing().timeout());
+  }
+
+  /** Opens a store for a release after the close. A test's outage must stop that one too. */
+  private Store reopen(StoreOpener opener, Inbox inbox, Timers timers) {
+    Store late = opener.open(client, inbox, timers);
+    if (store instanceof MemoryStore first
+        && !first.isReachable()
+        && late instanceof MemoryStore second) {
+      second.beginOutage();
+    }
+    return late;
   }
 
   private void outageBegan(Outage outage) {

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /**
@@ -39,6 +40,7 @@ public final class MemoryStore implements Server {
   private final String name;
   private final String client;
   private final boolean push;
+  private final AtomicInteger outages = new AtomicInteger();
   private volatile boolean closed;
 
   /**
@@ -54,7 +56,7 @@ public final class MemoryStore implements Server {
     this.push = push;
     synchronized (NAMED) {
       table = name.isEmpty() ? newTable() : NAMED.computeIfAbsent(name, unused -> newTable());
-      table.attach(client, listener);
+      table.attach(client, listener, this::isReachable);
     }
   }
 
@@ -64,7 +66,7 @@ public final class MemoryStore implements Server {
     this.name = "";
     this.client = client;
     this.push = push;
-    table.attach(client, listener);
+    table.attach(client, listener, this::isReachable);
   }
 
   private static MemoryTable newTable() {
@@ -114,12 +116,27 @@ public final class MemoryStore implements Server {
 
   @Override
   public boolean pushes() {
-    return push;
+    return push && isReachable();
   }
 
   @Override
   public String address() {
     return "memory:" + name;
+  }
+
+  /** Cuts this client off until {@link #endOutage} has been called as often as this method. */
+  public void beginOutage() {
+    outages.incrementAndGet();
+  }
+
+  /** Once the client is reachable again, it hears that it may have missed messages. */
+  public void endOutage() {
+    outages.decrementAndGet();
+    table.deliver(client, Listener::missed);
+  }
+
+  public boolean isReachable() {
+    return outages.get() == 0;
   }
 
   @Override
@@ -135,6 +152,11 @@ public final class MemoryStore implements Server {
     if (closed) {
       return CompletableFuture.failedFuture(
           new StoreException(StoreException.Kind.REFUSED, "The lock manager is closed", null));
+    }
+    if (!isReachable()) {
+      // The same kind of failure as a refused connection.
+      return CompletableFuture.failedFuture(
+          new StoreException(StoreException.Kind.NOT_RUN, "cut off by LockTesting.outage", null));
     }
     return CompletableFuture.completedFuture(operation.get());
   }

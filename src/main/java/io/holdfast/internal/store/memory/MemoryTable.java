@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -18,9 +19,11 @@ final class MemoryTable {
   /** Something to tell a client. */
   record Message(String client, Consumer<Listener> text) {}
 
+  private record Subscriber(Listener listener, BooleanSupplier reachable) {}
+
   private final LongSupplier clock;
   private final MemoryTokens tokens;
-  private final Map<String, Listener> listeners = new ConcurrentHashMap<>();
+  private final Map<String, Subscriber> subscribers = new ConcurrentHashMap<>();
 
   // The monitor guards these, and every lock.
   private final Map<String, MemoryLock> locks = new LinkedHashMap<>();
@@ -35,11 +38,15 @@ final class MemoryTable {
   }
 
   void attach(String client, Listener listener) {
-    listeners.put(client, listener);
+    attach(client, listener, () -> true);
+  }
+
+  void attach(String client, Listener listener, BooleanSupplier reachable) {
+    subscribers.put(client, new Subscriber(listener, reachable));
   }
 
   void detach(String client) {
-    listeners.remove(client);
+    subscribers.remove(client);
   }
 
   /** Runs one operation atomically, then delivers its messages with the monitor released. */
@@ -62,12 +69,17 @@ final class MemoryTable {
       }
     }
     for (Message message : messages) {
-      Listener listener = listeners.get(message.client());
-      if (listener != null) {
-        message.text().accept(listener);
-      }
+      deliver(message.client(), message.text());
     }
     return result;
+  }
+
+  /** As on Redis, a message to a client that is gone or cut off is lost. */
+  void deliver(String client, Consumer<Listener> text) {
+    Subscriber subscriber = subscribers.get(client);
+    if (subscriber != null && subscriber.reachable().getAsBoolean()) {
+      text.accept(subscriber.listener());
+    }
   }
 
   synchronized List<Snapshot> list(String namePrefix, int limit) {
@@ -82,7 +94,7 @@ final class MemoryTable {
 
   /** Whether nobody could tell this table from a new one. */
   synchronized boolean isUnused() {
-    if (!listeners.isEmpty()) {
+    if (!subscribers.isEmpty()) {
       return false;
     }
     micros = clock.getAsLong();
