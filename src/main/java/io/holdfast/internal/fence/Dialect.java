@@ -15,4 +15,12 @@ interface Dialect {
   boolean isTimeout(SQLException e);
 
   boolean isMissingTable(SQLException e);
+
+  /**
+   * Tells whether a connection that reports auto-commit is in an XA transaction all the same. JDBC
+   * says that it cannot be, but some drivers differ.
+   */
+  default boolean isInXaTransaction(Statements statements) throws SQLException {
+    return false;
+  }
 }

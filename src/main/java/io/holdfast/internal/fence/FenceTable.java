@@ -22,6 +22,9 @@ public final class FenceTable {
   private static final String DDL =
       "CREATE TABLE holdfast_fence (id CHAR(64) PRIMARY KEY, token BIGINT NOT NULL)";
 
+  /** The limit for a query that waits for no row. */
+  private static final Duration ANSWER_TIME = Duration.ofSeconds(30);
+
   private FenceTable() {}
 
   /** Returns the id of a lock's row: the SHA-256 of its prefix and name, in lower-case hex. */
@@ -40,7 +43,10 @@ public final class FenceTable {
    * @param jta whether a JTA transaction is active on this thread
    */
   public static boolean isInTransaction(Connection connection, boolean jta) throws SQLException {
-    return !connection.getAutoCommit();
+    if (!connection.getAutoCommit()) {
+      return true;
+    }
+    return jta && dialectOf(connection).isInXaTransaction(new Statements(connection, ANSWER_TIME));
   }
 
   /**
@@ -66,9 +72,7 @@ public final class FenceTable {
       }
       if (dialect.isMissingTable(e)) {
         throw new SQLException(
-            "Fencing needs the table holdfast_fence, which this connection does not find."
-                + " Create it with: "
-                + DDL,
+            "Fencing cannot use the table holdfast_fence. If it is missing, create it with: " + DDL,
             e.getSQLState(),
             e.getErrorCode(),
             e);

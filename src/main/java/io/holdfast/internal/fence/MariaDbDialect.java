@@ -2,6 +2,7 @@ package io.holdfast.internal.fence;
 
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
+import java.util.Objects;
 
 /**
  * MariaDB and MySQL. The standard steps would update a missing row, which at REPEATABLE READ locks
@@ -42,5 +43,14 @@ final class MariaDbDialect extends UpsertDialect {
   @Override
   public boolean isMissingTable(SQLException e) {
     return e.getErrorCode() == NO_SUCH_TABLE;
+  }
+
+  /**
+   * The drivers of both report auto-commit in an XA transaction. Only MariaDB has this variable,
+   * and only it runs such a comment, so MySQL answers no.
+   */
+  @Override
+  public boolean isInXaTransaction(Statements statements) throws SQLException {
+    return Objects.equals(statements.number("SELECT /*M! @@in_transaction + */ 0"), 1L);
   }
 }

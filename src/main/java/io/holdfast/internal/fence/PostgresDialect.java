@@ -6,6 +6,7 @@ import java.sql.SQLException;
 final class PostgresDialect extends UpsertDialect {
   private static final String QUERY_CANCELED = "57014";
   private static final String LOCK_NOT_AVAILABLE = "55P03";
+  private static final String NO_ACTIVE_TRANSACTION = "25P01";
   private static final String UNDEFINED_TABLE = "42P01";
 
   @Override
@@ -33,5 +34,22 @@ final class PostgresDialect extends UpsertDialect {
   @Override
   public boolean isMissingTable(SQLException e) {
     return UNDEFINED_TABLE.equals(e.getSQLState());
+  }
+
+  /**
+   * Newer drivers report auto-commit in an XA transaction. No query tells whether one is open, but
+   * {@code LOCK TABLE} fails outside it. This is the weakest lock, on a table that all may read.
+   */
+  @Override
+  public boolean isInXaTransaction(Statements statements) throws SQLException {
+    try {
+      statements.update("LOCK TABLE pg_catalog.pg_am IN ACCESS SHARE MODE");
+      return true;
+    } catch (SQLException e) {
+      if (NO_ACTIVE_TRANSACTION.equals(e.getSQLState())) {
+        return false;
+      }
+      throw e;
+    }
   }
 }

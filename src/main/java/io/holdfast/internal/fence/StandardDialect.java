@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * key.
  */
 class StandardDialect implements Dialect {
-  /** The SQLStates of X/Open, Derby and HSQLDB. */
-  private static final Set<String> MISSING_TABLE = Set.of("42S02", "42X05", "42501");
+  /** For drivers that throw no {@link SQLTimeoutException}: timeout expired, and cancelled. */
+  private static final Set<String> TIMEOUTS = Set.of("HYT00", "HY008", "57014");
 
   @Override
   public @Nullable String record(Statements statements, SortedMap<String, Long> tokensById)
@@ -70,11 +70,12 @@ class StandardDialect implements Dialect {
 
   @Override
   public boolean isTimeout(SQLException e) {
-    return e instanceof SQLTimeoutException;
+    return e instanceof SQLTimeoutException || TIMEOUTS.contains(String.valueOf(e.getSQLState()));
   }
 
+  /** The standard has one class of SQLStates for unknown names, syntax and access rights. */
   @Override
   public boolean isMissingTable(SQLException e) {
-    return MISSING_TABLE.contains(String.valueOf(e.getSQLState()));
+    return String.valueOf(e.getSQLState()).startsWith("42");
   }
 }
