@@ -15,6 +15,7 @@
   <modules>
     <module>fixtures</module>
     <module>demo</module>
+    <module>fencing</module>
     <module>orders</module>
     <module>orders-probes</module>
     <module>orders-scenarios</module>
@@ -41,6 +42,10 @@
     <redisson4.version>4.8.0</redisson4.version>
     <!-- These are not managed below, where they would replace the versions that Quarkus, Spring
          and Redisson bring. -->
+    <agroal.version>3.0.1</agroal.version>
+    <h2.version>2.4.240</h2.version>
+    <mariadb.version>3.5.7</mariadb.version>
+    <narayana.version>7.3.4.Final</narayana.version>
     <postgresql.version>42.7.15</postgresql.version>
     <slf4j1.version>1.7.36</slf4j1.version>
     <smallrye-config.version>3.18.1</smallrye-config.version>
