@@ -11,6 +11,11 @@
   <artifactId>orders</artifactId>
   <description>An order service that runs unchanged on Quarkus, Payara and WildFly.</description>
 
+  <properties>
+    <!-- The runtime sets such fields, as it does those with @Inject. -->
+    <errorprone.options>-XepOpt:NullAway:ExcludedFieldAnnotations=jakarta.persistence.PersistenceContext</errorprone.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.holdfast</groupId>

@@ -16,3 +16,7 @@ END $$;
 
 CREATE CONSTRAINT TRIGGER slow_commit AFTER UPDATE ON counters
   DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION slow_commit();
+
+-- What a second data source sees, so that a test can tell where a token was recorded.
+CREATE SCHEMA archive;
+CREATE TABLE archive.holdfast_fence (LIKE holdfast_fence INCLUDING ALL);

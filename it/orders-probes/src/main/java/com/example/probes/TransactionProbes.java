@@ -13,6 +13,7 @@ import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.QueryParam;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** Increments a counter, with the lock and the transaction arranged differently on each path. */
@@ -65,6 +66,32 @@ public class TransactionProbes {
   @Path("requires-new/{name}")
   public String requiresNew(@PathParam("name") String name) {
     return inCallersTransaction(name, () -> guarded.lockAndNewTransaction(name, increment(name)));
+  }
+
+  /** Locks in code, with no annotation, in a transaction that has already begun. */
+  @POST
+  @Path("in-code/{name}")
+  public String inCode(@PathParam("name") String name) {
+    return inCallersTransaction(
+        name,
+        () -> {
+          Hold hold = lockForTransaction(name);
+          if ("lose".equals(ending)) {
+            counter.increment(name, "commit");
+            Stage.until(() -> !hold.isValid());
+          } else {
+            increment(name).run();
+          }
+        });
+  }
+
+  private Hold lockForTransaction(String name) {
+    try {
+      return locks.getLock(name).lockForTransaction(Duration.ofMinutes(1));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("The probe was interrupted", e);
+    }
   }
 
   /** Re-enters from a transaction of its own, which ends first. */

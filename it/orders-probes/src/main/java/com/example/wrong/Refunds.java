@@ -1,10 +1,11 @@
 package com.example.wrong;
 
 import com.example.orders.Order;
+import io.holdfast.Fenced;
 import io.holdfast.Locked;
 import jakarta.enterprise.context.ApplicationScoped;
 
-/** Two mistakes that must stop a build or a deployment. */
+/** Four mistakes that must stop a build or a deployment. */
 @ApplicationScoped
 public class Refunds {
   @Locked("stock:#{order.article}")
@@ -12,4 +13,11 @@ public class Refunds {
 
   @Locked(value = "refunds", waitTime = "soon")
   public void settle() {}
+
+  @Fenced
+  public void approve() {}
+
+  @Locked(value = "refunds", mode = Locked.Mode.READ)
+  @Fenced
+  public void audit() {}
 }

@@ -32,11 +32,18 @@ public final class Fleet {
   public static final Duration LEASE = Duration.ofSeconds(3);
 
   public final RedisServer redis = RedisServer.start();
+
+  /** The Redis of the servers' manager "jobs". */
+  public final RedisServer jobsRedis = RedisServer.start("--requirepass", "jobs");
+
   public final Postgres database = new Postgres();
   public final Collector collector = new Collector();
 
   /** The test's own manager, to compete with the servers and to watch them. */
   public final LockManager locks = LockManager.create(redis.url());
+
+  /** The same on the Redis for jobs. */
+  public final LockManager jobLocks = LockManager.create("redis://:jobs@" + jobsRedis.address());
 
   public final Server a;
   public final Server b;
@@ -90,9 +97,8 @@ public final class Fleet {
 
   private Map<String, String> settings(String node) {
     // Each server is a Redis user of its own, so that its connections can be told apart.
-    try (Jedis jedis = redis.admin()) {
-      jedis.aclSetUser(node, "on", ">" + node, "allkeys", "allchannels", "allcommands");
-    }
+    addUser(redis, node);
+    addUser(jobsRedis, "jobs-" + node);
     Map<String, String> settings = new HashMap<>();
     settings.put("holdfast.url", redis.url());
     settings.put("holdfast.username", node);
@@ -101,18 +107,35 @@ public final class Fleet {
     settings.put("holdfast.lease", LEASE.toString());
     settings.put("holdfast.wait", "60s");
     settings.put("com.example.orders.Orders/restock/Locked/waitTime", "300ms");
-    settings.put("orders.db.url", database.url());
+    settings.put("orders.db.url", database.url() + "?ApplicationName=" + node);
     settings.put("orders.db.password", "unchecked");
     settings.put("probes.directory", stage.toString());
+    settings.put("probes.jobs.url", jobsRedis.url());
+    settings.put("probes.archive.url", database.url() + "?currentSchema=archive");
     settings.putAll(collector.settings());
     settings.put("otel.sdk.disabled", "true");
     return settings;
   }
 
-  /** Returns how many connections a server has to Redis. */
+  private static void addUser(RedisServer server, String user) {
+    try (Jedis jedis = server.admin()) {
+      jedis.aclSetUser(user, "on", ">" + user, "allkeys", "allchannels", "allcommands");
+    }
+  }
+
+  /** Returns how many connections a server's default manager has. */
   public long connectionsOf(String node) {
-    try (Jedis jedis = redis.admin()) {
-      return jedis.clientList().lines().filter(c -> c.contains(" user=" + node + " ")).count();
+    return connections(redis, node);
+  }
+
+  /** Returns how many connections a server's manager "jobs" has. */
+  public long jobConnectionsOf(String node) {
+    return connections(jobsRedis, "jobs-" + node);
+  }
+
+  private static long connections(RedisServer server, String user) {
+    try (Jedis jedis = server.admin()) {
+      return jedis.clientList().lines().filter(c -> c.contains(" user=" + user + " ")).count();
     }
   }
 
@@ -123,6 +146,7 @@ public final class Fleet {
             () -> {
               assertThat(a.threads()).noneMatch(name -> name.startsWith("holdfast"));
               assertThat(connectionsOf("a")).isZero();
+              assertThat(jobConnectionsOf("a")).isZero();
             });
   }
 
@@ -194,8 +218,12 @@ public final class Fleet {
 
   /** Waits for a probe's note. */
   public String note(String key) throws IOException {
-    await("the note " + key).until(() -> Files.exists(stage.resolve(key)));
+    await("the note " + key).until(() -> hasNote(key));
     return Files.readString(stage.resolve(key));
+  }
+
+  public boolean hasNote(String key) {
+    return Files.exists(stage.resolve(key));
   }
 
   public void forget(String key) throws IOException {
@@ -213,6 +241,7 @@ public final class Fleet {
   public void stop() {
     Runtime.getRuntime().removeShutdownHook(onExit);
     locks.close();
+    jobLocks.close();
     collector.close();
     stopProcesses();
   }
@@ -221,6 +250,7 @@ public final class Fleet {
     a.kill();
     b.kill();
     redis.close();
+    jobsRedis.close();
     try {
       database.stop();
     } catch (IOException | InterruptedException e) {

@@ -13,9 +13,10 @@ import java.util.Map;
 public enum Probes {
   ENDPOINTS("com/example/probes"),
   FULL_PLATFORM("com/example/ee"),
-  JPA("com/example/jpa"),
   EAR("com/example/ear"),
-  WRONG_ANNOTATIONS("com/example/wrong");
+  WRONG_ANNOTATIONS("com/example/wrong"),
+  UNKNOWN_DATA_SOURCE("com/example/unresolved"),
+  UNCONFIGURED("com/example/unconfigured");
 
   private final String packagePath;
 
@@ -28,10 +29,10 @@ public enum Probes {
     for (URL found : Collections.list(Probes.class.getClassLoader().getResources(packagePath))) {
       copy(found, classes.resolve(packagePath));
     }
-    if (this == JPA) {
+    if (this == ENDPOINTS) {
       // Under its proper name, every runtime would find it on the tests' own class path.
-      URL unit = Probes.class.getResource("/counters-persistence.xml");
-      copy(unit, classes.resolve("META-INF/persistence.xml"));
+      URL settings = Probes.class.getResource("/probes.properties");
+      copy(settings, classes.resolve("META-INF/microprofile-config.properties"));
     }
   }
 

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -92,11 +93,22 @@ public abstract class Server {
     return send("POST", contextRoot + "/api/" + path);
   }
 
+  /** Is {@link #post} for a test that needs the response's headers. */
+  public HttpResponse<String> exchange(String path) {
+    return request(port, "POST", contextRoot + "/api/" + path).join();
+  }
+
   public CompletableFuture<Reply> send(String method, String absolutePath, String... headers) {
     return send(port, method, absolutePath, headers);
   }
 
   protected static CompletableFuture<Reply> send(
+      Port port, String method, String path, String... headers) {
+    return request(port, method, path, headers)
+        .thenApply(response -> new Reply(response.statusCode(), response.body()));
+  }
+
+  private static CompletableFuture<HttpResponse<String>> request(
       Port port, String method, String path, String... headers) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port.number() + path))
@@ -105,8 +117,7 @@ public abstract class Server {
     if (headers.length > 0) {
       request.headers(headers);
     }
-    return HTTP.sendAsync(request.build(), BodyHandlers.ofString())
-        .thenApply(response -> new Reply(response.statusCode(), response.body()));
+    return HTTP.sendAsync(request.build(), BodyHandlers.ofString());
   }
 
   /** Asks the MicroProfile Health readiness endpoint. */

@@ -4,6 +4,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -11,6 +12,8 @@ import java.nio.file.Path;
 
 /** A server that deploys the archives it finds in a directory and answers with marker files. */
 public abstract class WarServer extends Server {
+  private static final String CLASSES = "/WEB-INF/classes";
+
   private final Path war;
   private final Path ear;
   private final Markers markers;
@@ -23,13 +26,6 @@ public abstract class WarServer extends Server {
     this.markers = markers;
   }
 
-  /** The first deployment also has a persistence unit, which would slow down the redeploys. */
-  protected void deployWithJpa() throws IOException {
-    assertThat(tryDeploy(Probes.ENDPOINTS, Probes.FULL_PLATFORM, Probes.JPA))
-        .as("deployed, see %s", directory)
-        .isTrue();
-  }
-
   /** Deploys the service with its probes. */
   public void deploy() throws IOException {
     assertThat(tryDeploy(Probes.ENDPOINTS, Probes.FULL_PLATFORM))
@@ -38,14 +34,33 @@ public abstract class WarServer extends Server {
   }
 
   public boolean tryDeploy(Probes... probes) throws IOException {
-    Path draft = Files.copy(Path.of("target/orders.war"), directory.resolve("draft.war"));
+    Path draft = draft();
     try (FileSystem zip = FileSystems.newFileSystem(draft)) {
-      Path classes = zip.getPath("/WEB-INF/classes");
       for (Probes some : probes) {
-        some.copyTo(classes);
+        some.copyTo(zip.getPath(CLASSES));
       }
     }
     return tryDeploy(draft, war);
+  }
+
+  /** Deploys the probes with Holdfast, but without the service and its data source bean. */
+  public boolean tryDeployAlone(Probes probes) throws IOException {
+    Path draft = draft();
+    try (FileSystem zip = FileSystems.newFileSystem(draft)) {
+      Commands.delete(zip.getPath(CLASSES));
+      try (DirectoryStream<Path> service =
+          Files.newDirectoryStream(zip.getPath("/WEB-INF/lib"), "orders-*.jar")) {
+        for (Path jar : service) {
+          Files.delete(jar);
+        }
+      }
+      probes.copyTo(zip.getPath(CLASSES));
+    }
+    return tryDeploy(draft, war);
+  }
+
+  private Path draft() throws IOException {
+    return Files.copy(Path.of("target/orders.war"), directory.resolve("draft.war"));
   }
 
   private boolean tryDeploy(Path draft, Path archive) throws IOException {
@@ -58,8 +73,16 @@ public abstract class WarServer extends Server {
     return Files.exists(deployed);
   }
 
-  public boolean isDeployed() {
+  private boolean isDeployed() {
     return Files.exists(Path.of(war + markers.deployed()));
+  }
+
+  /** Undeploys the service, if it is deployed. */
+  public void undeploy() throws IOException {
+    if (isDeployed()) {
+      beginUndeploy();
+      awaitUndeployed();
+    }
   }
 
   public void beginUndeploy() throws IOException {

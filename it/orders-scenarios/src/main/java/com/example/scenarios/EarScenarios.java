@@ -22,10 +22,7 @@ public interface EarScenarios extends Scenarios {
   default void theWarsOfAnEarExcludeEachOtherAndLeaveNothingBehind(EarLayout layout)
       throws Exception {
     WarServer server = (WarServer) fleet().a;
-    if (server.isDeployed()) {
-      server.beginUndeploy();
-      server.awaitUndeployed();
-    }
+    server.undeploy();
     server.deployEar(layout);
 
     try {

@@ -25,6 +25,21 @@ public interface FullPlatformScenarios extends ServiceScenarios {
   }
 
   @Override
+  default List<Fence> fences() {
+    Stream<Fence> own =
+        Stream.of(
+            new Fence("platform-fenced/ejb", Fence.MAIN),
+            new Fence("platform-fenced/jndi", Fence.ARCHIVE),
+            new Fence("platform-fenced/java-app", Fence.ARCHIVE));
+    return Stream.concat(ServiceScenarios.super.fences().stream(), own).toList();
+  }
+
+  @Override
+  default List<String> nestedFences() {
+    return List.of("fenced/nested", "platform-fenced/nested-ejb");
+  }
+
+  @Override
   default List<String> lifecycleBeans() {
     return List.of("", "ejb-");
   }
@@ -116,14 +131,16 @@ public interface FullPlatformScenarios extends ServiceScenarios {
   default void tenRedeploysLeaveNoThreadOrConnection() throws Exception {
     WarServer server = (WarServer) fleet().a;
     for (int i = 0; i < 10; i++) {
-      undeploy(server);
+      server.undeploy();
       server.deploy();
       waitForALockAndUseIt(server);
+      assertThat(server.post("probes/jobs/annotation").get()).isEqualTo(Reply.OK);
     }
     assertThat(server.threads()).anyMatch(name -> name.startsWith("holdfast"));
     assertThat(fleet().connectionsOf("a")).isPositive();
+    assertThat(fleet().jobConnectionsOf("a")).isPositive();
 
-    undeploy(server);
+    server.undeploy();
 
     fleet().assertNothingLeftOnA();
     server.deploy();
@@ -133,11 +150,36 @@ public interface FullPlatformScenarios extends ServiceScenarios {
   @Order(STOPS)
   default void aWrongAnnotationFailsTheDeployment() throws Exception {
     WarServer server = (WarServer) fleet().a;
-    undeploy(server);
+    server.undeploy();
 
     assertThat(server.tryDeploy(Probes.WRONG_ANNOTATIONS)).isFalse();
 
     WrongAnnotations.assertReportedIn(server.log());
+    fleet().assertNothingLeftOnA();
+  }
+
+  /** Both servers have a built-in default database, which must not stand in for a missing one. */
+  @Test
+  @Order(STOPS)
+  default void aMissingDataSourceOrManagerFailsTheDeployment() throws Exception {
+    WarServer server = (WarServer) fleet().a;
+    server.undeploy();
+
+    assertThat(server.tryDeployAlone(Probes.UNCONFIGURED)).isFalse();
+
+    WrongAnnotations.assertUnconfiguredReportedIn(server.log());
+    fleet().assertNothingLeftOnA();
+  }
+
+  @Test
+  @Order(STOPS)
+  default void anUnknownJndiNameFailsTheDeployment() throws Exception {
+    WarServer server = (WarServer) fleet().a;
+    server.undeploy();
+
+    assertThat(server.tryDeployAlone(Probes.UNKNOWN_DATA_SOURCE)).isFalse();
+
+    WrongAnnotations.assertUnknownDataSourceReportedIn(server.log());
     fleet().assertNothingLeftOnA();
   }
 
@@ -149,10 +191,5 @@ public interface FullPlatformScenarios extends ServiceScenarios {
     fleet().awaitWaiter(name);
     held.close();
     assertThat(reply.get()).isEqualTo(Reply.OK);
-  }
-
-  private static void undeploy(WarServer server) throws Exception {
-    server.beginUndeploy();
-    server.awaitUndeployed();
   }
 }

@@ -54,6 +54,21 @@ public interface OperationsScenarios extends Scenarios {
     assertThat(fleet().collector.metrics().toString()).doesNotContain("stock:" + sku);
   }
 
+  @Test
+  default void metricsSayWhichManagerTheyAreOf() throws Exception {
+    assertThat(fleet().b.post("probes/jobs/annotation").get()).isEqualTo(Reply.OK);
+    assertThat(fleet().b.post("probes/cdi/method/" + fleet().newCounter()).get())
+        .isEqualTo(Reply.OK);
+
+    Fleet.await("the metrics")
+        .untilAsserted(
+            () ->
+                assertThat(metric("hold").getHistogram().getDataPointsList())
+                    .map(point -> tags(point.getAttributesList()))
+                    .map(tags -> tags.get("template") + " of " + tags.get("manager"))
+                    .contains("report of jobs", "#{name} of default"));
+  }
+
   private void assertWaitSpans() {
     List<Span> spans = List.copyOf(fleet().collector.spans());
     List<Span> waits =

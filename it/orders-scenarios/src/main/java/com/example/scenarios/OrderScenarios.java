@@ -3,14 +3,15 @@ package com.example.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.example.harness.Fleet;
+import com.example.harness.Refusal;
 import com.example.harness.Server.Reply;
-import io.holdfast.LockHandle;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
 
 /** The service as its clients see it. */
 public interface OrderScenarios extends Scenarios {
@@ -39,85 +40,63 @@ public interface OrderScenarios extends Scenarios {
   }
 
   @Test
-  default void theDatabaseRefusesAHolderThatWasPausedPastItsLease() throws Exception {
+  default void aHolderThatWasPausedPastItsLeaseRollsBackAndItsSuccessorGoesOn() throws Exception {
     Fleet fleet = fleet();
     String sku = fleet.newArticle(10);
     CompletableFuture<Reply> overtaken;
+    CompletableFuture<Reply> successor;
 
-    // Both orders stop between reading and writing the stock, at the blocked table.
+    // The first order stops between reading and writing the stock, at the blocked table.
     try (Connection blocker = fleet.database.block("orders")) {
       overtaken = fleet.a.post(order(sku));
       Fleet.await("a's read").until(() -> fleet.database.blockedStatements() == 1);
       fleet.a.signal("STOP");
       try {
-        CompletableFuture<Reply> successor = fleet.b.post("stock/" + sku + "/orders?quantity=3");
-        Fleet.await("b's read").until(() -> fleet.database.blockedStatements() == 2);
+        successor = fleet.b.post("stock/" + sku + "/orders?quantity=3");
+        Fleet.await("b at the fence").until(() -> fleet.database.blockedStatements() == 2);
         blocker.rollback();
-        assertThat(successor.get()).isEqualTo(new Reply(200, "7"));
       } finally {
         fleet.a.signal("CONT");
       }
     }
 
-    assertThat(overtaken.get()).isEqualTo(new Reply(409, "A later request has overtaken this one"));
+    assertThat(overtaken.get()).matches(Refusal.LOST::is);
+    assertThat(successor.get()).isEqualTo(new Reply(200, "7"));
     assertThat(stock(sku)).isEqualTo(7);
     assertThat(orders(sku)).isEqualTo(1);
   }
 
   @Test
-  default void theDatabaseRefusesAWriteOnceALaterHolderHasMerelyRead() throws Exception {
+  default void twoHoldersOfOneLockCannotBothSellTheLastUnit() throws Exception {
     Fleet fleet = fleet();
-    String sku = fleet.newArticle(10);
-    CompletableFuture<Reply> overtaken;
+    String sku = fleet.newArticle(1);
+    CompletableFuture<Reply> first;
+    CompletableFuture<Reply> second;
 
     try (Connection blocker = fleet.database.block("orders")) {
-      overtaken = fleet.a.post(order(sku));
+      first = fleet.a.post(order(sku));
       Fleet.await("a's read").until(() -> fleet.database.blockedStatements() == 1);
-      assertThat(fleet.lock("stock:" + sku).forceUnlock()).isTrue();
-      assertThat(fleet.b.post("stock/" + sku + "/orders?quantity=11").get().status())
-          .isEqualTo(422);
+      // Unlike forceUnlock(), this does not tell the holder.
+      fleet.redis.call(Jedis::flushAll);
+      second = fleet.b.post(order(sku));
+      Fleet.await("b at the fence").until(() -> fleet.database.blockedStatements() == 2);
       blocker.rollback();
     }
 
-    assertThat(overtaken.get()).isEqualTo(new Reply(409, "A later request has overtaken this one"));
-    assertThat(stock(sku)).isEqualTo(10);
-  }
-
-  /** The fleet's settings override the time that deliveries wait. */
-  @Test
-  default void busyIs409() throws Exception {
-    String sku = fleet().newArticle(1);
-
-    try (LockHandle held = fleet().hold("stock:" + sku)) {
-      assertThat(fleet().a.post(delivery(sku)).get())
-          .isEqualTo(new Reply(409, "Another request is changing this article"));
-      held.ensureValid();
+    // The first rolls back if a renewal has shown it the loss by now. Otherwise it commits.
+    Reply sold = new Reply(200, "0");
+    if (Refusal.LOST.is(first.get())) {
+      assertThat(second.get()).isEqualTo(sold);
+    } else {
+      assertThat(first.get()).isEqualTo(sold);
+      assertThat(second.get()).isEqualTo(new Reply(422, "Sold out"));
     }
-
-    assertThat(fleet().a.post(delivery(sku)).get()).isEqualTo(new Reply(200, "6"));
-  }
-
-  @Test
-  default void unavailableIs503UntilRedisIsBack() throws Exception {
-    String sku = fleet().newArticle(1);
-
-    fleet().redis.freeze();
-    try {
-      assertThat(fleet().a.post(delivery(sku)).get())
-          .isEqualTo(new Reply(503, "Locking is unavailable"));
-    } finally {
-      fleet().redis.thaw();
-    }
-
-    assertThat(fleet().a.post(order(sku)).get()).isEqualTo(new Reply(200, "0"));
+    assertThat(stock(sku)).isZero();
+    assertThat(orders(sku)).isEqualTo(1);
   }
 
   private static String order(String sku) {
     return "stock/" + sku + "/orders?quantity=1";
-  }
-
-  private static String delivery(String sku) {
-    return "stock/" + sku + "/deliveries?quantity=5";
   }
 
   private long stock(String sku) throws SQLException {

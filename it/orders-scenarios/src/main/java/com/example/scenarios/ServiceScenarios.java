@@ -6,7 +6,11 @@ import org.junit.jupiter.api.BeforeAll;
 /** Everything that must hold on every runtime. */
 public interface ServiceScenarios
     extends OrderScenarios,
+        TransferScenarios,
+        RestScenarios,
         TransactionScenarios,
+        FenceScenarios,
+        ManagerScenarios,
         AsyncScenarios,
         FaultToleranceScenarios,
         WatchdogScenarios,

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.example.harness.Breakpoint;
 import com.example.harness.Fleet;
+import com.example.harness.Refusal;
 import com.example.harness.Server.Reply;
 import java.sql.Connection;
 import java.util.List;
@@ -19,7 +20,13 @@ public interface TransactionScenarios extends Scenarios {
 
   /** The probes that increment a counter once. */
   default List<String> forms() {
-    return List.of("cdi/method", "cdi/resource", "cdi/caller", "cdi/joined", "cdi/requires-new");
+    return List.of(
+        "cdi/method",
+        "cdi/resource",
+        "cdi/caller",
+        "cdi/joined",
+        "cdi/requires-new",
+        "cdi/in-code");
   }
 
   @ParameterizedTest
@@ -77,7 +84,9 @@ public interface TransactionScenarios extends Scenarios {
     }
 
     if (form.equals("cdi/resource")) {
-      assertThat(reply.get().status()).isEqualTo(409);
+      assertThat(Refusal.LOST.is(reply.get())).as("lost: %s", reply.get()).isTrue();
+    } else if (form.equals("cdi/in-code")) {
+      assertThat(reply.get().body()).contains("RollbackException", LOST);
     } else if (form.equals("cdi/requires-new")) {
       // Payara's caller goes on to fail in a way of its own, which hides what it caught.
       assertThat(reply.get()).isNotEqualTo(Reply.OK);
@@ -106,7 +115,7 @@ public interface TransactionScenarios extends Scenarios {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"cdi/caller", "cdi/joined"})
+  @ValueSource(strings = {"cdi/caller", "cdi/joined", "cdi/in-code"})
   default void theLockIsKeptUntilTheCallerRollsBack(String form) throws Exception {
     String name = fleet().newCounter();
 

@@ -2,18 +2,36 @@ package com.example.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** What every runtime must say about {@code com.example.wrong.Refunds}. */
+/** What every runtime must say about the probes that are wrong on purpose. */
 public final class WrongAnnotations {
   private WrongAnnotations() {}
 
   public static void assertReportedIn(String log) {
     assertThat(log)
         .contains(
-            "Holdfast found 2 problems:",
+            "Holdfast found 4 problems:",
             "- @Locked on com.example.wrong.Refunds.refund(Order), value ="
                 + " \"stock:#{order.article}\": com.example.orders.Order has no property 'article';"
                 + " correct the name, or add getArticle(), article() or a public field",
             "- @Locked on com.example.wrong.Refunds.settle(), waitTime = \"soon\": 'soon' is not a"
-                + " duration; write it like 500ms, 30s, 2 min, 1h or PT30S");
+                + " duration; write it like 500ms, 30s, 2 min, 1h or PT30S",
+            "- @Fenced on com.example.wrong.Refunds.approve()",
+            "- @Fenced on com.example.wrong.Refunds.audit()");
+  }
+
+  public static void assertUnknownDataSourceReportedIn(String log) {
+    assertThat(log)
+        .contains(
+            "@Fenced on com.example.unresolved.Invoices.cancel()",
+            "'jdbc/nowhere' is neither the bean name nor the JNDI name of a DataSource");
+  }
+
+  public static void assertUnconfiguredReportedIn(String log) {
+    assertThat(log)
+        .contains(
+            "@Fenced on com.example.unconfigured.Reminders.write()",
+            "there is no data source",
+            "on com.example.unconfigured.Reminders.send()",
+            "holdfast.managers.nobody.url");
   }
 }

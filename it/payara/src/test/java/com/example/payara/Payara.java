@@ -39,13 +39,27 @@ final class Payara extends WarServer {
     command.addAll(List.of("--nohazelcast", "--disablephonehome"));
     command.addAll(List.of("--addlibs", jar.resolveSibling("postgresql.jar").toString()));
     command.add("--postbootcommandfile");
-    command.add(Path.of("configure.asadmin").toAbsolutePath().toString());
+    command.add(commands().toString());
     launch(new ProcessBuilder(command));
     awaitStep("the start", () -> log().contains(" ready in "));
     assertThat(log())
         .as("the data grid listens on every address")
         .doesNotContain("Data Grid Status");
-    deployWithJpa();
+    deploy();
+  }
+
+  /** The service's {@code configure.asadmin}, and a second data source for the probes. */
+  private Path commands() throws IOException {
+    String archive =
+        """
+        create-jdbc-connection-pool --datasourceclassname org.postgresql.ds.PGSimpleDataSource \
+        --restype javax.sql.DataSource --steadypoolsize 1 --property user=orders archive
+        set resources.jdbc-connection-pool.archive.property.url=${probes.archive.url}
+        set resources.jdbc-connection-pool.archive.property.password=unchecked
+        create-jdbc-resource --connectionpoolid archive jdbc/archive
+        """;
+    String service = Files.readString(Path.of("configure.asadmin"));
+    return Files.writeString(directory.resolve("commands.asadmin"), service + archive);
   }
 
   /** Payara Micro's own configuration, but on loopback only and watching a directory. */

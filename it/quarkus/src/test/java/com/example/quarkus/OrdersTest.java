@@ -11,9 +11,8 @@ import io.holdfast.LockManager;
 import io.quarkus.test.junit.QuarkusMock;
 import io.quarkus.test.junit.QuarkusTest;
 import jakarta.inject.Inject;
+import jakarta.persistence.EntityManager;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A test as an application would write it: on the {@code memory:} store, with no server. */
@@ -21,6 +20,7 @@ import org.junit.jupiter.api.Test;
 class OrdersTest {
   @Inject Orders orders;
   @Inject LockManager locks;
+  @Inject EntityManager entities;
 
   @Test
   void aDeliveryIsRefusedWhileItsArticleIsLocked() throws InterruptedException {
@@ -32,25 +32,28 @@ class OrdersTest {
   }
 
   @Test
-  void eachDeliveryWritesWithAHigherToken() {
-    List<Long> tokens = new ArrayList<>();
+  void eachDeliveryRecordsAHigherToken() {
     Stock stock =
         new Stock() {
           @Override
-          public int read(String sku, long token) {
+          public int read(String sku) {
             return 4;
           }
 
           @Override
-          public void write(String sku, int quantity, long token) {
-            tokens.add(token);
-          }
+          public void write(String sku, int quantity) {}
         };
     QuarkusMock.installMockForType(stock, Stock.class);
 
     assertThat(orders.restock("screw", 1)).isEqualTo(5);
+    long first = highestToken();
     assertThat(orders.restock("screw", 2)).isEqualTo(6);
 
-    assertThat(tokens).hasSize(2).isSorted().doesNotHaveDuplicates();
+    assertThat(highestToken()).isGreaterThan(first);
+  }
+
+  private long highestToken() {
+    String query = "SELECT max(token) FROM holdfast_fence";
+    return (Long) entities.createNativeQuery(query).getSingleResult();
   }
 }

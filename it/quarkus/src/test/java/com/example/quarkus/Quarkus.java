@@ -3,6 +3,7 @@ package com.example.quarkus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.example.harness.Commands;
+import com.example.harness.Fleet;
 import com.example.harness.Probes;
 import com.example.harness.Server;
 import java.io.IOException;
@@ -33,9 +34,33 @@ class Quarkus extends Server {
     try (FileSystem zip = FileSystems.newFileSystem(jar, Map.of("create", "true"))) {
       probes.copyTo(zip.getPath("/"));
     }
+    return run(probes, Map.of("quarkus.launch.rebuild", "true"));
+  }
+
+  /** Starts what {@link #build} has made, and stops it again if the start succeeds. */
+  static Commands.Result tryStart(Probes probes, Fleet fleet)
+      throws IOException, InterruptedException {
+    return run(
+        probes,
+        Map.of(
+            "holdfast.url",
+            fleet.redis.url(),
+            "orders.db.url",
+            fleet.database.url(),
+            "orders.db.password",
+            "unchecked",
+            "orders.admin.password",
+            ADMIN_PASSWORD,
+            "quarkus.http.port",
+            "0"));
+  }
+
+  private static Commands.Result run(Probes probes, Map<String, String> settings)
+      throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(List.of(Commands.JDK.resolve("bin/java").toString()));
     command.addAll(Commands.QUICK_JVM);
-    command.addAll(List.of("-Dquarkus.launch.rebuild=true", "-jar", runner(probes).toString()));
+    command.addAll(properties(settings));
+    command.addAll(List.of("-jar", runner(probes).toString()));
     return Commands.run(new ProcessBuilder(command));
   }
 

@@ -92,6 +92,7 @@ class QuarkusIT implements ServiceScenarios {
     assertThat(fleet.a.send("GET", "/q/metrics").get().body().lines())
         .filteredOn(line -> line.startsWith("holdfast_lock_wait_seconds_count"))
         .anyMatch(line -> line.contains("\"granted\"") && line.contains("template=\"#{name}\""))
+        .allMatch(line -> line.contains("manager=\""))
         .noneMatch(line -> line.contains(name));
   }
 
@@ -102,6 +103,18 @@ class QuarkusIT implements ServiceScenarios {
 
     assertThat(build.exitCode()).isNotZero();
     WrongAnnotations.assertReportedIn(build.output());
+  }
+
+  /** Which data sources there are is known only when the application starts. */
+  @Test
+  @Order(STOPS)
+  void anUnknownDataSourceFailsTheStart() throws Exception {
+    Quarkus.build(Probes.UNKNOWN_DATA_SOURCE).expectSuccess();
+
+    Commands.Result start = Quarkus.tryStart(Probes.UNKNOWN_DATA_SOURCE, fleet);
+
+    assertThat(start.exitCode()).isNotZero();
+    WrongAnnotations.assertUnknownDataSourceReportedIn(start.output());
   }
 
   private JsonNode json(String path) throws Exception {

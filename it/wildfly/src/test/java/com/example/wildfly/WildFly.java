@@ -14,6 +14,16 @@ import java.util.Map;
 final class WildFly extends WarServer {
   private static final Path HOME = Path.of("target/wildfly-39.0.1.Final").toAbsolutePath();
 
+  /** A second data source, for the probes. */
+  private static final String ARCHIVE =
+      """
+      <datasource jndi-name="java:/jdbc/archive" pool-name="archive">
+        <connection-url>${probes.archive.url}</connection-url>
+        <driver>postgresql</driver>
+        <security user-name="orders" password="unchecked"/>
+      </datasource>
+      """;
+
   private final Port managementPort = Port.reserve();
 
   WildFly(Path directory) throws IOException {
@@ -40,6 +50,7 @@ final class WildFly extends WarServer {
         xml,
         Files.readString(xml)
             .replace("scan-interval=\"5000\"", "scan-interval=\"200\"")
+            .replace("<datasources>", "<datasources>" + ARCHIVE)
             // These two make it passivate stateful EJBs, and soon.
             .replace(" cache-ref=\"simple\"", " cache-ref=\"distributable\"")
             .replace("max-active-beans=\"10000\"", "max-active-beans=\"2\""));
@@ -55,7 +66,7 @@ final class WildFly extends WarServer {
             "-Djboss.tx.node.id=" + directory.getFileName()));
     launch(script("standalone.sh", command));
     awaitStep("the start", () -> log().contains("WFLYSRV0025"));
-    deployWithJpa();
+    deploy();
   }
 
   /** Runs a management operation, such as {@code :suspend}. */

@@ -1,4 +1,4 @@
-package com.example.jpa;
+package com.example.ee;
 
 import com.example.probes.Guarded;
 import com.example.probes.Stage;

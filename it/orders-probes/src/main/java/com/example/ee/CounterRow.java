@@ -1,4 +1,4 @@
-package com.example.jpa;
+package com.example.ee;
 
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;

@@ -1,0 +1,22 @@
+package com.example.ee.payara;
+
+import com.example.ee.NotDefault;
+import jakarta.annotation.Resource;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Named;
+import javax.sql.DataSource;
+
+/** Gives the probes' second data source a JNDI name within the application, and a bean name. */
+@ApplicationScoped
+public class ArchiveNames {
+  @Resource(name = "java:app/env/archive", lookup = "jdbc/archive")
+  DataSource dataSource;
+
+  @Produces
+  @Named("archive")
+  @NotDefault
+  DataSource bean() {
+    return dataSource;
+  }
+}
