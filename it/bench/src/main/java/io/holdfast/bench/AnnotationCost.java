@@ -5,6 +5,7 @@ import static io.holdfast.bench.Report.figure;
 import io.holdfast.DistributedLock;
 import io.holdfast.LockManager;
 import io.holdfast.Locked;
+import io.holdfast.internal.cdi.HoldfastExtension;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.se.SeContainer;
 import jakarta.enterprise.inject.se.SeContainerInitializer;
@@ -67,7 +68,13 @@ public class AnnotationCost {
 
   @Setup
   public void start() {
-    container = SeContainerInitializer.newInstance().initialize();
+    // Discovery would also find the transaction manager, which only another row should have.
+    container =
+        SeContainerInitializer.newInstance()
+            .disableDiscovery()
+            .addBeanClasses(Orders.class)
+            .addExtensions(new HoldfastExtension())
+            .initialize();
     orders = container.select(Orders.class).get();
     order = new Order("sku-42", 1);
   }

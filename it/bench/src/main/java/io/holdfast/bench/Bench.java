@@ -39,6 +39,7 @@ public final class Bench {
     List<Contender> ours = List.of(Contender.HOLDFAST);
     rows.add(new Row("trips", all, b -> RoundTrips.run(b.options, b.servers, b.report)));
     rows.add(new Row("annotation", ours, b -> AnnotationCost.run(b.report)));
+    rows.add(new Row("fenced", ours, b -> FencingCost.run(b.options, b.servers, b.report)));
     rows.add(new Row("held", ours, b -> HeldLocks.run(b.servers, b.report)));
     rows.add(new Row("waiters", ours, b -> FairWaiters.run(b.options, b.servers, b.report)));
     rows.add(new Row("startup", all, b -> FirstLock.run(b.options, b.servers, b.report)));

@@ -30,6 +30,10 @@ final class Report {
     REDIS_CPU("Redis CPU per pair, µs", "Row | Holdfast | Redisson | Spring | SET NX + DEL"),
     TRIPS("Round trips", "Library | Lock and unlock | Re-entry and its unlock"),
     ANNOTATION("The cost of `@Locked`", "Call | ns, with JMH's 99.9% error"),
+    FENCED(
+        "The cost of `@Fenced`",
+        "Database | Locks | Without, µs | With, µs | Added, µs | Statements without"
+            + " | Statements with"),
     HELD(
         "Locks held at once",
         "Locks | Still held | Time to take, ms | Heap each, bytes | Threads | Connections"

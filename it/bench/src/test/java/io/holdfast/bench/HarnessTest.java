@@ -66,6 +66,15 @@ class HarnessTest {
   }
 
   @Test
+  void theFencedRowCountsTheStatementsOnBothDatabases() throws Exception {
+    Report report = Bench.run(options("fenced --rounds 1 --seconds 0.05 --warmup 0.05"));
+
+    assertThat(report.markdown())
+        .containsPattern("PostgreSQL [\\d.]+ \\| 1 \\|.* \\| 2 \\| 3 \\|\n")
+        .containsPattern("MariaDB [\\d.]+ \\| 2 \\|.* \\| 4 \\| 5 \\|\n");
+  }
+
+  @Test
   void publishingReplacesOnlyTheResultsOfTheManualsPage(@TempDir Path directory) throws Exception {
     Path page = Files.copy(Path.of("../../docs/benchmarks.md"), directory.resolve("page.md"));
     String before = Files.readString(page);
