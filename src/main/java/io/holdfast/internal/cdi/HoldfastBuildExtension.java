@@ -10,9 +10,12 @@ import io.holdfast.internal.cdi.plan.BeanScan;
 import io.holdfast.internal.cdi.plan.Configuration;
 import io.holdfast.internal.cdi.plan.Plans;
 import jakarta.enterprise.inject.Instance;
+import jakarta.enterprise.inject.Produces;
 import jakarta.enterprise.inject.build.compatible.spi.BeanInfo;
 import jakarta.enterprise.inject.build.compatible.spi.BuildCompatibleExtension;
 import jakarta.enterprise.inject.build.compatible.spi.Discovery;
+import jakarta.enterprise.inject.build.compatible.spi.Enhancement;
+import jakarta.enterprise.inject.build.compatible.spi.MethodConfig;
 import jakarta.enterprise.inject.build.compatible.spi.Parameters;
 import jakarta.enterprise.inject.build.compatible.spi.Registration;
 import jakarta.enterprise.inject.build.compatible.spi.ScannedClasses;
@@ -22,6 +25,7 @@ import jakarta.enterprise.inject.build.compatible.spi.SyntheticBeanCreator;
 import jakarta.enterprise.inject.build.compatible.spi.SyntheticComponents;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.inject.Singleton;
+import java.lang.annotation.Annotation;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -35,6 +39,7 @@ import java.util.TreeSet;
 @SkipIfPortableExtensionPresent(HoldfastExtension.class)
 public class HoldfastBuildExtension implements BuildCompatibleExtension {
   private static final String CLASSES = "classes";
+  private static final String DEFAULT_BEAN = "io.quarkus.arc.DefaultBean";
 
   private final Set<String> beanClasses = new TreeSet<>();
 
@@ -45,6 +50,7 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
   @Discovery
   public void addBeans(ScannedClasses classes) {
     Beans.ALWAYS.forEach(type -> classes.add(type.getName()));
+    classes.add(NamedManagerProducer.class.getName());
     // Without its class in the index, Quarkus takes a qualifier for @Default.
     List.of(Locked.class, LockName.class, LockManagerName.class, ForLocks.class, LastHook.class)
         .forEach(type -> classes.add(type.getName()));
@@ -54,6 +60,14 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
     }
     if (Beans.HEALTH) {
       classes.add(ReadinessProducer.class.getName());
+    }
+  }
+
+  /** Lets {@code @Any LockManager} find the default manager, and no second bean. */
+  @Enhancement(types = NamedManagerProducer.class)
+  public void yieldToDefaultManager(MethodConfig method) throws ClassNotFoundException {
+    if (method.info().hasAnnotation(Produces.class) && Apis.present(DEFAULT_BEAN)) {
+      method.addAnnotation(Class.forName(DEFAULT_BEAN).asSubclass(Annotation.class));
     }
   }
 

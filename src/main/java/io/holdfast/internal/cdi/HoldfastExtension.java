@@ -1,11 +1,14 @@
 package io.holdfast.internal.cdi;
 
+import io.holdfast.LockManager;
+import io.holdfast.LockManagerName;
 import io.holdfast.Locked;
 import io.holdfast.internal.cdi.Deployment.Configured;
 import io.holdfast.internal.cdi.plan.BeanScan;
 import io.holdfast.internal.config.ManagerSettings;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.AfterDeploymentValidation;
 import jakarta.enterprise.inject.spi.AnnotatedType;
@@ -14,10 +17,12 @@ import jakarta.enterprise.inject.spi.BeforeBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeforeShutdown;
 import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.enterprise.inject.spi.Extension;
+import jakarta.enterprise.inject.spi.InjectionPoint;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
 import jakarta.enterprise.inject.spi.ProcessInjectionTarget;
 import jakarta.enterprise.inject.spi.ProcessSyntheticAnnotatedType;
 import jakarta.enterprise.inject.spi.WithAnnotations;
+import jakarta.enterprise.util.AnnotationLiteral;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -51,6 +56,7 @@ public class HoldfastExtension implements Extension {
         Beans.ALWAYS.contains(type)
             || Beans.TRANSACTIONAL.contains(type)
             || type == LastHook.class
+            || type == NamedManagerProducer.class
             || type == ExtensionCheck.Scanned.class
             || (Beans.HEALTH && type == ReadinessProducer.class);
     if (ours
@@ -77,8 +83,20 @@ public class HoldfastExtension implements Extension {
         .types(LockRuntime.class, Object.class)
         .scope(Dependent.class)
         .createWith(context -> created);
-    ManagerSettings settings = Beans.HEALTH ? configured().settings() : null;
-    if (settings != null && ReadinessCheck.isWanted(settings)) {
+    ManagerSettings settings = configured().settings();
+    // Only where it is needed, since a second bean makes "@Any LockManager" ambiguous.
+    if ((settings != null && settings.anyNamed())
+        || scans.values().stream().anyMatch(BeanScan::namesAManager)) {
+      event
+          .addBean()
+          .types(LockManager.class, Object.class)
+          .qualifiers(new AnyManagerName(), Any.Literal.INSTANCE)
+          .scope(Dependent.class)
+          .produceWith(
+              lookUp ->
+                  LockProducers.managerFor(lookUp.select(InjectionPoint.class).get(), created));
+    }
+    if (Beans.HEALTH && settings != null && ReadinessCheck.isWanted(settings)) {
       event.addBean(new ReadinessBean(created));
     }
     // Weld would stop at the first final method, before we could list all that is wrong.
@@ -117,5 +135,16 @@ public class HoldfastExtension implements Extension {
       configured = read;
     }
     return read;
+  }
+
+  /** The qualifier's value is non-binding. */
+  private static final class AnyManagerName extends AnnotationLiteral<LockManagerName>
+      implements LockManagerName {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public String value() {
+      return "";
+    }
   }
 }

@@ -29,9 +29,7 @@ public class LockProducers {
     return new InjectedManager(runtime, runtime.deployment().requireManager(""));
   }
 
-  @Produces
-  @LockManagerName("")
-  public LockManager namedManager(InjectionPoint point) {
+  static LockManager managerFor(InjectionPoint point, LockRuntime runtime) {
     LockManagerName named = qualifier(point, LockManagerName.class);
     String name = runtime.deployment().requireManager(named == null ? "" : named.value());
     return new InjectedManager(runtime, name);
@@ -43,7 +41,7 @@ public class LockProducers {
   @LockManagerName("")
   public DistributedLock lock(InjectionPoint point) {
     LockName lock = lockName(point);
-    LockManager manager = namedManager(point);
+    LockManager manager = managerFor(point, runtime);
     return lock.fair() ? manager.getFairLock(name(lock)) : manager.getLock(name(lock));
   }
 
@@ -51,7 +49,7 @@ public class LockProducers {
   @LockName("")
   @LockManagerName("")
   public DistributedReadWriteLock readWriteLock(InjectionPoint point) {
-    return namedManager(point).getReadWriteLock(name(lockName(point)));
+    return managerFor(point, runtime).getReadWriteLock(name(lockName(point)));
   }
 
   private String name(LockName qualifier) {

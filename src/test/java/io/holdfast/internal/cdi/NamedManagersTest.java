@@ -131,6 +131,31 @@ class NamedManagersTest {
     }
   }
 
+  static class WithAny {
+    @Inject @Any LockManager locks;
+  }
+
+  @Test
+  void withoutANamedManagerThereIsOneBean() {
+    try (App app = new App(WithAny.class).start()) {
+      assertThat(app.get(WithAny.class).locks).isSameAs(app.locks());
+    }
+  }
+
+  static class WithEmptyName {
+    @Inject
+    @LockManagerName("")
+    LockManager locks;
+  }
+
+  @Test
+  void theEmptyNameNeedsNoNamedManager() throws InterruptedException {
+    try (App app = new App(WithEmptyName.class).start();
+        var hold = app.get(WithEmptyName.class).locks.getLock("a").acquire(Duration.ZERO)) {
+      assertThat(app.isLocked(hold.names().get(0))).isTrue();
+    }
+  }
+
   @Test
   void eachHasItsOwnLeaseAndWait() throws Exception {
     try (App app =

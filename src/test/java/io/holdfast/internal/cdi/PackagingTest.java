@@ -74,7 +74,11 @@ class PackagingTest {
   void interceptsOnceWhenItsClassesAreScannedToo() {
     App app =
         new App(
-            Counter.class, LastHook.class, ReadinessProducer.class, ExtensionCheck.Scanned.class);
+            Counter.class,
+            LastHook.class,
+            ReadinessProducer.class,
+            NamedManagerProducer.class,
+            ExtensionCheck.Scanned.class);
     Beans.ALWAYS.forEach(app.weld::addBeanClass);
     try (App started = app.start()) {
       assertThat(started.get(Counter.class).entries()).isEqualTo(1);

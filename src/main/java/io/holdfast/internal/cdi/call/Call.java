@@ -77,6 +77,9 @@ public final class Call {
   /** The key of the transaction, if any, in which the call began. */
   private @Nullable Object callersTransaction;
 
+  /** The key of the transaction in which the hold was fenced. */
+  private @Nullable Object fencedIn;
+
   /** Whether the method's transaction began inside this call, and so ends inside it. */
   private boolean encloses;
 
@@ -115,6 +118,7 @@ public final class Call {
     try {
       if (call.plan.dataSource() != null) {
         call.calls.fences.fence(call.plan, call.hold);
+        call.fencedIn = transactions.key();
       }
       return invocation.proceed();
     } catch (Throwable thrown) {
@@ -161,9 +165,12 @@ public final class Call {
     return boundOn == Thread.currentThread();
   }
 
-  /** Runs the method, for a caller that has a turn, unless the lock is lost. */
+  /** Runs the method, for a caller that has a turn, unless its lock or its fence is lost. */
   <T> T runBody(Callable<T> body) throws Exception {
     hold.ensureValid();
+    if (plan.dataSource() != null) {
+      calls.fences.ensureStillIn(fencedIn, plan);
+    }
     if (!isOnItsThread()) {
       return bound(body);
     }

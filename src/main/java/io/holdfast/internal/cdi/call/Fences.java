@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -32,10 +33,15 @@ final class Fences {
   private record Rows(
       TransactionHolds transaction, BooleanSupplier serves, Map<List<String>, Long> tokens) {
 
-    /** A thread that has entered the same hold again is the one that the transaction waits for. */
+    /**
+     * A thread that has entered the same hold again is the one that the transaction waits for. One
+     * that is committing waits for nobody, but may tell other listeners of its end before us.
+     */
     boolean wouldBlock(String database, String id, HeldLock lock) {
       Long token = tokens.get(List.of(database, id));
-      return token != null && (token == lock.token() || serves.getAsBoolean());
+      return token != null
+          && !transaction.passed()
+          && (token == lock.token() || serves.getAsBoolean());
     }
   }
 
@@ -73,6 +79,16 @@ final class Fences {
     } catch (RuntimeException | Error e) {
       transactions.setRollbackOnly();
       throw e;
+    }
+  }
+
+  /** Other interceptors run between the fence and the body, and may retry it or move it. */
+  void ensureStillIn(@Nullable Object fencedTransaction, Plan plan) {
+    if (!transactions.active() || !Objects.equals(fencedTransaction, transactions.key())) {
+      throw new IllegalStateException(
+          didNotRun(plan)
+              + "the transaction that was fenced has ended, or an interceptor moved the method out"
+              + " of it");
     }
   }
 

@@ -44,8 +44,10 @@ final class TransactionHolds {
     if (ended) {
       return false;
     }
+    // Asked once for each guard, since a multi-lock's asks all its members.
+    Map<Guard, Boolean> valid = new HashMap<>();
     for (Guard entry : entries) {
-      List<HeldLock> added = entry.locks().stream().filter(lock -> !keeps(lock)).toList();
+      List<HeldLock> added = entry.locks().stream().filter(lock -> !keeps(lock, valid)).toList();
       if (!added.isEmpty()) {
         Guard own = entry.share(servesTransaction);
         guards.add(own);
@@ -143,9 +145,11 @@ final class TransactionHolds {
     }
   }
 
-  private boolean keeps(HeldLock lock) {
+  private boolean keeps(HeldLock lock, Map<Guard, Boolean> valid) {
     Kept kept = byLock.get(lock.id());
-    return kept != null && kept.lock().covers(lock.limit()) && kept.guard().isValid();
+    return kept != null
+        && kept.lock().covers(lock.limit())
+        && valid.computeIfAbsent(kept.guard(), Guard::isValid);
   }
 
   private Set<LockId> inUse() {

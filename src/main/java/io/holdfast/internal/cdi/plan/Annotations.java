@@ -1,5 +1,8 @@
 package io.holdfast.internal.cdi.plan;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
 import io.holdfast.Fenced;
 import io.holdfast.Locked;
 import io.holdfast.UseLockManager;
@@ -12,7 +15,10 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Holdfast's annotations on a method or class. */
@@ -25,7 +31,8 @@ record Annotations(
   }
 
   /**
-   * The nearest of each: a direct one, or one carried by a stereotype or an interceptor binding.
+   * The nearest of each: a direct one, or one that another annotation carries. For {@code @Locked},
+   * the container knows no carriers but stereotypes and interceptor bindings.
    */
   static Annotations among(Collection<Annotation> annotations) {
     Annotations found = NONE;
@@ -42,9 +49,31 @@ record Annotations(
         found = found.or(new Annotations(null, null, manager));
       } else if (isCarrier(type) && seen.add(type)) {
         queue.addAll(List.of(type.getAnnotations()));
+      } else {
+        Fenced fenced = type.getAnnotation(Fenced.class);
+        found = found.or(new Annotations(null, fenced, type.getAnnotation(UseLockManager.class)));
       }
     }
     return found;
+  }
+
+  /**
+   * Names each of ours that two of the annotations carry with different values, and none decides.
+   */
+  static List<String> undecided(Collection<Annotation> annotations) {
+    return annotations.stream()
+        .map(annotation -> among(List.of(annotation)))
+        .flatMap(carried -> Stream.<Annotation>of(carried.fenced, carried.manager))
+        .filter(Objects::nonNull)
+        .collect(groupingBy(Annotation::annotationType, toSet()))
+        .entrySet()
+        .stream()
+        .filter(values -> values.getValue().size() > 1)
+        .map(Map.Entry::getKey)
+        .filter(type -> annotations.stream().noneMatch(type::isInstance))
+        .map(type -> "@" + type.getSimpleName())
+        .sorted()
+        .toList();
   }
 
   private static boolean isCarrier(Class<? extends Annotation> type) {

@@ -100,6 +100,11 @@ public final class BeanScan {
     return !sites.isEmpty() || !problems.isEmpty() || !warnings.isEmpty() || injectionPoints.any();
   }
 
+  /** Whether it injects anything by a manager's name. */
+  public boolean namesAManager() {
+    return injectionPoints.anyByManagerName();
+  }
+
   /** Whether a locked method is final, which Weld refuses in its own words if it gets that far. */
   public boolean anyFinal() {
     return anyFinal;
@@ -124,25 +129,41 @@ public final class BeanScan {
         && methods.stream().allMatch(m -> on(m).isEmpty() && on(m.getDeclaringClass()).isEmpty())) {
       return; // Most beans, whose generic signatures may name classes that are absent.
     }
+    checkDecided(beanClass.getName(), beanClass);
     Map<List<Object>, Method> implementations = new HashMap<>();
     for (Method method : methods) {
       Method overrider =
           Methods.inheritable(method)
               ? implementations.putIfAbsent(Methods.signature(beanClass, method), method)
               : null;
-      Annotations inEffect = on(overrider != null ? overrider : method).or(onClass);
+      Method called = overrider != null ? overrider : method;
       if (overrider == null) {
-        addIfLocked(method, inEffect);
+        checkDecided(Site.where(beanClass, method), method);
+        addIfLocked(method, inEffect(method));
       }
-      Class<?> owner = method.getDeclaringClass();
       if (overrider != null || method.isDefault()) {
-        Annotations meant = owner.isInterface() ? on(method).or(on(owner)) : on(method);
-        boolean warnOnly = overrider != null && !Modifier.isAbstract(method.getModifiers());
-        checkInherited(method, meant, inEffect, warnOnly);
+        checkInherited(method, called);
       }
     }
     if (sites.isEmpty() && onClass.locked() == null) {
       checkUnlocked(beanClass.getName(), onClass);
+    }
+  }
+
+  /**
+   * A method that brings its lock from a superclass also brings that class's manager and fence,
+   * even from a stereotype that is not inherited. It would otherwise be another lock in each class.
+   */
+  private Annotations inEffect(Method method) {
+    Annotations near = on(method).or(on(beanClass));
+    return on(method).locked() == null ? near : near.or(on(method.getDeclaringClass()));
+  }
+
+  private void checkDecided(String where, AnnotatedElement element) {
+    for (String annotation : Annotations.undecided(written(element))) {
+      problems.add(
+          "%s on %s: two other annotations there carry it with different values; add it directly"
+              .formatted(annotation, where));
     }
   }
 
@@ -213,8 +234,10 @@ public final class BeanScan {
   }
 
   /** Annotations are inherited neither from interfaces nor by a method that overrides. */
-  private void checkInherited(
-      Method method, Annotations meant, Annotations inEffect, boolean warnOnly) {
+  private void checkInherited(Method method, Method called) {
+    Class<?> owner = method.getDeclaringClass();
+    Annotations meant = owner.isInterface() ? on(method).or(on(owner)) : on(method);
+    Annotations inEffect = inEffect(called);
     String annotation;
     String effect;
     if (meant.locked() != null && inEffect.locked() == null) {
@@ -223,27 +246,33 @@ public final class BeanScan {
     } else if (meant.fenced() != null && inEffect.fenced() == null) {
       annotation = "@Fenced";
       effect = "runs unfenced";
-    } else if (meant.manager() != null && inEffect.manager() == null && inEffect.locked() != null) {
+    } else if (meant.manager() != null
+        && inEffect.locked() != null
+        && on(called).manager() == null
+        && !meant.manager().equals(inEffect.manager())) {
       annotation = "@UseLockManager";
-      effect = "uses the default manager";
+      effect = inEffect.manager() == null ? "uses the default manager" : "uses its class's manager";
     } else {
       return;
     }
     String on = annotation + " on " + Site.where(beanClass, method);
-    String owner = method.getDeclaringClass().getName();
-    if (warnOnly) {
+    if (!method.equals(called) && !Modifier.isAbstract(method.getModifiers())) {
       warnings.add(
           "%s has no effect: the method in %s is overridden by one without it, which %s"
-              .formatted(on, owner, effect));
+              .formatted(on, owner.getName(), effect));
     } else {
       problems.add(
           "%s: the container cannot intercept by an annotation in %s; put it on the implementation"
-              .formatted(on, owner));
+              .formatted(on, owner.getName()));
     }
   }
 
   private Annotations on(AnnotatedElement element) {
+    return Annotations.among(written(element));
+  }
+
+  private Collection<Annotation> written(AnnotatedElement element) {
     Collection<Annotation> known = annotations.get(element);
-    return known != null ? Annotations.among(known) : Annotations.on(element);
+    return known != null ? known : List.of(element.getAnnotations());
   }
 }

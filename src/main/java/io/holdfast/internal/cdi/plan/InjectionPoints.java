@@ -40,6 +40,7 @@ final class InjectionPoints {
   private record Point(String where, String manager, @Nullable LockName name, Class<?> type) {}
 
   private final List<Point> points = new ArrayList<>();
+  private boolean anyByManagerName;
 
   InjectionPoints(Class<?> beanClass) {
     addProducer(beanClass.getName(), beanClass);
@@ -68,6 +69,10 @@ final class InjectionPoints {
 
   boolean any() {
     return !points.isEmpty();
+  }
+
+  boolean anyByManagerName() {
+    return anyByManagerName;
   }
 
   void check(Configuration config, List<String> problems) {
@@ -159,6 +164,7 @@ final class InjectionPoints {
 
   private void add(String where, AnnotatedElement element, Class<?> type) {
     LockManagerName manager = element.getAnnotation(LockManagerName.class);
+    anyByManagerName |= manager != null;
     points.add(
         new Point(
             where,
