@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import io.holdfast.ForLocks;
 import io.holdfast.LockLost;
 import io.holdfast.LockManagerName;
+import io.holdfast.internal.cdi.call.ApplicationBeans;
 import io.holdfast.internal.cdi.call.Jndi;
 import io.holdfast.internal.cdi.template.ConfigText;
 import io.holdfast.internal.config.Settings;
@@ -18,7 +19,6 @@ import jakarta.enterprise.event.Event;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.literal.NamedLiteral;
 import jakarta.enterprise.inject.spi.Bean;
-import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.enterprise.util.AnnotationLiteral;
 import java.lang.annotation.Annotation;
@@ -33,7 +33,7 @@ import redis.clients.jedis.JedisClientConfig;
 final class ContainerHost {
   private static final System.Logger LOG = System.getLogger(ContainerHost.class.getName());
 
-  private final BeanManager beanManager;
+  private final ApplicationBeans application;
   private final ConfigText text;
   private final Instance<Object> beans;
   private final Event<LockLost> events;
@@ -44,11 +44,11 @@ final class ContainerHost {
       Jndi.find("java:comp/DefaultManagedThreadFactory", ThreadFactory.class)
           .or(() -> Jndi.find("java:jboss/ee/concurrency/factory/default", ThreadFactory.class));
 
-  ContainerHost(BeanManager beanManager, ConfigText text) {
-    this.beanManager = beanManager;
+  ContainerHost(ApplicationBeans application, ConfigText text) {
+    this.application = application;
     this.text = text;
-    this.beans = beanManager.createInstance();
-    this.events = beanManager.getEvent().select(LockLost.class);
+    this.beans = application.manager().createInstance();
+    this.events = application.manager().getEvent().select(LockLost.class);
   }
 
   /**
@@ -70,15 +70,10 @@ final class ContainerHost {
   /** As with the settings, one manager's credentials are never sent to another's server. */
   private @Nullable Object clientConfig(String manager) {
     Set<Bean<?>> own =
-        beanManager.getBeans(JedisClientConfig.class, new ForLocksLiteral()).stream()
+        application.matching(JedisClientConfig.class, new ForLocksLiteral()).stream()
             .filter(bean -> servedBy(bean).equals(manager))
             .collect(toSet());
-    if (own.isEmpty()) {
-      return null;
-    }
-    Bean<?> bean = beanManager.resolve(own);
-    return beanManager.getReference(
-        bean, JedisClientConfig.class, beanManager.createCreationalContext(bean));
+    return own.isEmpty() ? null : application.instance(JedisClientConfig.class, own);
   }
 
   private String servedBy(Bean<?> bean) {
@@ -110,8 +105,12 @@ final class ContainerHost {
   }
 
   private ScheduledExecutorService watchdog(String name, String key) {
-    return resolve(beans.select(ScheduledExecutorService.class, NamedLiteral.of(name)))
-        .or(() -> Jndi.find(name, ScheduledExecutorService.class))
+    Set<Bean<?>> named =
+        application.matching(ScheduledExecutorService.class, NamedLiteral.of(name));
+    if (!named.isEmpty()) {
+      return application.instance(ScheduledExecutorService.class, named);
+    }
+    return Jndi.find(name, ScheduledExecutorService.class)
         .orElseThrow(
             () ->
                 new DeploymentException(

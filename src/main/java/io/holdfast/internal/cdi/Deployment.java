@@ -1,12 +1,12 @@
 package io.holdfast.internal.cdi;
 
+import io.holdfast.internal.cdi.call.ApplicationBeans;
 import io.holdfast.internal.cdi.call.DataSources;
 import io.holdfast.internal.cdi.plan.BeanScan;
 import io.holdfast.internal.cdi.plan.Configuration;
 import io.holdfast.internal.cdi.plan.Plans;
 import io.holdfast.internal.config.ConfigSettings;
 import io.holdfast.internal.config.ManagerSettings;
-import jakarta.enterprise.inject.spi.BeanManager;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -44,7 +44,7 @@ record Deployment(ManagerSettings settings, Plans plans, Configuration config) {
     }
 
     /** Throws a {@code DeploymentException} with every problem, those of the settings included. */
-    Deployment check(Collection<BeanScan> scans, BeanManager beans) {
+    Deployment check(Collection<BeanScan> scans, ApplicationBeans beans) {
       Configuration configuration = new Configuration(config, settings);
       Plans plans =
           Plans.check(scans, configuration, problems, new DataSources(beans)::problemAtValidation);

@@ -6,6 +6,7 @@ import io.holdfast.LockName;
 import io.holdfast.Locked;
 import io.holdfast.internal.cdi.Deployment.Configured;
 import io.holdfast.internal.cdi.call.Apis;
+import io.holdfast.internal.cdi.call.ApplicationBeans;
 import io.holdfast.internal.cdi.plan.BeanScan;
 import io.holdfast.internal.cdi.plan.Configuration;
 import io.holdfast.internal.cdi.plan.Plans;
@@ -113,9 +114,10 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
     public LockRuntime create(Instance<Object> beans, Parameters parameters) {
       List<String> classNames = List.of(parameters.get(CLASSES, String[].class));
       ClassLoader loader = Thread.currentThread().getContextClassLoader();
-      BeanManager beanManager = beans.select(BeanManager.class).get();
+      ApplicationBeans application =
+          new ApplicationBeans(beans.select(BeanManager.class).get(), List.of());
       return new LockRuntime(
-          beanManager, () -> Configured.read().check(scan(classNames, loader), beanManager));
+          application, () -> Configured.read().check(scan(classNames, loader), application));
     }
   }
 }

@@ -4,6 +4,7 @@ import io.holdfast.LockManager;
 import io.holdfast.LockManagerName;
 import io.holdfast.Locked;
 import io.holdfast.internal.cdi.Deployment.Configured;
+import io.holdfast.internal.cdi.call.ApplicationBeans;
 import io.holdfast.internal.cdi.plan.BeanScan;
 import io.holdfast.internal.config.ManagerSettings;
 import jakarta.enterprise.context.Dependent;
@@ -12,6 +13,7 @@ import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.AfterDeploymentValidation;
 import jakarta.enterprise.inject.spi.AnnotatedType;
+import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.BeforeBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeforeShutdown;
@@ -19,12 +21,15 @@ import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.InjectionPoint;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
+import jakarta.enterprise.inject.spi.ProcessBean;
 import jakarta.enterprise.inject.spi.ProcessInjectionTarget;
 import jakarta.enterprise.inject.spi.ProcessSyntheticAnnotatedType;
 import jakarta.enterprise.inject.spi.WithAnnotations;
 import jakarta.enterprise.util.AnnotationLiteral;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  */
 public class HoldfastExtension implements Extension {
   private final Map<Class<?>, BeanScan> scans = new ConcurrentHashMap<>();
+  private final Queue<Bean<?>> discovered = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Configured configured;
   private volatile @Nullable LockRuntime runtime;
 
@@ -75,7 +81,12 @@ public class HoldfastExtension implements Extension {
     }
   }
 
-  void addRuntime(@Observes AfterBeanDiscovery event, BeanManager beans) {
+  void collect(@Observes ProcessBean<?> event) {
+    discovered.add(event.getBean());
+  }
+
+  void addRuntime(@Observes AfterBeanDiscovery event, BeanManager manager) {
+    ApplicationBeans beans = new ApplicationBeans(manager, discovered);
     LockRuntime created = new LockRuntime(beans, () -> configured().check(scans.values(), beans));
     runtime = created;
     event

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.Managers;
+import io.holdfast.internal.cdi.call.ApplicationBeans;
 import io.holdfast.internal.cdi.call.Calls;
 import io.holdfast.internal.cdi.call.DataSources;
 import io.holdfast.internal.config.ManagerSettings;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.DefaultLockManager;
 import io.holdfast.internal.engine.Shutdown;
-import jakarta.enterprise.inject.spi.BeanManager;
 import java.util.Collection;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,7 +28,7 @@ public final class LockRuntime {
   private record Started(
       Map<String, DefaultLockManager> managers, Calls calls, Shutdown shutdown) {}
 
-  private final BeanManager beans;
+  private final ApplicationBeans beans;
   private final Supplier<Deployment> checker;
 
   // Written under the monitor.
@@ -36,7 +36,7 @@ public final class LockRuntime {
   private @Nullable Deployment deployment;
   private boolean closed;
 
-  LockRuntime(BeanManager beans, Supplier<Deployment> checker) {
+  LockRuntime(ApplicationBeans beans, Supplier<Deployment> checker) {
     this.beans = beans;
     this.checker = checker;
   }
@@ -83,7 +83,7 @@ public final class LockRuntime {
   }
 
   ManagerFinder finder(String name) {
-    return new ManagerFinder(beans, name);
+    return new ManagerFinder(beans.manager(), name);
   }
 
   /** Step one of shutdown: wakes waiters and lets running calls finish, while CDI still works. */

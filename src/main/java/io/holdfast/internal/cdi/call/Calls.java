@@ -39,13 +39,14 @@ public final class Calls {
   /**
    * @param managers finds a manager by its name
    */
-  public Calls(Function<String, DefaultLockManager> managers, Plans plans, BeanManager beans) {
+  public Calls(
+      Function<String, DefaultLockManager> managers, Plans plans, ApplicationBeans application) {
     this.managers = managers;
     this.plans = plans;
-    this.beans = beans;
+    this.beans = application.manager();
     this.transactions = Transactions.find(beans);
     this.entries = new Entries(transactions, reentry);
-    this.fences = new Fences(transactions, new DataSources(beans));
+    this.fences = new Fences(transactions, new DataSources(application));
   }
 
   /** The hold of this thread's innermost call, whichever manager it is from. */

@@ -4,7 +4,6 @@ import io.holdfast.internal.text.Text;
 import jakarta.enterprise.inject.AmbiguousResolutionException;
 import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.literal.NamedLiteral;
-import jakarta.enterprise.inject.spi.BeanManager;
 import java.lang.annotation.Annotation;
 import java.util.Map;
 import java.util.Optional;
@@ -21,10 +20,10 @@ public final class DataSources {
   private static final String REMEDY =
       "name the data source in @Fenced(\"...\") or in holdfast.fence.datasource";
 
-  private final BeanManager beans;
+  private final ApplicationBeans beans;
   private final Map<String, DataSource> found = new ConcurrentHashMap<>();
 
-  public DataSources(BeanManager beans) {
+  public DataSources(ApplicationBeans beans) {
     this.beans = beans;
   }
 
@@ -59,15 +58,15 @@ public final class DataSources {
     }
     DataSource source =
         isBean(name)
-            ? beans.createInstance().select(DataSource.class, qualifier(name)).get()
+            ? beans.instance(DataSource.class, beans.matching(DataSource.class, qualifier(name)))
             : inJndi(name)
                 .orElseThrow(() -> new IllegalStateException("@Fenced: " + notFound(name)));
     return isComponentsOwn(name) ? source : found.computeIfAbsent(name, unused -> source);
   }
 
   private boolean isBean(String name) {
-    var candidates = beans.getBeans(DataSource.class, qualifier(name));
-    return !candidates.isEmpty() && beans.resolve(candidates) != null;
+    var candidates = beans.matching(DataSource.class, qualifier(name));
+    return !candidates.isEmpty() && beans.manager().resolve(candidates) != null;
   }
 
   private static Optional<DataSource> inJndi(String name) {
