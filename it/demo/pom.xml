@@ -9,7 +9,10 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>flash-sale</artifactId>
-  <description>A flash sale on three JVMs, with and without the lock. Start it with "it/run demo".</description>
+  <description>
+    A flash sale with and without the lock, and bank transfers with and without fencing, on three JVMs.
+    Start it with "it/run demo".
+  </description>
 
   <dependencies>
     <dependency>
@@ -34,7 +37,41 @@
       <version>${slf4j1.version}</version>
     </dependency>
 
-    <!-- Only for the show, which starts Redis and the shops' JVMs. -->
+    <!-- And for @Transactional and @Fenced: a transaction manager, a pool that works with it, and a database. -->
+    <dependency>
+      <groupId>org.jboss.narayana.jta</groupId>
+      <artifactId>narayana-jta</artifactId>
+      <version>${narayana.version}</version>
+      <exclusions>
+        <!-- Infinispan and more, for features that the demo does not use. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.transaction</groupId>
+      <artifactId>jakarta.transaction-api</artifactId>
+      <version>2.0.1</version>
+    </dependency>
+    <dependency>
+      <groupId>io.agroal</groupId>
+      <artifactId>agroal-pool</artifactId>
+      <version>${agroal.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.agroal</groupId>
+      <artifactId>agroal-narayana</artifactId>
+      <version>${agroal.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>${h2.version}</version>
+    </dependency>
+
+    <!-- Only for the show, which starts Redis and the other JVMs. -->
     <dependency>
       <groupId>io.holdfast.it</groupId>
       <artifactId>fixtures</artifactId>
@@ -49,7 +86,7 @@
         <configuration>
           <archive>
             <manifest>
-              <mainClass>com.example.show.FlashSale</mainClass>
+              <mainClass>com.example.show.Show</mainClass>
               <addClasspath>true</addClasspath>
               <classpathPrefix>lib/</classpathPrefix>
             </manifest>

@@ -1,6 +1,6 @@
 package com.example.shop;
 
-import io.holdfast.LockManager;
+import com.example.Sql;
 import io.holdfast.Locked;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
@@ -8,27 +8,26 @@ import jakarta.inject.Inject;
 /** Sells from a stock that other JVMs sell from too. */
 @ApplicationScoped
 public class Shop {
-  @Inject LockManager locks;
-  @Inject Stock stock;
+  @Inject Sql sql;
 
   /** Returns false if the item is sold out. */
   @Locked("stock:#{sku}")
   public boolean buy(String sku, Runnable payment) {
-    return sellOne(sku, payment, locks.currentHold().token());
+    return sellOne(sku, payment);
   }
 
-  /** The same sale with no lock and no token, to show what goes wrong. */
+  /** The same sale with no lock, to show what goes wrong. */
   public boolean buyWithoutLock(String sku, Runnable payment) {
-    return sellOne(sku, payment, 0);
+    return sellOne(sku, payment);
   }
 
-  private boolean sellOne(String sku, Runnable payment, long token) {
-    long left = stock.read(sku, token);
-    if (left == 0) {
+  private boolean sellOne(String sku, Runnable payment) {
+    long remaining = sql.number("SELECT remaining FROM stock WHERE sku = ?", sku);
+    if (remaining == 0) {
       return false;
     }
     payment.run();
-    stock.recordSale(sku, left - 1, token);
+    sql.update("UPDATE stock SET remaining = ?, sold = sold + 1 WHERE sku = ?", remaining - 1, sku);
     return true;
   }
 }
