@@ -110,6 +110,18 @@ public class TransactionProbes {
     return Stage.outcome(name, () -> guarded.lockAndTransaction(name, inner));
   }
 
+  /** The same, where only the suspended transaction has the lock. */
+  @POST
+  @Path("refused-inside-caller/{name}")
+  public String refusedInsideCaller(@PathParam("name") String name) {
+    return inCallersTransaction(
+        name,
+        () -> {
+          lockForTransaction(name);
+          guarded.newTransaction(() -> counter.spoil(name));
+        });
+  }
+
   @POST
   @Path("twice/{name}")
   public String twice(@PathParam("name") String name) {

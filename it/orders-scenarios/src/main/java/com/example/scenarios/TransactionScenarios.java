@@ -145,11 +145,13 @@ public interface TransactionScenarios extends Scenarios {
   /** Payara then drops the suspended transaction, which so never reports its end. */
   @Test
   default void aFailedCommitOfAnInnerTransactionLeavesNoLockBehind() throws Exception {
-    String name = fleet().newCounter();
+    for (String path : List.of("cdi/refused-inside", "cdi/refused-inside-caller")) {
+      String name = fleet().newCounter();
 
-    assertThat(call("cdi/refused-inside", name, "commit").get()).isNotEqualTo(Reply.OK);
+      assertThat(call(path, name, "commit").get()).isNotEqualTo(Reply.OK);
 
-    assertFreeWith(name, 0);
+      assertFreeWith(name, 0);
+    }
   }
 
   @Test

@@ -97,6 +97,7 @@ public interface TransferScenarios extends Scenarios {
       Server server = node.equals("a") ? fleet().a : fleet().b;
       server.signal("STOP");
       try {
+        Thread.sleep(1000); // A busy process runs on for a while after the signal.
         blocker.rollback();
         transaction = Fleet.await("its write").until(() -> transactionOf(session), id -> id > 0);
         Thread.sleep(Fleet.LEASE.toMillis());

@@ -15,8 +15,9 @@ public final class WrongAnnotations {
                 + " correct the name, or add getArticle(), article() or a public field",
             "- @Locked on com.example.wrong.Refunds.settle(), waitTime = \"soon\": 'soon' is not a"
                 + " duration; write it like 500ms, 30s, 2 min, 1h or PT30S",
-            "- @Fenced on com.example.wrong.Refunds.approve()",
-            "- @Fenced on com.example.wrong.Refunds.audit()");
+            "- @Fenced on com.example.wrong.Refunds.approve(): no @Locked applies there, so there is"
+                + " no token to record; add @Locked, or remove @Fenced",
+            "- @Fenced on com.example.wrong.Refunds.audit(): a read lock cannot be fenced");
   }
 
   public static void assertUnknownDataSourceReportedIn(String log) {
@@ -31,7 +32,7 @@ public final class WrongAnnotations {
         .contains(
             "@Fenced on com.example.unconfigured.Reminders.write()",
             "there is no data source",
-            "on com.example.unconfigured.Reminders.send()",
+            "@UseLockManager on com.example.unconfigured.Reminders.send()",
             "holdfast.managers.nobody.url");
   }
 }

@@ -8,8 +8,11 @@ import com.example.orders.Stock;
 import io.holdfast.LockBusyException;
 import io.holdfast.LockHandle;
 import io.holdfast.LockManager;
+import io.holdfast.LockTesting;
+import io.holdfast.LockUnavailableException;
 import io.quarkus.test.junit.QuarkusMock;
 import io.quarkus.test.junit.QuarkusTest;
+import jakarta.enterprise.inject.Any;
 import jakarta.inject.Inject;
 import jakarta.persistence.EntityManager;
 import java.time.Duration;
@@ -20,6 +23,7 @@ import org.junit.jupiter.api.Test;
 class OrdersTest {
   @Inject Orders orders;
   @Inject LockManager locks;
+  @Inject @Any LockManager anyManager;
   @Inject EntityManager entities;
 
   @Test
@@ -29,6 +33,22 @@ class OrdersTest {
           .isInstanceOfSatisfying(
               LockBusyException.class, e -> assertThat(held.names()).contains(e.lockName()));
     }
+  }
+
+  @Test
+  @SuppressWarnings("try") // The outage only has to end.
+  void aDeliveryIsRefusedDuringAnOutage() {
+    try (LockTesting.Outage outage = LockTesting.outage(locks)) {
+      assertThatThrownBy(() -> orders.restock("bolt", 1))
+          .isInstanceOf(LockUnavailableException.class);
+    }
+
+    assertThat(locks.getLock("stock:bolt").isLocked()).isFalse();
+  }
+
+  @Test
+  void anyManagerIsTheDefaultOne() {
+    assertThat(anyManager).isSameAs(locks);
   }
 
   @Test
