@@ -170,6 +170,10 @@ public final class Call {
     hold.ensureValid();
     if (plan.dataSource() != null) {
       calls.fences.ensureStillIn(fencedIn, plan);
+      if (ranInPlace) {
+        // A retry. After a deadlock, a database rolls back its victim without telling JTA.
+        calls.fences.fence(plan, hold);
+      }
     }
     if (!isOnItsThread()) {
       return bound(body);

@@ -69,16 +69,16 @@ final class Fences {
       try (Connection connection = dataSources.get(name).getConnection()) {
         record(fence, connection);
       }
-    } catch (SQLException e) {
+    } catch (RuntimeException | Error e) {
+      transactions.setRollbackOnly();
+      throw e;
+    } catch (Exception e) { // Naming SQLException would make every application need java.sql.
       transactions.setRollbackOnly();
       throw new IllegalStateException(
           didNotRun(plan)
               + "the database could not record its fencing token: "
               + Text.printable(String.valueOf(e.getMessage())),
           e);
-    } catch (RuntimeException | Error e) {
-      transactions.setRollbackOnly();
-      throw e;
     }
   }
 
@@ -96,7 +96,7 @@ final class Fences {
   void fence(Held hold, Connection connection) throws SQLException {
     try {
       record(new Fence(hold, hold.locks()), connection);
-    } catch (SQLException | RuntimeException | Error e) {
+    } catch (Exception | Error e) {
       transactions.setRollbackOnly();
       throw e;
     }

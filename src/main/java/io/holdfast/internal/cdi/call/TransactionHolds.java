@@ -106,7 +106,11 @@ final class TransactionHolds {
   synchronized void check() {
     try {
       guards.forEach(Guard::ensureValid);
-      passed = !ended;
+      if (ended) {
+        throw new IllegalStateException(
+            "This transaction cannot commit: its locks were released when it was not resumed");
+      }
+      passed = true;
     } catch (LockLostException lost) {
       veto = lost;
       throw lost;

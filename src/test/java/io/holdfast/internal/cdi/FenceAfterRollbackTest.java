@@ -1,0 +1,161 @@
+package io.holdfast.internal.cdi;
+
+import static io.holdfast.internal.cdi.FenceDatabase.execute;
+import static io.holdfast.internal.cdi.Steps.onNewThread;
+import static io.holdfast.internal.cdi.Steps.result;
+import static io.holdfast.internal.cdi.Steps.until;
+import static jakarta.transaction.Transactional.TxType.NOT_SUPPORTED;
+import static java.time.Duration.ZERO;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.holdfast.Fenced;
+import io.holdfast.LockBusyException;
+import io.holdfast.LockHandle;
+import io.holdfast.LockLostException;
+import io.holdfast.LockManager;
+import io.holdfast.Locked;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.transaction.Transaction;
+import jakarta.transaction.TransactionManager;
+import jakarta.transaction.Transactional;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
+import org.eclipse.microprofile.faulttolerance.Retry;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Fences and locks of a transaction that the database, the caller or the container has ended. */
+class FenceAfterRollbackTest {
+  private static final long LATER_TOKEN = (1L << 53) - 1;
+  private static final String BLOCKED =
+      "SELECT count(*) FROM information_schema.sessions WHERE blocker_id IS NOT NULL";
+
+  private final FenceDatabase database = new FenceDatabase();
+  private App app;
+  private LockManager locks;
+  private Work work;
+  private TransactionManager transactions;
+
+  @ApplicationScoped
+  static class Work {
+    @Locked("#{name}")
+    @Transactional
+    public <T> T locked(String name, Callable<T> body) throws Exception {
+      return body.call();
+    }
+
+    @Locked("#{name}")
+    @Fenced
+    @Transactional
+    @Retry(maxRetries = 1, jitter = 0, retryOn = SQLException.class)
+    public <T> T retried(String name, Callable<T> body) throws Exception {
+      return body.call();
+    }
+
+    @Transactional(NOT_SUPPORTED)
+    public <T> T outside(Callable<T> body) throws Exception {
+      return body.call();
+    }
+  }
+
+  @BeforeEach
+  void start() throws SQLException {
+    app =
+        new App(Work.class)
+            .transactional()
+            .faultTolerant()
+            .with("holdfast.wait", "2s")
+            .with("holdfast.shutdown.grace", "0")
+            .with(database.withTables())
+            .start();
+    locks = app.locks();
+    work = app.get(Work.class);
+    transactions = app.get(TransactionManager.class);
+  }
+
+  @AfterEach
+  void stop() throws Exception {
+    try (database) {
+      com.arjuna.ats.jta.TransactionManager.transactionManager().suspend();
+      app.close();
+    }
+  }
+
+  /** The database rolls back its victim's whole transaction, and JTA hears nothing of it. */
+  @Test
+  void aRetryAfterADeadlockDoesNotCommitBehindALaterToken() throws Exception {
+    database.execute("CREATE TABLE account (id INT PRIMARY KEY, cents INT)");
+    database.execute("INSERT INTO account VALUES (1, 0), (2, 0)");
+    List<String> states = new ArrayList<>();
+    try (Connection older = database.connect()) {
+      older.setAutoCommit(false);
+      execute(older, "SET LOCK_TIMEOUT 20000");
+      execute(older, "UPDATE account SET cents = 1 WHERE id = 2");
+      Callable<Boolean> body =
+          () -> {
+            if (!states.isEmpty()) {
+              return database.work();
+            }
+            try (Connection own = database.pool().getConnection()) {
+              execute(own, "UPDATE account SET cents = 2 WHERE id = 1");
+              Future<Boolean> laterHolder =
+                  onNewThread(
+                      () -> {
+                        execute(older, "UPDATE account SET cents = 1 WHERE id = 1");
+                        execute(older, FenceDatabase.record("holdfast:a", LATER_TOKEN));
+                        older.commit();
+                        return true;
+                      });
+              until(() -> database.number(BLOCKED) == 1);
+              try {
+                execute(own, "UPDATE account SET cents = 2 WHERE id = 2");
+              } catch (SQLException deadlock) {
+                states.add(deadlock.getSQLState());
+                result(laterHolder);
+                throw deadlock;
+              }
+              return false;
+            }
+          };
+
+      Throwable refusal = catchThrowable(() -> work.retried("a", body));
+
+      assertThat(states).containsExactly("40001");
+      assertThat(database.token("holdfast:a")).isEqualTo(LATER_TOKEN);
+      assertThat(database.committedWork()).as("rows that the stale holder committed").isZero();
+      assertThat(refusal).isInstanceOf(LockLostException.class);
+    }
+  }
+
+  @Test
+  void aTransactionThatWasGivenUpAndComesBackDoesNotCommitWithoutItsLock() throws Exception {
+    transactions.begin();
+    Transaction own = transactions.getTransaction();
+    try (LockHandle held = app.other().getLock("b").acquire(ZERO)) {
+      assertThatThrownBy(() -> locks.getLock("b").lockForTransaction(ZERO))
+          .isInstanceOf(LockBusyException.class);
+      held.ensureValid();
+    }
+    // The container cannot resume ours, because the method has left a transaction of its own open.
+    assertThatThrownBy(() -> work.outside(this::begin)).isInstanceOf(IllegalStateException.class);
+    transactions.rollback();
+    transactions.resume(own);
+
+    work.locked("a", database::work);
+
+    assertThatThrownBy(transactions::commit).hasStackTraceContaining("its locks were released");
+    assertThat(database.committedWork()).isZero();
+  }
+
+  private boolean begin() throws Exception {
+    transactions.begin();
+    return true;
+  }
+}
