@@ -40,4 +40,10 @@ public class PlatformFenceProbes {
   public String javaApp(@PathParam("name") String name) {
     return Stage.outcome(name, () -> archive.byApplicationsName(name, witness.of(name)));
   }
+
+  @POST
+  @Path("java-module/{name}")
+  public String javaModule(@PathParam("name") String name) {
+    return Stage.outcome(name, () -> archive.byModulesName(name, witness.of(name)));
+  }
 }

@@ -30,7 +30,8 @@ public interface FullPlatformScenarios extends ServiceScenarios {
         Stream.of(
             new Fence("platform-fenced/ejb", Fence.MAIN),
             new Fence("platform-fenced/jndi", Fence.ARCHIVE),
-            new Fence("platform-fenced/java-app", Fence.ARCHIVE));
+            new Fence("platform-fenced/java-app", Fence.ARCHIVE),
+            new Fence("platform-fenced/java-module", Fence.ARCHIVE));
     return Stream.concat(ServiceScenarios.super.fences().stream(), own).toList();
   }
 

@@ -8,6 +8,7 @@ import java.lang.annotation.Annotation;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,7 @@ public final class DataSources {
       "name the data source in @Fenced(\"...\") or in holdfast.fence.datasource";
 
   private final ApplicationBeans beans;
-  private final Map<String, DataSource> found = new ConcurrentHashMap<>();
+  private final Map<String, Supplier<DataSource>> found = new ConcurrentHashMap<>();
 
   public DataSources(ApplicationBeans beans) {
     this.beans = beans;
@@ -52,16 +53,32 @@ public final class DataSources {
   }
 
   DataSource get(String name) {
-    DataSource known = found.get(name);
-    if (known != null) {
-      return known;
+    Supplier<DataSource> known = found.get(name);
+    if (known == null) {
+      Supplier<DataSource> source = find(name);
+      known = found.computeIfAbsent(name, unused -> source);
     }
-    DataSource source =
-        isBean(name)
-            ? beans.instance(DataSource.class, beans.matching(DataSource.class, qualifier(name)))
-            : inJndi(name)
-                .orElseThrow(() -> new IllegalStateException("@Fenced: " + notFound(name)));
-    return isComponentsOwn(name) ? source : found.computeIfAbsent(name, unused -> source);
+    return known.get();
+  }
+
+  /**
+   * Searches the beans once. Only a JNDI name that depends on the caller is looked up each time.
+   */
+  private Supplier<DataSource> find(String name) {
+    if (isBean(name)) {
+      DataSource bean =
+          beans.instance(DataSource.class, beans.matching(DataSource.class, qualifier(name)));
+      return () -> bean;
+    }
+    if (isComponentsOwn(name)) {
+      return () -> lookUp(name);
+    }
+    DataSource bound = lookUp(name);
+    return () -> bound;
+  }
+
+  private static DataSource lookUp(String name) {
+    return inJndi(name).orElseThrow(() -> new IllegalStateException("@Fenced: " + notFound(name)));
   }
 
   private boolean isBean(String name) {

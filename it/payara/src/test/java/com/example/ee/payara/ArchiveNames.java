@@ -7,11 +7,17 @@ import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Named;
 import javax.sql.DataSource;
 
-/** Gives the probes' second data source a JNDI name within the application, and a bean name. */
+/**
+ * Gives the probes' second data source JNDI names in the application and the module, and a bean
+ * name.
+ */
 @ApplicationScoped
 public class ArchiveNames {
   @Resource(name = "java:app/env/archive", lookup = "jdbc/archive")
   DataSource dataSource;
+
+  @Resource(name = "java:module/env/archive", lookup = "jdbc/archive")
+  DataSource inModule;
 
   @Produces
   @Named("archive")
