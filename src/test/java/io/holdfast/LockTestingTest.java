@@ -24,6 +24,7 @@ import io.holdfast.internal.engine.DefaultLockManager;
 import io.holdfast.testing.Across;
 import io.holdfast.testing.Kind;
 import io.holdfast.testing.LockTests;
+import io.holdfast.testing.LogLines;
 import io.holdfast.testing.Relay;
 import io.holdfast.testing.Rig;
 import io.holdfast.testing.Stopwatch;
@@ -32,11 +33,7 @@ import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
-import java.util.logging.Handler;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 
@@ -307,7 +304,7 @@ class LockTestingTest {
   @Across(kinds = PLAIN, stores = MEMORY)
   void anOutageIsTwoLinesInTheLog(Rig rig) {
     Supplier<Outage> outages = outages(rig);
-    Lines log = rig.closeLater(new Lines(((DefaultLockManager) rig.here()).address()));
+    LogLines log = rig.closeLater(new LogLines(((DefaultLockManager) rig.here()).address()));
 
     try (Outage outage = outages.get()) {
       assertThatThrownBy(rig.lock()::tryLock).isInstanceOf(LockUnavailableException.class);
@@ -366,32 +363,5 @@ class LockTestingTest {
 
   private static <T> T mock(Class<T> type, InvocationHandler answers) {
     return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, answers));
-  }
-
-  /** What is logged about one store. */
-  private static final class Lines extends Handler implements AutoCloseable {
-    final List<String> lines = new CopyOnWriteArrayList<>();
-    private final Logger logger = Logger.getLogger("io.holdfast");
-    private final String address;
-
-    Lines(String address) {
-      this.address = address;
-      logger.addHandler(this);
-    }
-
-    @Override
-    public void publish(LogRecord line) {
-      if (line.getMessage().contains(address)) {
-        lines.add(line.getLevel() + " " + line.getMessage());
-      }
-    }
-
-    @Override
-    public void flush() {}
-
-    @Override
-    public void close() {
-      logger.removeHandler(this);
-    }
   }
 }

@@ -12,14 +12,11 @@ import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.testing.LockTests;
+import io.holdfast.testing.LogLines;
 import io.holdfast.testing.RedisServer;
 import io.holdfast.testing.Relay;
 import io.holdfast.testing.Rig;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.logging.Handler;
-import java.util.logging.LogRecord;
-import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 
@@ -58,7 +55,7 @@ class OutageLogTest {
   @Test
   void failedRenewalsAddNoWarning(Rig rig) throws Exception {
     Outage.Switch outage = Outage.REFUSED.prepare(rig, "lease=6s", "timeout=500ms");
-    Lines log = rig.closeLater(new Lines(outage.port()));
+    LogLines log = rig.closeLater(LogLines.ofPort(outage.port()));
     LockHandle held = rig.lock().acquire(LONG);
 
     outage.begin();
@@ -75,7 +72,7 @@ class OutageLogTest {
   void oneBrokenConnectionIsNoOutage(Rig rig) throws Exception {
     rig.ownServer();
     Relay relay = rig.relayHere();
-    Lines log = rig.closeLater(new Lines(relay.port()));
+    LogLines log = rig.closeLater(LogLines.ofPort(relay.port()));
     rig.lock().acquire(LONG).close();
 
     relay.cut();
@@ -87,7 +84,7 @@ class OutageLogTest {
   @Test
   void aServerThatAnswersWithErrorsIsNoOutage(Rig rig) throws Exception {
     RedisServer server = rig.ownServer();
-    Lines log = rig.closeLater(new Lines(server.address().getPort()));
+    LogLines log = rig.closeLater(LogLines.ofPort(server.address().getPort()));
     try (Jedis admin = new Jedis(server.address())) {
       admin.configSet("maxmemory", "1");
       assertThatThrownBy(() -> rig.lock().acquire(ofSeconds(1))).hasMessageContaining("OOM");
@@ -101,7 +98,7 @@ class OutageLogTest {
   }
 
   private static void isLoggedOnceEachTime(Rig rig, Outage.Switch outage) throws Exception {
-    Lines log = rig.closeLater(new Lines(outage.port()));
+    LogLines log = rig.closeLater(LogLines.ofPort(outage.port()));
     DistributedLock lock = rig.lock();
     for (int calls : new int[] {5, 1}) {
       lock.acquire(LONG).close();
@@ -119,33 +116,6 @@ class OutageLogTest {
       assertThat(log.lines.get(0)).startsWith("WARNING").contains("has stopped answering");
       assertThat(log.lines.get(1))
           .matches("INFO .* answers again after \\d.*; " + calls + " calls? failed");
-    }
-  }
-
-  /** What is logged about the server on one port. */
-  private static final class Lines extends Handler implements AutoCloseable {
-    final List<String> lines = new CopyOnWriteArrayList<>();
-    private final Logger logger = Logger.getLogger("io.holdfast");
-    private final String port;
-
-    Lines(int port) {
-      this.port = ":" + port;
-      logger.addHandler(this);
-    }
-
-    @Override
-    public void publish(LogRecord line) {
-      if (line.getMessage().contains(port)) {
-        lines.add(line.getLevel() + " " + line.getMessage());
-      }
-    }
-
-    @Override
-    public void flush() {}
-
-    @Override
-    public void close() {
-      logger.removeHandler(this);
     }
   }
 }

@@ -14,11 +14,9 @@ import io.holdfast.Fenced;
 import io.holdfast.LockBusyException;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
-import io.holdfast.LockManager;
 import io.holdfast.Locked;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.transaction.Transaction;
-import jakarta.transaction.TransactionManager;
 import jakarta.transaction.Transactional;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -27,21 +25,16 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import org.eclipse.microprofile.faulttolerance.Retry;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Fences and locks of a transaction that the database, the caller or the container has ended. */
-class FenceAfterRollbackTest {
+class FenceAfterRollbackTest extends WithFenceDatabase {
   private static final long LATER_TOKEN = (1L << 53) - 1;
   private static final String BLOCKED =
       "SELECT count(*) FROM information_schema.sessions WHERE blocker_id IS NOT NULL";
 
-  private final FenceDatabase database = new FenceDatabase();
-  private App app;
-  private LockManager locks;
   private Work work;
-  private TransactionManager transactions;
 
   @ApplicationScoped
   static class Work {
@@ -67,25 +60,8 @@ class FenceAfterRollbackTest {
 
   @BeforeEach
   void start() throws SQLException {
-    app =
-        new App(Work.class)
-            .transactional()
-            .faultTolerant()
-            .with("holdfast.wait", "2s")
-            .with("holdfast.shutdown.grace", "0")
-            .with(database.withTables())
-            .start();
-    locks = app.locks();
+    deploy(Work.class);
     work = app.get(Work.class);
-    transactions = app.get(TransactionManager.class);
-  }
-
-  @AfterEach
-  void stop() throws Exception {
-    try (database) {
-      com.arjuna.ats.jta.TransactionManager.transactionManager().suspend();
-      app.close();
-    }
   }
 
   /** The database rolls back its victim's whole transaction, and JTA hears nothing of it. */

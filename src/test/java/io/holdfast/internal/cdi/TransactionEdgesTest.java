@@ -39,19 +39,14 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.Future;
 import org.eclipse.microprofile.faulttolerance.Retry;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Fences and transactions' locks under timeouts, callbacks, other threads and load. */
-class TransactionEdgesTest {
+class TransactionEdgesTest extends WithFenceDatabase {
   private static final Duration FOR_LONG = Duration.ofSeconds(20);
 
-  private final FenceDatabase database = new FenceDatabase();
-  private App app;
-  private LockManager locks;
   private Work work;
-  private TransactionManager transactions;
 
   @InterceptorBinding
   @Retention(RUNTIME)
@@ -113,25 +108,8 @@ class TransactionEdgesTest {
 
   @BeforeEach
   void start() throws SQLException {
-    app =
-        new App(Work.class, Offloader.class)
-            .transactional()
-            .faultTolerant()
-            .with("holdfast.wait", "2s")
-            .with("holdfast.shutdown.grace", "0")
-            .with(database.withTables())
-            .start();
-    locks = app.locks();
+    deploy(Work.class, Offloader.class);
     work = app.get(Work.class);
-    transactions = app.get(TransactionManager.class);
-  }
-
-  @AfterEach
-  void stop() throws Exception {
-    try (database) {
-      com.arjuna.ats.jta.TransactionManager.transactionManager().suspend();
-      app.close();
-    }
   }
 
   @Test
