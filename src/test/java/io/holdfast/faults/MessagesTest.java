@@ -90,7 +90,9 @@ class MessagesTest {
     DefaultLockManager locks = manager(stopped.url());
     locks.close();
 
-    assertThat(new RedisReadiness(locks::ping, locks.address()).call().getData().orElseThrow())
+    RedisReadiness readiness = new RedisReadiness(locks::ping, locks.address());
+
+    assertThat(RedisReadiness.of(Map.of("", readiness)).getData().orElseThrow())
         .containsEntry("cause", "The lock manager is closed");
   }
 

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.function.Supplier;
 
-/** Leads from one manager's locks and holds back to the application that has the manager. */
+/** Gives one manager's locks access to their application's transactions and passivation. */
 final class ContainerServices implements Container {
   private final LockRuntime runtime;
   private final String manager;

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** How one kind of database records tokens, and how it reports the failures that we explain. */
 interface Dialect {
 
-  /** Is {@link FenceTable#record}, with the database's own exceptions. */
+  /** Does what {@link FenceTable#record} describes, but throws the database's own exceptions. */
   @Nullable String record(Statements statements, SortedMap<String, Long> tokensById)
       throws SQLException;
 

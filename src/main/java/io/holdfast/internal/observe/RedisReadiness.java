@@ -10,12 +10,11 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
-import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponse.Status;
 
 /** Reports whether Redis answers to MicroProfile Health. */
-public final class RedisReadiness implements HealthCheck {
+public final class RedisReadiness {
   private final Supplier<CompletableFuture<Void>> ping;
   private final String address;
 
@@ -53,11 +52,6 @@ public final class RedisReadiness implements HealthCheck {
       }
     }
     return new HealthCheckResponse("holdfast", status, Optional.of(data));
-  }
-
-  @Override
-  public HealthCheckResponse call() {
-    return of(Map.of("", this));
   }
 
   private CompletableFuture<Void> ask() {

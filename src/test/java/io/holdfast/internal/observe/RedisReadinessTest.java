@@ -33,7 +33,8 @@ class RedisReadinessTest {
                     "redis://:hunter2@" + redis.address(),
                     "holdfast.timeout",
                     "500ms"))) {
-      HealthCheck check = new RedisReadiness(locks::ping, locks.address());
+      HealthCheck check =
+          () -> RedisReadiness.of(Map.of("", new RedisReadiness(locks::ping, locks.address())));
       awaitUp(check);
 
       redis.freeze();

@@ -64,7 +64,7 @@ final class Entries {
     }
   }
 
-  /** Takes the lock as a call would, and leaves it to the transaction at once. */
+  /** Takes the lock as {@code @Locked} would, and hands it to the transaction to release. */
   Hold lockForTransaction(Lockable lock, Duration wait) throws InterruptedException {
     if (Thread.interrupted()) {
       throw new InterruptedException();

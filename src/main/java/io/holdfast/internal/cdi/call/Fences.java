@@ -34,8 +34,9 @@ final class Fences {
       TransactionHolds transaction, BooleanSupplier serves, Map<List<String>, Long> tokens) {
 
     /**
-     * A thread that has entered the same hold again is the one that the transaction waits for. One
-     * that is committing waits for nobody, but may tell other listeners of its end before us.
+     * Whether this transaction has the row, and cannot end until the calling thread returns to it.
+     * An equal token shows that, since the thread has re-entered the transaction's hold. A
+     * transaction that is already committing will free its rows without this thread.
      */
     boolean wouldBlock(String database, String id, HeldLock lock) {
       Long token = tokens.get(List.of(database, id));
@@ -48,7 +49,7 @@ final class Fences {
   private final Transactions transactions;
   private final DataSources dataSources;
 
-  /** Of the transactions that have not ended. No thread-local, as another thread may end them. */
+  /** The rows of each open transaction. Not a thread-local, because another thread may end one. */
   private final Map<Thread, List<Rows>> byThread = new ConcurrentHashMap<>();
 
   Fences(Transactions transactions, DataSources dataSources) {
@@ -63,7 +64,7 @@ final class Fences {
     }
     String name = requireNonNull(plan.dataSource());
     try {
-      Fence fence = new Fence(hold, hold.locks());
+      Fence fence = new Fence(hold);
       // First by the data source, whose pool may have no second connection for this thread.
       claim("data source " + name, fence);
       try (Connection connection = dataSources.get(name).getConnection()) {
@@ -95,7 +96,7 @@ final class Fences {
   /** For {@code Hold.fence}, whose connection may just as well have a transaction of its own. */
   void fence(Held hold, Connection connection) throws SQLException {
     try {
-      record(new Fence(hold, hold.locks()), connection);
+      record(new Fence(hold), connection);
     } catch (Exception | Error e) {
       transactions.setRollbackOnly();
       throw e;

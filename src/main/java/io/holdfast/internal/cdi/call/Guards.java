@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Leaves several entries, of which any may report a loss. */
+/** Closes several guards, any of which may report that its lock was lost. */
 final class Guards {
   private Guards() {}
 

@@ -23,7 +23,7 @@ class Transactions {
     return false;
   }
 
-  /** For a message, if it cannot. */
+  /** Says why {@link #canCommit} is false, for an error message. */
   final String whyNoCommit() {
     return key() == null
         ? "this thread has no JTA transaction; add @Transactional, or begin one first"
@@ -44,13 +44,14 @@ class Transactions {
   }
 
   /**
-   * Its holds, which may be none yet; null if there is no transaction, or it refuses to take part.
+   * Registers with the thread's transaction if need be, and returns its holds. Returns null if
+   * there is no transaction, or it refuses the registration.
    */
   @Nullable TransactionHolds join() {
     return null;
   }
 
-  /** Will tell whether the thread that asks is in the present transaction, or will be again. */
+  /** Returns a check of whether the calling thread is in this transaction, or will resume it. */
   BooleanSupplier serves(TransactionHolds transactionHolds) {
     return () -> false;
   }

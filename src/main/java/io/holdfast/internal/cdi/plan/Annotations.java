@@ -58,7 +58,8 @@ record Annotations(
   }
 
   /**
-   * Names each of ours that two of the annotations carry with different values, and none decides.
+   * Names {@code @Fenced} or {@code @UseLockManager} if two of these annotations carry it with
+   * different values, and it is not also there directly.
    */
   static List<String> undecided(Collection<Annotation> annotations) {
     return annotations.stream()

@@ -15,7 +15,6 @@ import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -28,11 +27,11 @@ public final class Fence {
   private final SortedMap<String, HeldLock> rows = new TreeMap<>();
 
   /**
-   * @throws IllegalStateException if such locks cannot be fenced
+   * @throws IllegalStateException if the hold's locks cannot be fenced
    */
-  public Fence(Hold hold, List<HeldLock> locks) {
+  public Fence(Held hold) {
     this.hold = hold;
-    for (HeldLock lock : locks) {
+    for (HeldLock lock : hold.locks()) {
       if (lock.limit() != Request.EXCLUSIVE) {
         throw new IllegalStateException(
             Reports.lock(lock.name())

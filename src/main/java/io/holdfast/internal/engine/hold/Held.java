@@ -13,14 +13,13 @@ public interface Held extends Hold {
 
   @Override
   default void fence(Connection connection) throws SQLException {
-    List<HeldLock> locks = locks();
-    for (HeldLock lock : locks) {
+    for (HeldLock lock : locks()) {
       Container container = lock.engine().host.container();
       if (container != null) {
         container.fence(this, connection);
         return;
       }
     }
-    new Fence(this, locks).record(connection, false);
+    new Fence(this).record(connection, false);
   }
 }
