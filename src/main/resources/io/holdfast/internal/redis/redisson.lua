@@ -30,7 +30,9 @@ local function wakeRedisson()
     end
   end
   tell(plainChannel, '0')
-  tell(readWriteChannel, '1') -- wakes every reader as well as a writer
+  -- '1' wakes every waiter that is asleep. '0' wakes only one, but is kept if none is asleep yet.
+  tell(readWriteChannel, '1')
+  tell(readWriteChannel, '0')
   local fair = fairChannel()
   if fair then
     tell(fair, '0')

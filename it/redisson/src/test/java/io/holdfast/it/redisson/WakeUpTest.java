@@ -1,0 +1,99 @@
+package io.holdfast.it.redisson;
+
+import static io.holdfast.it.redisson.BothLibraries.PATIENCE;
+import static io.holdfast.it.redisson.BothLibraries.assertEnds;
+import static io.holdfast.it.redisson.BothLibraries.eventually;
+import static io.holdfast.it.redisson.BothLibraries.passThrough;
+
+import io.holdfast.LockHandle;
+import io.holdfast.LockManager;
+import io.holdfast.testing.RedisServer;
+import io.holdfast.testing.Relay;
+import io.holdfast.testing.Trap;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.redisson.client.codec.LongCodec;
+import org.redisson.config.Config;
+
+/**
+ * A Redisson waiter subscribes, tries again, and then sleeps for the rest of the lease. It must not
+ * miss a release that it hears of after that try has failed, but before it has fallen asleep.
+ */
+class WakeUpTest {
+  private final String name = UUID.randomUUID().toString();
+  private final RedisServer server = Site.STANDALONE.serverOf(name);
+  private final Relay relay = Relay.to(server);
+  private final LockManager locks = Site.STANDALONE.holdfast(Site.INTEROP);
+  private RedissonClient redisson;
+
+  @BeforeEach
+  void connectRedissonThroughTheRelay() {
+    Config config = Site.STANDALONE.redissonConfig();
+    config.useSingleServer().setAddress(relay.url());
+    redisson = Redisson.create(config);
+  }
+
+  @AfterEach
+  void disconnect() {
+    locks.close();
+    Site.close(redisson);
+    relay.close();
+  }
+
+  /** A spin lock never subscribes, and a multi-lock starts over every few seconds. */
+  @ParameterizedTest
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"SPIN", "MULTI"})
+  void aReleaseWakesAThreadThatWasAboutToSleep(Kind kind) throws Exception {
+    LockHandle ours = kind.of(locks, name).acquire(PATIENCE);
+    Trap refusal = holdTheReplyToTheTryAfterSubscribing();
+    CompletableFuture<Void> waiter = passThrough(kind.of(redisson, name));
+
+    releaseAheadOf(refusal, ours);
+
+    assertEnds(waiter);
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      mode = EnumSource.Mode.EXCLUDE,
+      names = {"SPIN", "MULTI"})
+  void aReleaseWakesAnAsynchronousCallThatWasAboutToSleep(Kind kind) throws Exception {
+    LockHandle ours = kind.of(locks, name).acquire(PATIENCE);
+    Trap refusal = holdTheReplyToTheTryAfterSubscribing();
+    CompletableFuture<Void> waiter = kind.of(redisson, name).lockAsync().toCompletableFuture();
+
+    releaseAheadOf(refusal, ours);
+
+    assertEnds(waiter);
+  }
+
+  private Trap holdTheReplyToTheTryAfterSubscribing() {
+    AtomicBoolean subscribed = new AtomicBoolean();
+    relay.watch(request -> subscribed.compareAndSet(false, request.get(0).equals("SUBSCRIBE")));
+    return relay.holdNextReply(Relay.script(name).and(request -> subscribed.get()));
+  }
+
+  /** Lets the refusal through only once Redisson has handled the message about the release. */
+  private void releaseAheadOf(Trap refusal, LockHandle ours) {
+    refusal.awaitSprung();
+    List<String> channels = server.call(redis -> redis.pubsubChannels("*" + name + "*"));
+    AtomicBoolean heard = new AtomicBoolean();
+    // Redisson calls a channel's listeners in turn, so the waiter's comes before this one.
+    redisson
+        .getTopic(channels.get(0), LongCodec.INSTANCE)
+        .addListener(Long.class, (channel, message) -> heard.set(true));
+    ours.close();
+    eventually(heard::get);
+    refusal.deliver();
+  }
+}
