@@ -109,7 +109,16 @@ final class RedisStore implements Server {
   public CompletableFuture<Boolean> renew(
       String name, String id, long token, Term term, Owner owner) {
     byte[][] arguments = Arguments.renew(id, token, term, owner);
-    Call<Boolean> call = call(router.deadline(), LockScript.RENEW, name, arguments, Replies::isYes);
+    long deadline = router.deadline();
+    Call<Boolean> call;
+    if (interop != null && term.fixed()) {
+      // A fixed term can shorten the TTL, and Redisson's waiters then have to be told.
+      call = interop.call(deadline, LockScript.RENEW, name, arguments, Replies::isYes);
+    } else {
+      // A second key would be refused while the slot is half moved.
+      byte[][] alone = {keys.lock(name)};
+      call = LockScript.RENEW.call(deadline, Keys.slot(alone[0]), alone, arguments, Replies::isYes);
+    }
     return send(call.asRenewal().confirming(Replies::isYes), Io.BACKGROUND);
   }
 
@@ -258,15 +267,12 @@ final class RedisStore implements Server {
       String name,
       byte[][] arguments,
       Function<Object, T> decoder) {
-    if (interop != null && Interop.wraps(script)) {
+    if (interop != null) {
       return interop.call(deadline, script, name, arguments, decoder);
     }
     byte[] key = keys.lock(name);
     int slot = Keys.slot(key);
-    // A second key would be refused while the slot is half moved.
-    boolean alone = script == LockScript.RENEW;
-    byte[][] declared = alone ? new byte[][] {key} : new byte[][] {key, keys.counter(slot)};
-    return script.call(deadline, slot, declared, arguments, decoder);
+    return script.call(deadline, slot, new byte[][] {key, keys.counter(slot)}, arguments, decoder);
   }
 
   private <T> Call<T> send(Call<T> call, Io io) {

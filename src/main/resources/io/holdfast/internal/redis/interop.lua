@@ -134,8 +134,7 @@ local function share(script, isDowngrade, lastAttemptId)
       expireWithHolders(after, getAfter, wasOurs and ttlBefore or 0)
     end
     if redis.call('PTTL', lockKey) < ttlBefore - 20 then
-      -- Redisson's waiters sleep for the TTL that they last saw.
-      wakeRedisson()
+      announceShorterTtl()
     end
     continueTurn(exactNow)
     saveTurn()

@@ -22,21 +22,29 @@ local function redissonWaits()
   return (sharded and counted('SHARDNUMSUB')) or counted('NUMSUB')
 end
 
-local function wakeRedisson()
-  local function tell(channel, message)
-    redis.pcall('PUBLISH', channel, message)
-    if sharded then
-      redis.pcall('SPUBLISH', channel, message)
-    end
+local function tell(channel, message)
+  redis.pcall('PUBLISH', channel, message)
+  if sharded then
+    redis.pcall('SPUBLISH', channel, message)
   end
+end
+
+-- In each client, '1' wakes every waiter that is asleep. '0' wakes only one, but is kept if none is
+-- asleep yet.
+local function wakeRedisson()
   tell(plainChannel, '0')
-  -- '1' wakes every waiter that is asleep. '0' wakes only one, but is kept if none is asleep yet.
   tell(readWriteChannel, '1')
   tell(readWriteChannel, '0')
   local fair = fairChannel()
   if fair then
     tell(fair, '0')
   end
+end
+
+-- Redisson's waiters sleep for the TTL that they last saw, so each has to see a shorter one.
+local function announceShorterTtl()
+  tell(plainChannel, '1')
+  wakeRedisson()
 end
 
 local function readToken(key)

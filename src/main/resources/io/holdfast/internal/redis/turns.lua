@@ -18,10 +18,11 @@ local turn = packedTurn and cmsgpack.unpack(packedTurn) or {}
 
 -- Notes that Holdfast has the lock. Time in which the lock was free shortens the turn, in the ratio
 -- of LONG_TURN to LONGEST_ABSENCE. So Holdfast never has to stay out of a lock that is often free.
+-- But if Redisson still waits, the gap may have been too short for it, and the turn only paused.
 local function continueTurn(began)
   turn.began = turn.began or began
   if turn.freed then
-    local credit = (exactNow - turn.freed) * LONG_TURN / LONGEST_ABSENCE
+    local credit = (exactNow - turn.freed) * (redissonWaits() and 1 or LONG_TURN / LONGEST_ABSENCE)
     turn.began, turn.freed = math.min(turn.began + credit, exactNow), nil
   end
 end

@@ -23,8 +23,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares locks with Redisson, by running the scripts that can grant or free a lock inside {@code
- * interop.lua}, which describes the protocol.
+ * Shares locks with Redisson, by running the scripts that can grant, shorten or free a lock inside
+ * {@code interop.lua}, which describes the protocol.
  *
  * <p>A lock has two side keys. The <em>waiting room</em> keeps our queue while we have no holder,
  * and the other records which library's turn it is. Their hash tag is the name of a token counter,
@@ -34,6 +34,7 @@ public final class Interop {
   private static final Map<LockScript, LockScript> WRAPPERS =
       Map.of(
           LockScript.ACQUIRE, LockScript.INTEROP_ACQUIRE,
+          LockScript.RENEW, LockScript.INTEROP_RENEW,
           LockScript.RELEASE, LockScript.INTEROP_RELEASE,
           LockScript.EVICT, LockScript.INTEROP_EVICT);
 
@@ -52,11 +53,7 @@ public final class Interop {
     channels = settings.poll() ? null : new InteropChannels(router, cluster, client, listener);
   }
 
-  public static boolean wraps(LockScript script) {
-    return WRAPPERS.containsKey(script);
-  }
-
-  /** The call that stands in for one of a script that this {@link #wraps}. */
+  /** The call that stands in for an acquire, a renewal, a release or an eviction. */
   public <T> Call<T> call(
       long deadline,
       LockScript script,

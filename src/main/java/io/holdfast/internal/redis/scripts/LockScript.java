@@ -27,6 +27,7 @@ public enum LockScript implements Script {
   EVICT,
   ADOPT,
   INTEROP_ACQUIRE,
+  INTEROP_RENEW,
   INTEROP_RELEASE,
   INTEROP_EVICT;
 
@@ -36,14 +37,19 @@ public enum LockScript implements Script {
   private volatile byte @Nullable [] source;
   private volatile byte @Nullable [] digest;
 
-  /**
-   * A call of this script. A hold can be ended with the lock's own key alone, which comes first.
-   */
+  /** A call of this script. The lock's own key comes first. */
   public <T> Call<T> call(
       long deadline, int slot, byte[][] keys, byte[][] arguments, Function<Object, T> decoder) {
     return Call.script(deadline, slot, this, keys, arguments, decoder)
-        .worksOnFirstKey(
-            this == RELEASE || this == EVICT || this == INTEROP_RELEASE || this == INTEROP_EVICT);
+        .worksOnFirstKey(worksOnLockKeyAlone());
+  }
+
+  /** A hold can be renewed or ended without the other keys, which a half-moved slot refuses. */
+  private boolean worksOnLockKeyAlone() {
+    return switch (this) {
+      case RENEW, RELEASE, EVICT, INTEROP_RENEW, INTEROP_RELEASE, INTEROP_EVICT -> true;
+      case ACQUIRE, HEARTBEATS, INSPECT, ADOPT, INTEROP_ACQUIRE -> false;
+    };
   }
 
   /** The text for {@code EVAL}: includes resolved, and without comments or indentation. */

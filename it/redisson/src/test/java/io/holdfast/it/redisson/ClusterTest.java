@@ -10,6 +10,7 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockManager;
 import io.holdfast.testing.RedisCluster;
 import io.holdfast.testing.RedisServer;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.redisson.Redisson;
@@ -49,6 +50,29 @@ class ClusterTest {
       move.finish();
 
       assertEnds(waiter);
+    }
+  }
+
+  @Test
+  void aMultiLockFixesItsLeaseInAHalfMovedSlot() throws Exception {
+    RedisCluster cluster = Site.cluster();
+    RedisServer source = Site.CLUSTER.serverOf("first");
+    RedisServer target = cluster.nodes().stream().filter(n -> !n.equals(source)).findAny().get();
+    Duration lease = Duration.ofMinutes(5);
+    try (LockManager locks = Site.CLUSTER.holdfast(Site.INTEROP)) {
+      LockHandle second = locks.getLock("second").acquire(PATIENCE);
+      CompletableFuture<LockHandle> both =
+          locks.getMultiLock("first", "second").withLease(lease).acquireAsync(PATIENCE);
+      eventually(locks.getLock("first")::isLocked);
+
+      RedisCluster.Move move = cluster.beginMove(RedisCluster.slot("first"), target);
+      second.close();
+
+      try (LockHandle held = both.join()) {
+        assertThat(held.remaining()).isGreaterThan(lease.dividedBy(2));
+      } finally {
+        move.finish();
+      }
     }
   }
 }

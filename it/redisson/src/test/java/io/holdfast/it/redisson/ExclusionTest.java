@@ -113,6 +113,22 @@ class ExclusionTest extends BothLibraries {
     assertEnds(writer);
   }
 
+  /** A multi-lock renews its members until it has them all, and only then fixes their leases. */
+  @Test
+  void aRedissonWaiterGetsInWhenAMultiLocksFixedLeaseRunsOut() throws Exception {
+    LockHandle secondMember = otherLocks.getLock(name + "+").acquire(PATIENCE);
+    CompletableFuture<LockHandle> both =
+        Kind.MULTI.of(locks, name).withLease(Duration.ofSeconds(1)).acquireAsync(PATIENCE);
+    eventually(redisson.getLock(name)::isLocked);
+    CompletableFuture<Void> waiter = passThrough(redisson.getLock(name));
+    awaitSleepingRedisson();
+
+    secondMember.close();
+
+    assertEnds(both);
+    assertEnds(waiter);
+  }
+
   @Test
   void forceUnlockFreesOurHoldForRedissonButLeavesRedissons() throws Exception {
     LockHandle stuck = locks.getLock(name).acquire(PATIENCE);

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
+import org.redisson.RedissonWriteLock;
 
 /** Threads that repeat a task without a pause. Closing them reports the first failure. */
 final class Loops implements AutoCloseable {
@@ -38,13 +39,25 @@ final class Loops implements AutoCloseable {
     return new Loops(
         count,
         () -> {
-          lock.lock();
+          take(lock);
           try {
             Thread.sleep(10);
           } finally {
             lock.unlock();
           }
         });
+  }
+
+  /**
+   * A Redisson writer can miss the release of another Redisson writer. If that was the last before
+   * the loops stop, {@code lock()} would sleep for a whole lease, so writers ask again each second.
+   */
+  private static void take(Lock lock) throws InterruptedException {
+    if (lock instanceof RedissonWriteLock) {
+      while (!lock.tryLock(1, TimeUnit.SECONDS)) {}
+    } else {
+      lock.lock();
+    }
   }
 
   static CompletableFuture<Void> inThread(Task task) {

@@ -5,17 +5,21 @@ import static io.holdfast.it.redisson.BothLibraries.assertEnds;
 import static io.holdfast.it.redisson.BothLibraries.eventually;
 import static io.holdfast.it.redisson.BothLibraries.passThrough;
 
+import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
 import io.holdfast.LockManager;
 import io.holdfast.testing.RedisServer;
 import io.holdfast.testing.Relay;
 import io.holdfast.testing.Trap;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.redisson.Redisson;
@@ -24,10 +28,10 @@ import org.redisson.client.codec.LongCodec;
 import org.redisson.config.Config;
 
 /**
- * A Redisson waiter subscribes, tries again, and then sleeps for the rest of the lease. It must not
- * miss a release that it hears of after that try has failed, but before it has fallen asleep.
+ * A Redisson waiter subscribes, tries again, and then sleeps for the rest of the lease. These tests
+ * hold back the reply to that try, so that the waiter is subscribed but not yet asleep.
  */
-class WakeUpTest {
+class SlowRedissonTest {
   private final String name = UUID.randomUUID().toString();
   private final RedisServer server = Site.STANDALONE.serverOf(name);
   private final Relay relay = Relay.to(server);
@@ -37,7 +41,7 @@ class WakeUpTest {
   @BeforeEach
   void connectRedissonThroughTheRelay() {
     Config config = Site.STANDALONE.redissonConfig();
-    config.useSingleServer().setAddress(relay.url());
+    config.useSingleServer().setAddress(relay.url()).setTimeout(60_000);
     redisson = Redisson.create(config);
   }
 
@@ -75,6 +79,32 @@ class WakeUpTest {
     releaseAheadOf(refusal, ours);
 
     assertEnds(waiter);
+  }
+
+  @Test
+  void holdfastMakesWayAlthoughTheLockIsFreeBetweenItsShortHolds() throws Exception {
+    DistributedLock ours = locks.getLock(name);
+    LockHandle first = ours.acquire(PATIENCE);
+    Trap refusal = holdTheReplyToTheTryAfterSubscribing();
+    CompletableFuture<Void> waiter = passThrough(redisson.getLock(name));
+    refusal.awaitSprung();
+    first.close();
+
+    // Several times, since one hold that happens to be long would end a turn by itself.
+    for (int turn = 0; turn < 10; turn++) {
+      eventually(() -> holdsBriefly(ours));
+      eventually(() -> !holdsBriefly(ours));
+    }
+
+    refusal.deliver();
+    assertEnds(waiter);
+  }
+
+  private static boolean holdsBriefly(DistributedLock lock) throws InterruptedException {
+    Optional<LockHandle> hold = lock.tryAcquire(Duration.ZERO);
+    Thread.sleep(2);
+    hold.ifPresent(LockHandle::close);
+    return hold.isPresent();
   }
 
   private Trap holdTheReplyToTheTryAfterSubscribing() {
