@@ -17,6 +17,7 @@ import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.BeforeBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeforeShutdown;
+import jakarta.enterprise.inject.spi.Decorator;
 import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.InjectionPoint;
@@ -82,7 +83,10 @@ public class HoldfastExtension implements Extension {
   }
 
   void collect(@Observes ProcessBean<?> event) {
-    discovered.add(event.getBean());
+    // A decorator has the types of the beans that it decorates, but cannot be looked up.
+    if (!(event.getBean() instanceof Decorator)) {
+      discovered.add(event.getBean());
+    }
   }
 
   void addRuntime(@Observes AfterBeanDiscovery event, BeanManager manager) {

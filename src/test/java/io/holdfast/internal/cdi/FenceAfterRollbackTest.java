@@ -5,6 +5,7 @@ import static io.holdfast.internal.cdi.Steps.onNewThread;
 import static io.holdfast.internal.cdi.Steps.result;
 import static io.holdfast.internal.cdi.Steps.until;
 import static jakarta.transaction.Transactional.TxType.NOT_SUPPORTED;
+import static java.lang.annotation.RetentionPolicy.RUNTIME;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,18 +16,29 @@ import io.holdfast.LockBusyException;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
 import io.holdfast.Locked;
+import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
+import jakarta.interceptor.AroundInvoke;
+import jakarta.interceptor.Interceptor;
+import jakarta.interceptor.InterceptorBinding;
+import jakarta.interceptor.InvocationContext;
 import jakarta.transaction.Transaction;
+import jakarta.transaction.TransactionManager;
 import jakarta.transaction.Transactional;
+import java.lang.annotation.Retention;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.eclipse.microprofile.faulttolerance.Retry;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Fences and locks of a transaction that the database, the caller or the container has ended. */
 class FenceAfterRollbackTest extends WithFenceDatabase {
@@ -52,21 +64,64 @@ class FenceAfterRollbackTest extends WithFenceDatabase {
       return body.call();
     }
 
+    @Locked("#{name}")
+    @Fenced
+    @Transactional
+    @OnAnotherThread
+    @Retry(maxRetries = 1, jitter = 0, retryOn = SQLException.class)
+    public <T> T retriedElsewhere(String name, Callable<T> body) throws Exception {
+      return body.call();
+    }
+
     @Transactional(NOT_SUPPORTED)
     public <T> T outside(Callable<T> body) throws Exception {
       return body.call();
     }
   }
 
+  @InterceptorBinding
+  @Retention(RUNTIME)
+  @interface OnAnotherThread {}
+
+  /** Runs each attempt on a new thread, and takes the transaction along. */
+  @OnAnotherThread
+  @Interceptor
+  @Priority(Interceptor.Priority.PLATFORM_AFTER + 500)
+  static class Mover {
+    @Inject TransactionManager transactions;
+
+    @AroundInvoke
+    Object move(InvocationContext invocation) throws Exception {
+      Transaction own = transactions.suspend();
+      Callable<Object> attempt =
+          () -> {
+            transactions.resume(own);
+            try {
+              return invocation.proceed();
+            } finally {
+              transactions.suspend();
+            }
+          };
+      try {
+        return onNewThread(attempt).get();
+      } catch (ExecutionException e) {
+        throw (Exception) e.getCause();
+      } finally {
+        transactions.resume(own);
+      }
+    }
+  }
+
   @BeforeEach
   void start() throws SQLException {
-    deploy(Work.class);
+    deploy(Work.class, Mover.class);
     work = app.get(Work.class);
   }
 
   /** The database rolls back its victim's whole transaction, and JTA hears nothing of it. */
-  @Test
-  void aRetryAfterADeadlockDoesNotCommitBehindALaterToken() throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRetryAfterADeadlockDoesNotCommitBehindALaterToken(boolean elsewhere) throws Exception {
     database.execute("CREATE TABLE account (id INT PRIMARY KEY, cents INT)");
     database.execute("INSERT INTO account VALUES (1, 0), (2, 0)");
     List<String> states = new ArrayList<>();
@@ -101,7 +156,10 @@ class FenceAfterRollbackTest extends WithFenceDatabase {
             }
           };
 
-      Throwable refusal = catchThrowable(() -> work.retried("a", body));
+      Callable<Boolean> retry =
+          () -> elsewhere ? work.retriedElsewhere("a", body) : work.retried("a", body);
+
+      Throwable refusal = catchThrowable(retry::call);
 
       assertThat(states).containsExactly("40001");
       assertThat(database.token("holdfast:a")).isEqualTo(LATER_TOKEN);

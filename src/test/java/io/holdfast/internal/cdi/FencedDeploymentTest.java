@@ -7,10 +7,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.holdfast.Fenced;
 import io.holdfast.Locked;
 import io.holdfast.UseLockManager;
+import jakarta.annotation.Priority;
+import jakarta.decorator.Decorator;
+import jakarta.decorator.Delegate;
+import jakarta.enterprise.inject.Alternative;
 import jakarta.enterprise.inject.Produces;
 import jakarta.enterprise.inject.Stereotype;
 import jakarta.enterprise.inject.literal.NamedLiteral;
 import jakarta.enterprise.inject.spi.DeploymentException;
+import jakarta.inject.Inject;
 import jakarta.transaction.Transactional;
 import java.lang.annotation.Retention;
 import java.sql.SQLException;
@@ -108,6 +113,67 @@ class FencedDeploymentTest {
   void twoDefaultDataSourcesAreNotGuessedBetween() {
     assertThatThrownBy(new App(ByStereotype.class, TwoDataSources.class)::start)
         .hasMessageContainingAll("ByStereotype.run()", "several @Default DataSource beans");
+  }
+
+  @Alternative
+  static class OtherDataSource {
+    @Produces DataSource other;
+  }
+
+  /** Whether the method is injected with it depends on the archive that the method is in. */
+  @Test
+  void anAlternativeThatOnlyOneArchiveEnablesIsNotGuessedAt() throws SQLException {
+    try (FenceDatabase database = new FenceDatabase()) {
+      App app = new App(ByStereotype.class, OtherDataSource.class).with(database);
+      app.weld.enableDiscovery().addAlternative(OtherDataSource.class);
+
+      assertThatThrownBy(app::start)
+          .hasMessageContainingAll("ByStereotype.run()", "several @Default DataSource beans");
+    }
+  }
+
+  @Alternative
+  @Priority(10)
+  static class PreferredDataSource {
+    static FenceDatabase database;
+
+    @Produces
+    DataSource preferred() {
+      return database.pool();
+    }
+  }
+
+  @Test
+  void anAlternativeForTheWholeApplicationWins() throws SQLException {
+    try (FenceDatabase replaced = new FenceDatabase();
+        FenceDatabase preferred = new FenceDatabase().withTables();
+        App app = new App(ByStereotype.class, PreferredDataSource.class).with(replaced)) {
+      PreferredDataSource.database = preferred;
+
+      app.transactional().start().get(ByStereotype.class).run();
+
+      assertThat(preferred.token("holdfast:stereotype")).isPositive();
+    }
+  }
+
+  @Decorator
+  @Priority(10)
+  abstract static class DataSourceDecorator implements DataSource {
+    @Inject @Delegate DataSource decorated;
+  }
+
+  @Test
+  void aDecoratorIsNotASecondDataSource() throws SQLException {
+    try (FenceDatabase database = new FenceDatabase().withTables();
+        App app =
+            new App(ByStereotype.class, DataSourceDecorator.class)
+                .transactional()
+                .with(database)
+                .start()) {
+      app.get(ByStereotype.class).run();
+
+      assertThat(database.token("holdfast:stereotype")).isPositive();
+    }
   }
 
   static class Fences {

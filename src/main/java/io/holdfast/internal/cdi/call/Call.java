@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * the invocation's context data. The lock is released when both the call and the last run of its
  * body have ended, which an interceptor that times out can put in either order.
  *
- * <p>Its mutable fields are written by the thread that proceeds, and read at the call's end, which
- * follows that either on the same thread or through the method's future.
+ * <p>Its unguarded fields are written by the thread that proceeds, and read at the call's end,
+ * which follows that either on the same thread or through the method's future.
  */
 public final class Call {
   static final String KEY = "io.holdfast.call";
@@ -67,6 +67,9 @@ public final class Call {
 
   /** Whether the body has run on the thread that proceeds. */
   private boolean ranInPlace;
+
+  /** Whether a fenced body has begun before, on any thread. */
+  private volatile boolean fencedBodyBegan;
 
   /** An asynchronous call's release, once it has been asked for. Guarded by the monitor. */
   private @Nullable CompletableFuture<@Nullable Void> release;
@@ -170,10 +173,11 @@ public final class Call {
     hold.ensureValid();
     if (plan.dataSource() != null) {
       calls.fences.ensureStillIn(fencedIn, plan);
-      if (ranInPlace) {
+      if (fencedBodyBegan) {
         // A retry. After a deadlock, a database rolls back its victim without telling JTA.
         calls.fences.fence(plan, hold);
       }
+      fencedBodyBegan = true;
     }
     if (!isOnItsThread()) {
       return bound(body);

@@ -4,9 +4,11 @@ import io.holdfast.internal.text.Text;
 import jakarta.enterprise.inject.AmbiguousResolutionException;
 import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.literal.NamedLiteral;
+import jakarta.enterprise.inject.spi.Bean;
 import java.lang.annotation.Annotation;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -47,7 +49,10 @@ public final class DataSources {
         return null;
       }
     } catch (AmbiguousResolutionException e) {
-      return "the application has several @Default DataSource beans; " + REMEDY;
+      return name.isEmpty()
+          ? "the application has several @Default DataSource beans; " + REMEDY
+          : "several DataSource beans are named '%s'; give each a name of its own"
+              .formatted(Text.printable(name));
     }
     return notFound(name);
   }
@@ -81,9 +86,17 @@ public final class DataSources {
     return inJndi(name).orElseThrow(() -> new IllegalStateException("@Fenced: " + notFound(name)));
   }
 
+  /** Throws {@code AmbiguousResolutionException} unless all code would get the same bean. */
   private boolean isBean(String name) {
-    var candidates = beans.matching(DataSource.class, qualifier(name));
-    return !candidates.isEmpty() && beans.manager().resolve(candidates) != null;
+    Set<Bean<?>> candidates = beans.matching(DataSource.class, qualifier(name));
+    if (candidates.size() > 1) {
+      // A winner that is out of our sight may be an alternative that only one beans.xml enables.
+      Bean<?> winner = beans.manager().resolve(candidates);
+      if (!beans.manager().getBeans(DataSource.class, qualifier(name)).contains(winner)) {
+        throw new AmbiguousResolutionException(candidates.toString());
+      }
+    }
+    return !candidates.isEmpty();
   }
 
   private static Optional<DataSource> inJndi(String name) {
