@@ -15,7 +15,6 @@ import io.holdfast.internal.store.Term;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -94,28 +93,6 @@ class ProtocolTest extends BothLibraries {
     store.release(new Release(name, ID, false, 0), Io.CALLER).join();
 
     assertEnds(waiter);
-  }
-
-  @Test
-  void everyRedissonWaiterLearnsThatAHoldEndsSooner() throws Exception {
-    acquire(ID, 3_000);
-    RLock theirs = redisson.getLock(name);
-    // It is the first to be woken, and gives up before the hold ends.
-    CompletableFuture<Void> impatient = Loops.inThread(() -> passIfFreeWithin(theirs, 1_500));
-    awaitSleepingRedisson();
-    CompletableFuture<Void> waiter = passThrough(theirs);
-    awaitSleepingRedisson();
-
-    store.release(new Release(name, ID, false, 0), Io.CALLER).join();
-
-    assertEnds(impatient);
-    assertEnds(waiter);
-  }
-
-  private static void passIfFreeWithin(RLock lock, long millis) throws InterruptedException {
-    if (lock.tryLock(millis, TimeUnit.MILLISECONDS)) {
-      lock.unlock();
-    }
   }
 
   @Test

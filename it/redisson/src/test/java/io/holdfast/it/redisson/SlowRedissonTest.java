@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -29,7 +31,7 @@ import org.redisson.config.Config;
 
 /**
  * A Redisson waiter subscribes, tries again, and then sleeps for the rest of the lease. These tests
- * hold back the reply to that try, so that the waiter is subscribed but not yet asleep.
+ * hold back replies to it, to stop it between a try and its sleep.
  */
 class SlowRedissonTest {
   private final String name = UUID.randomUUID().toString();
@@ -98,6 +100,43 @@ class SlowRedissonTest {
 
     refusal.deliver();
     assertEnds(waiter);
+  }
+
+  /** If only one were told, it might give up and leave the others asleep beside a free lock. */
+  @Test
+  void everySleepingWaiterAsksAgainWhenALeaseIsCutShort() throws Exception {
+    LockHandle secondMember = locks.getLock(name + "+").acquire(PATIENCE);
+    CompletableFuture<LockHandle> both =
+        Kind.MULTI.of(locks, name).withLease(Duration.ofSeconds(1)).acquireAsync(PATIENCE);
+    eventually(locks.getLock(name)::isLocked);
+    CompletableFuture<Void> waiters = CompletableFuture.allOf(sleepingWaiter(), sleepingWaiter());
+    List<Trap> tries =
+        List.of(relay.holdNextReply(Relay.script(name)), relay.holdNextReply(Relay.script(name)));
+
+    secondMember.close();
+
+    eventually(() -> tries.stream().allMatch(Trap::isSprung));
+    tries.forEach(Trap::deliver);
+    assertEnds(both);
+    assertEnds(waiters);
+  }
+
+  @SuppressWarnings("LockNotBeforeTry") // Nothing happens in between.
+  private CompletableFuture<Void> sleepingWaiter() {
+    CompletableFuture<Thread> thread = new CompletableFuture<>();
+    CompletableFuture<Void> waiter =
+        Loops.inThread(
+            () -> {
+              thread.complete(Thread.currentThread());
+              redisson.getLock(name).lock();
+              redisson.getLock(name).unlock();
+            });
+    eventually(
+        () -> {
+          Object blocker = LockSupport.getBlocker(thread.get());
+          return blocker != null && blocker.getClass().getNestHost() == Semaphore.class;
+        });
+    return waiter;
   }
 
   private static boolean holdsBriefly(DistributedLock lock) throws InterruptedException {
