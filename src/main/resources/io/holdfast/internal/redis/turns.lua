@@ -18,7 +18,8 @@ local turn = packedTurn and cmsgpack.unpack(packedTurn) or {}
 
 -- Notes that Holdfast has the lock. Time in which the lock was free shortens the turn, in the ratio
 -- of LONG_TURN to LONGEST_ABSENCE. So Holdfast never has to stay out of a lock that is often free.
--- But if Redisson still waits, the gap may have been too short for it, and the turn only paused.
+-- If Redisson is still waiting, the gap may have been too short for it to get in. The gap is then
+-- left out of the turn's length, but does not shorten it further.
 local function continueTurn(began)
   turn.began = turn.began or began
   if turn.freed then

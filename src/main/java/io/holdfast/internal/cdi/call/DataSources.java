@@ -90,7 +90,8 @@ public final class DataSources {
   private boolean isBean(String name) {
     Set<Bean<?>> candidates = beans.matching(DataSource.class, qualifier(name));
     if (candidates.size() > 1) {
-      // A winner that is out of our sight may be an alternative that only one beans.xml enables.
+      // If our bean manager cannot see the winner, it may be an alternative that one beans.xml
+      // enables. A @Fenced method in another archive would then work with a different database.
       Bean<?> winner = beans.manager().resolve(candidates);
       if (!beans.manager().getBeans(DataSource.class, qualifier(name)).contains(winner)) {
         throw new AmbiguousResolutionException(candidates.toString());

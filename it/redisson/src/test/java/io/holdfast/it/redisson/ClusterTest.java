@@ -35,16 +35,13 @@ class ClusterTest {
 
   @Test
   void aHoldIsReleasedInAHalfMovedSlotAndItsWaiterIsServedAfterTheMove() throws Exception {
-    RedisCluster cluster = Site.cluster();
-    RedisServer source = Site.CLUSTER.serverOf("moving");
-    RedisServer target = cluster.nodes().stream().filter(n -> !n.equals(source)).findAny().get();
     try (LockManager one = Site.CLUSTER.holdfast(Site.TOKENS);
         LockManager two = Site.CLUSTER.holdfast(Site.TOKENS)) {
       LockHandle held = one.getLock("moving").acquire(PATIENCE);
       CompletableFuture<Void> waiter = passThrough(two.getLock("moving"));
       eventually(() -> one.getLock("moving").info().waiters() == 1);
 
-      RedisCluster.Move move = cluster.beginMove(RedisCluster.slot("moving"), target);
+      RedisCluster.Move move = beginToMove("moving");
       held.close();
       assertThat(one.getLock("moving").isLocked()).isFalse();
       move.finish();
@@ -55,24 +52,25 @@ class ClusterTest {
 
   @Test
   void aMultiLockFixesItsLeaseInAHalfMovedSlot() throws Exception {
-    RedisCluster cluster = Site.cluster();
-    RedisServer source = Site.CLUSTER.serverOf("first");
-    RedisServer target = cluster.nodes().stream().filter(n -> !n.equals(source)).findAny().get();
     Duration lease = Duration.ofMinutes(5);
     try (LockManager locks = Site.CLUSTER.holdfast(Site.INTEROP)) {
-      LockHandle second = locks.getLock("second").acquire(PATIENCE);
-      CompletableFuture<LockHandle> both =
-          locks.getMultiLock("first", "second").withLease(lease).acquireAsync(PATIENCE);
-      eventually(locks.getLock("first")::isLocked);
+      HalfTakenMultiLock multi = new HalfTakenMultiLock(locks, "first", lease);
 
-      RedisCluster.Move move = cluster.beginMove(RedisCluster.slot("first"), target);
-      second.close();
+      RedisCluster.Move move = beginToMove("first");
+      multi.freeSecondMember();
 
-      try (LockHandle held = both.join()) {
+      try (LockHandle held = multi.hold.join()) {
         assertThat(held.remaining()).isGreaterThan(lease.dividedBy(2));
       } finally {
         move.finish();
       }
     }
+  }
+
+  private static RedisCluster.Move beginToMove(String key) {
+    RedisCluster cluster = Site.cluster();
+    RedisServer source = Site.CLUSTER.serverOf(key);
+    RedisServer target = cluster.nodes().stream().filter(n -> !n.equals(source)).findAny().get();
+    return cluster.beginMove(RedisCluster.slot(key), target);
   }
 }

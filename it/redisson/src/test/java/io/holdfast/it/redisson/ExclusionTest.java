@@ -113,19 +113,15 @@ class ExclusionTest extends BothLibraries {
     assertEnds(writer);
   }
 
-  /** A multi-lock renews its members until it has them all, and only then fixes their leases. */
   @Test
   void aRedissonWaiterGetsInWhenAMultiLocksFixedLeaseRunsOut() throws Exception {
-    LockHandle secondMember = otherLocks.getLock(name + "+").acquire(PATIENCE);
-    CompletableFuture<LockHandle> both =
-        Kind.MULTI.of(locks, name).withLease(Duration.ofSeconds(1)).acquireAsync(PATIENCE);
-    eventually(redisson.getLock(name)::isLocked);
+    HalfTakenMultiLock multi = new HalfTakenMultiLock(locks, name, Duration.ofSeconds(1));
     CompletableFuture<Void> waiter = passThrough(redisson.getLock(name));
     awaitSleepingRedisson();
 
-    secondMember.close();
+    multi.freeSecondMember();
 
-    assertEnds(both);
+    assertEnds(multi.hold);
     assertEnds(waiter);
   }
 

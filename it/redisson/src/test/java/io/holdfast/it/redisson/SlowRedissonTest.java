@@ -4,6 +4,7 @@ import static io.holdfast.it.redisson.BothLibraries.PATIENCE;
 import static io.holdfast.it.redisson.BothLibraries.assertEnds;
 import static io.holdfast.it.redisson.BothLibraries.eventually;
 import static io.holdfast.it.redisson.BothLibraries.passThrough;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
@@ -12,6 +13,7 @@ import io.holdfast.testing.RedisServer;
 import io.holdfast.testing.Relay;
 import io.holdfast.testing.Trap;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -19,12 +21,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.redisson.Redisson;
+import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.LongCodec;
 import org.redisson.config.Config;
@@ -55,28 +60,19 @@ class SlowRedissonTest {
   }
 
   /** A spin lock never subscribes, and a multi-lock starts over every few seconds. */
-  @ParameterizedTest
-  @EnumSource(
-      mode = EnumSource.Mode.EXCLUDE,
-      names = {"SPIN", "MULTI"})
-  void aReleaseWakesAThreadThatWasAboutToSleep(Kind kind) throws Exception {
-    LockHandle ours = kind.of(locks, name).acquire(PATIENCE);
-    Trap refusal = holdTheReplyToTheTryAfterSubscribing();
-    CompletableFuture<Void> waiter = passThrough(kind.of(redisson, name));
-
-    releaseAheadOf(refusal, ours);
-
-    assertEnds(waiter);
+  static Stream<Arguments> kindsThatSleep() {
+    return EnumSet.complementOf(EnumSet.of(Kind.SPIN, Kind.MULTI)).stream()
+        .flatMap(kind -> Stream.of(arguments(kind, false), arguments(kind, true)));
   }
 
   @ParameterizedTest
-  @EnumSource(
-      mode = EnumSource.Mode.EXCLUDE,
-      names = {"SPIN", "MULTI"})
-  void aReleaseWakesAnAsynchronousCallThatWasAboutToSleep(Kind kind) throws Exception {
+  @MethodSource("kindsThatSleep")
+  void aReleaseWakesAWaiterThatWasAboutToSleep(Kind kind, boolean asynchronous) throws Exception {
     LockHandle ours = kind.of(locks, name).acquire(PATIENCE);
+    RLock theirs = kind.of(redisson, name);
     Trap refusal = holdTheReplyToTheTryAfterSubscribing();
-    CompletableFuture<Void> waiter = kind.of(redisson, name).lockAsync().toCompletableFuture();
+    CompletableFuture<Void> waiter =
+        asynchronous ? theirs.lockAsync().toCompletableFuture() : passThrough(theirs);
 
     releaseAheadOf(refusal, ours);
 
@@ -105,19 +101,16 @@ class SlowRedissonTest {
   /** If only one were told, it might give up and leave the others asleep beside a free lock. */
   @Test
   void everySleepingWaiterAsksAgainWhenALeaseIsCutShort() throws Exception {
-    LockHandle secondMember = locks.getLock(name + "+").acquire(PATIENCE);
-    CompletableFuture<LockHandle> both =
-        Kind.MULTI.of(locks, name).withLease(Duration.ofSeconds(1)).acquireAsync(PATIENCE);
-    eventually(locks.getLock(name)::isLocked);
+    HalfTakenMultiLock multi = new HalfTakenMultiLock(locks, name, Duration.ofSeconds(1));
     CompletableFuture<Void> waiters = CompletableFuture.allOf(sleepingWaiter(), sleepingWaiter());
     List<Trap> tries =
         List.of(relay.holdNextReply(Relay.script(name)), relay.holdNextReply(Relay.script(name)));
 
-    secondMember.close();
+    multi.freeSecondMember();
 
     eventually(() -> tries.stream().allMatch(Trap::isSprung));
     tries.forEach(Trap::deliver);
-    assertEnds(both);
+    assertEnds(multi.hold);
     assertEnds(waiters);
   }
 
