@@ -134,7 +134,13 @@ local function share(script, isDowngrade, lastAttemptId)
       expireWithHolders(after, getAfter, wasOurs and ttlBefore or 0)
     end
     if redis.call('PTTL', lockKey) < ttlBefore - 20 then
-      announceShorterTtl()
+      -- A renewed lease ends with a release, which is announced. Any other may just run out.
+      local first = getAfter(after.holders.first)
+      if first.fixed or first.ended then
+        announceShorterTtl()
+      else
+        wakeRedisson()
+      end
     end
     continueTurn(exactNow)
     saveTurn()

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.redisson.api.RLock;
+import org.redisson.client.codec.LongCodec;
 
 /** Drives the store itself, to see what the engine's polling and retries would hide. */
 @SuppressWarnings("LockNotBeforeTry") // Each test has a name of its own to leave locked.
@@ -68,6 +69,23 @@ class ProtocolTest extends BothLibraries {
     assertEnds(waiter);
     eventually(() -> heard.contains("hint client:2"));
     eventually(() -> acquire("client:2", 0) instanceof Answer.Granted);
+  }
+
+  /** On this channel, 0 wakes one waiter of each client and 1 wakes them all. */
+  @Test
+  void aHandOffDoesNotWakeEveryRedissonWaiter() {
+    List<Long> messages = new CopyOnWriteArrayList<>();
+    // Subscribed by pattern, so that Holdfast sees no waiter to make way for.
+    redisson
+        .getPatternTopic("redisson_lock__channel:*" + name + "*", LongCodec.INSTANCE)
+        .addListener(Long.class, (pattern, channel, message) -> messages.add(message));
+    acquire(ID, 0);
+    acquire("client:2", 0);
+
+    store.release(new Release(name, ID, false, 0), Io.CALLER).join();
+
+    eventually(() -> messages.contains(0L));
+    assertThat(messages).containsOnly(0L);
   }
 
   @Test
