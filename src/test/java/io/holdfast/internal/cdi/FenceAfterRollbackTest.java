@@ -38,7 +38,7 @@ import org.eclipse.microprofile.faulttolerance.Retry;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Fences and locks of a transaction that the database, the caller or the container has ended. */
 class FenceAfterRollbackTest extends WithFenceDatabase {
@@ -70,6 +70,13 @@ class FenceAfterRollbackTest extends WithFenceDatabase {
     @OnAnotherThread
     @Retry(maxRetries = 1, jitter = 0, retryOn = SQLException.class)
     public <T> T retriedElsewhere(String name, Callable<T> body) throws Exception {
+      return body.call();
+    }
+
+    @Locked("#{name}")
+    @Fenced
+    @Transactional
+    public <T> T fenced(String name, Callable<T> body) throws Exception {
       return body.call();
     }
 
@@ -118,10 +125,16 @@ class FenceAfterRollbackTest extends WithFenceDatabase {
     work = app.get(Work.class);
   }
 
+  enum Retried {
+    IN_PLACE,
+    ON_ANOTHER_THREAD,
+    IN_A_NESTED_CALL_WITH_ANOTHER_LOCK
+  }
+
   /** The database rolls back its victim's whole transaction, and JTA hears nothing of it. */
   @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aRetryAfterADeadlockDoesNotCommitBehindALaterToken(boolean elsewhere) throws Exception {
+  @EnumSource
+  void aRetryAfterADeadlockDoesNotCommitBehindALaterToken(Retried where) throws Exception {
     database.execute("CREATE TABLE account (id INT PRIMARY KEY, cents INT)");
     database.execute("INSERT INTO account VALUES (1, 0), (2, 0)");
     List<String> states = new ArrayList<>();
@@ -157,7 +170,12 @@ class FenceAfterRollbackTest extends WithFenceDatabase {
           };
 
       Callable<Boolean> retry =
-          () -> elsewhere ? work.retriedElsewhere("a", body) : work.retried("a", body);
+          switch (where) {
+            case IN_PLACE -> () -> work.retried("a", body);
+            case ON_ANOTHER_THREAD -> () -> work.retriedElsewhere("a", body);
+            case IN_A_NESTED_CALL_WITH_ANOTHER_LOCK ->
+                () -> work.fenced("a", () -> work.retried("b", body));
+          };
 
       Throwable refusal = catchThrowable(retry::call);
 

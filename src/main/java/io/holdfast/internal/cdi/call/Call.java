@@ -174,8 +174,7 @@ public final class Call {
     if (plan.dataSource() != null) {
       calls.fences.ensureStillIn(fencedIn, plan);
       if (fencedBodyBegan) {
-        // A retry. After a deadlock, a database rolls back its victim without telling JTA.
-        calls.fences.fence(plan, hold);
+        fenceAgain();
       }
       fencedBodyBegan = true;
     }
@@ -190,6 +189,20 @@ public final class Call {
     } finally {
       turnIsHere = lent;
     }
+  }
+
+  /**
+   * Before a retry. After a deadlock, a database rolls back its victim without telling JTA. That
+   * also undoes the fences of the calls around this one.
+   */
+  private void fenceAgain() {
+    List<Call> running = transactionHolds == null ? List.of() : transactionHolds.running();
+    for (Call call : running) {
+      if (call != this && call.plan.dataSource() != null) {
+        calls.fences.fence(call.plan, call.hold);
+      }
+    }
+    calls.fences.fence(plan, hold);
   }
 
   /** Whether this thread or this transaction could enter the hold again. */

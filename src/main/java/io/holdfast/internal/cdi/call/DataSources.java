@@ -86,7 +86,9 @@ public final class DataSources {
     return inJndi(name).orElseThrow(() -> new IllegalStateException("@Fenced: " + notFound(name)));
   }
 
-  /** Throws {@code AmbiguousResolutionException} unless all code would get the same bean. */
+  /**
+   * Throws {@code AmbiguousResolutionException} if several beans match and none wins everywhere.
+   */
   private boolean isBean(String name) {
     Set<Bean<?>> candidates = beans.matching(DataSource.class, qualifier(name));
     if (candidates.size() > 1) {

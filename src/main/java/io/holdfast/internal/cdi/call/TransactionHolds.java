@@ -71,6 +71,11 @@ final class TransactionHolds {
     }
   }
 
+  /** The calls that have not left, outermost first. */
+  synchronized List<Call> running() {
+    return List.copyOf(running);
+  }
+
   synchronized void leave(Call call) {
     running.remove(call);
   }
