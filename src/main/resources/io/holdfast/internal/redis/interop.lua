@@ -134,7 +134,8 @@ local function share(script, isDowngrade, lastAttemptId)
       expireWithHolders(after, getAfter, wasOurs and ttlBefore or 0)
     end
     if redis.call('PTTL', lockKey) < ttlBefore - 20 then
-      -- A renewed lease ends with a release, which is announced. Any other may just run out.
+      -- A fixed lease or a minimum hold can end with no release to wake Redisson, so all its
+      -- waiters must learn the new TTL. Doing that at every hand-off would flood Redis with tries.
       local first = getAfter(after.holders.first)
       if first.fixed or first.ended then
         announceShorterTtl()
