@@ -13,6 +13,8 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static redis.clients.jedis.args.ClientType.PUBSUB;
+import static redis.clients.jedis.params.ClientKillParams.clientKillParams;
 
 import io.holdfast.LockHandle;
 import io.holdfast.LockManager;
@@ -79,17 +81,54 @@ class SentinelTest {
 
   @Test
   void aSentinelWithOldNewsIsNotFollowed(Rig rig) throws Exception {
-    SentinelSet stale = start(rig, 1, ofMinutes(1));
-    SentinelSet current = start(rig, 1, ofMinutes(1));
-    RedisServer promoted = current.failover();
+    Disagreement sentinels = Disagreement.start(rig);
+    RedisServer promoted = sentinels.promoted();
 
-    rig.newManager("url=" + stale.url() + "," + current.url());
-
-    awaitSubscribers(rig, promoted, 1);
-    current.sentinels().get(0).kill();
     throughout(
         ofSeconds(3),
         () -> assertThat(promoted.<List<String>>call(r -> r.pubsubChannels("t*"))).hasSize(1));
+  }
+
+  @Test
+  void norIsItWhenThePrimaryDropsAConnection(Rig rig) throws Exception {
+    Disagreement sentinels = Disagreement.start(rig);
+
+    sentinels.promoted().call(redis -> redis.clientKill(clientKillParams().type(PUBSUB)));
+
+    sentinels.assertOldIsNotUsed();
+    awaitSubscribers(rig, sentinels.promoted(), 1);
+  }
+
+  @Test
+  void norWhileThePrimaryRefusesWritesForLackOfReplicas(Rig rig) throws Exception {
+    Disagreement sentinels = Disagreement.start(rig);
+
+    sentinels.promoted().call(redis -> redis.configSet("min-replicas-to-write", "2"));
+
+    sentinels.assertOldIsNotUsed();
+  }
+
+  /** Sentinels that were set up anew look like those with old news: they count from zero again. */
+  @Test
+  void aLowerEpochIsFollowedOnceThePrimaryIsGone(Rig rig) throws Exception {
+    Disagreement sentinels = Disagreement.start(rig);
+
+    sentinels.promoted().kill();
+
+    awaitSubscribers(rig, sentinels.old(), 1);
+    assertWorks(rig.lock(sentinels.manager()));
+  }
+
+  @Test
+  void orOnceItIsAReplicaThoughItsRoleCannotBeRead(Rig rig) throws Exception {
+    Disagreement sentinels = Disagreement.start(rig);
+    Port nobody = rig.closeLater(Port.reserve());
+    sentinels.promoted().call(redis -> redis.aclSetUser("default", "-role"));
+
+    sentinels.promoted().call(redis -> redis.replicaof(Port.HOST, nobody.number()));
+
+    awaitSubscribers(rig, sentinels.old(), 1);
+    assertWorks(rig.lock(sentinels.manager()));
   }
 
   @Test
@@ -129,5 +168,25 @@ class SentinelTest {
     SentinelSet set = rig.closeLater(SentinelSet.start(sentinels, downAfter, List.of()));
     use(rig, set.settings());
     return set;
+  }
+
+  /** A manager uses {@code promoted}. The one sentinel that still answers names {@code old}. */
+  private record Disagreement(LockManager manager, RedisServer old, RedisServer promoted) {
+    static Disagreement start(Rig rig) {
+      SentinelSet stale = SentinelTest.start(rig, 1, ofMinutes(1));
+      SentinelSet current = SentinelTest.start(rig, 1, ofMinutes(1));
+      RedisServer promoted = current.failover();
+      LockManager manager = rig.newManager("url=" + stale.url() + "," + current.url());
+      awaitSubscribers(rig, promoted, 1);
+      awaitSubscribers(rig, stale.primary(), 0);
+      current.sentinels().get(0).kill();
+      return new Disagreement(manager, stale.primary(), promoted);
+    }
+
+    void assertOldIsNotUsed() throws InterruptedException {
+      throughout(
+          ofSeconds(3),
+          () -> assertThat(old.<List<String>>call(r -> r.pubsubChannels("t*"))).isEmpty());
+    }
   }
 }
