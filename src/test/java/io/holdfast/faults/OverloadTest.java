@@ -113,6 +113,10 @@ class OverloadTest {
                     .getLock("n" + 10 * n)
                     .acquireAsync(ofHours(1))
                     .thenApply(successor -> told.contains(10 * n)));
+    eventually().until(() -> rig.there().getLock("n" + (names - 10)).info().waiters() == 1);
+    // Holders are told 160 ms early. Left to itself, the collector may stop the JVM for longer than
+    // that to copy what was set up above, just as the leases end.
+    System.gc();
 
     relay.blackHole();
 
