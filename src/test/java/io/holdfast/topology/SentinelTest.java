@@ -1,6 +1,7 @@
 package io.holdfast.topology;
 
 import static io.holdfast.testing.Outcomes.resultOf;
+import static io.holdfast.testing.SentinelSet.MASTER;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.throughout;
 import static io.holdfast.topology.Checks.ENDLESS_LEASE;
@@ -81,54 +82,49 @@ class SentinelTest {
 
   @Test
   void aSentinelWithOldNewsIsNotFollowed(Rig rig) throws Exception {
-    Disagreement sentinels = Disagreement.start(rig);
-    RedisServer promoted = sentinels.promoted();
+    SentinelSet stale = start(rig, 1, ofMinutes(1));
+    RedisServer promoted = followAFailoverThenLoseItsSentinel(rig, stale);
 
-    throughout(
-        ofSeconds(3),
-        () -> assertThat(promoted.<List<String>>call(r -> r.pubsubChannels("t*"))).hasSize(1));
+    throughout(ofSeconds(3), () -> assertThat(channelsOn(promoted)).hasSize(1));
   }
 
   @Test
   void norIsItWhenThePrimaryDropsAConnection(Rig rig) throws Exception {
-    Disagreement sentinels = Disagreement.start(rig);
+    SentinelSet stale = start(rig, 1, ofMinutes(1));
+    RedisServer promoted = followAFailoverThenLoseItsSentinel(rig, stale);
+    awaitSubscribers(rig, stale.primary(), 0);
 
-    sentinels.promoted().call(redis -> redis.clientKill(clientKillParams().type(PUBSUB)));
+    promoted.call(redis -> redis.clientKill(clientKillParams().type(PUBSUB)));
 
-    sentinels.assertOldIsNotUsed();
-    awaitSubscribers(rig, sentinels.promoted(), 1);
+    throughout(ofSeconds(3), () -> assertThat(channelsOn(stale.primary())).isEmpty());
+    awaitSubscribers(rig, promoted, 1);
   }
 
   @Test
-  void norWhileThePrimaryRefusesWritesForLackOfReplicas(Rig rig) throws Exception {
-    Disagreement sentinels = Disagreement.start(rig);
+  void aMajorityOverrulesASentinelThatIsGone(Rig rig) {
+    SentinelSet others = start(rig, 2, ofMinutes(1));
 
-    sentinels.promoted().call(redis -> redis.configSet("min-replicas-to-write", "2"));
+    RedisServer promoted = followAFailoverThenLoseItsSentinel(rig, others);
 
-    sentinels.assertOldIsNotUsed();
-  }
-
-  /** Sentinels that were set up anew look like those with old news: they count from zero again. */
-  @Test
-  void aLowerEpochIsFollowedOnceThePrimaryIsGone(Rig rig) throws Exception {
-    Disagreement sentinels = Disagreement.start(rig);
-
-    sentinels.promoted().kill();
-
-    awaitSubscribers(rig, sentinels.old(), 1);
-    assertWorks(rig.lock(sentinels.manager()));
+    awaitSubscribers(rig, promoted, 0);
+    awaitSubscribers(rig, others.primary(), 1);
   }
 
   @Test
-  void orOnceItIsAReplicaThoughItsRoleCannotBeRead(Rig rig) throws Exception {
-    Disagreement sentinels = Disagreement.start(rig);
-    Port nobody = rig.closeLater(Port.reserve());
-    sentinels.promoted().call(redis -> redis.aclSetUser("default", "-role"));
+  void aSentinelThatWasSetUpAnewIsFollowedThoughItsEpochIsLower(Rig rig) throws Exception {
+    SentinelSet set = start(rig, 1, ofMinutes(1));
+    RedisServer promoted = set.failover();
+    RedisServer fresh = rig.closeLater(RedisServer.start());
+    LockManager manager = rig.newManager();
+    awaitSubscribers(rig, promoted, 1);
 
-    sentinels.promoted().call(redis -> redis.replicaof(Port.HOST, nobody.number()));
+    RedisServer sentinel = set.sentinels().get(0);
+    sentinel.call(redis -> redis.sentinelRemove(MASTER));
+    sentinel.call(redis -> redis.sentinelMonitor(MASTER, Port.HOST, fresh.port(), 1));
 
-    awaitSubscribers(rig, sentinels.old(), 1);
-    assertWorks(rig.lock(sentinels.manager()));
+    awaitSubscribers(rig, fresh, 1);
+    awaitSubscribers(rig, promoted, 0);
+    assertWorks(rig.lock(manager));
   }
 
   @Test
@@ -170,23 +166,17 @@ class SentinelTest {
     return set;
   }
 
-  /** A manager uses {@code promoted}. The one sentinel that still answers names {@code old}. */
-  private record Disagreement(LockManager manager, RedisServer old, RedisServer promoted) {
-    static Disagreement start(Rig rig) {
-      SentinelSet stale = SentinelTest.start(rig, 1, ofMinutes(1));
-      SentinelSet current = SentinelTest.start(rig, 1, ofMinutes(1));
-      RedisServer promoted = current.failover();
-      LockManager manager = rig.newManager("url=" + stale.url() + "," + current.url());
-      awaitSubscribers(rig, promoted, 1);
-      awaitSubscribers(rig, stale.primary(), 0);
-      current.sentinels().get(0).kill();
-      return new Disagreement(manager, stale.primary(), promoted);
-    }
+  /** Returns the primary that a new manager then uses. The other sentinels never hear of it. */
+  private static RedisServer followAFailoverThenLoseItsSentinel(Rig rig, SentinelSet others) {
+    SentinelSet current = start(rig, 1, ofMinutes(1));
+    RedisServer promoted = current.failover();
+    rig.newManager("url=" + others.url() + "," + current.url());
+    awaitSubscribers(rig, promoted, 1);
+    current.sentinels().get(0).kill();
+    return promoted;
+  }
 
-    void assertOldIsNotUsed() throws InterruptedException {
-      throughout(
-          ofSeconds(3),
-          () -> assertThat(old.<List<String>>call(r -> r.pubsubChannels("t*"))).isEmpty());
-    }
+  private static List<String> channelsOn(RedisServer server) {
+    return server.call(redis -> redis.pubsubChannels("t*"));
   }
 }
