@@ -81,15 +81,8 @@ class SentinelTest {
   }
 
   @Test
-  void aSentinelWithOldNewsIsNotFollowed(Rig rig) throws Exception {
-    SentinelSet stale = start(rig, 1, ofMinutes(1));
-    RedisServer promoted = followAFailoverThenLoseItsSentinel(rig, stale);
-
-    throughout(ofSeconds(3), () -> assertThat(channelsOn(promoted)).hasSize(1));
-  }
-
-  @Test
-  void norIsItWhenThePrimaryDropsAConnection(Rig rig) throws Exception {
+  void aSentinelWithOldNewsIsNotFollowedEvenWhenThePrimaryDropsAConnection(Rig rig)
+      throws Exception {
     SentinelSet stale = start(rig, 1, ofMinutes(1));
     RedisServer promoted = followAFailoverThenLoseItsSentinel(rig, stale);
     awaitSubscribers(rig, stale.primary(), 0);
@@ -101,17 +94,19 @@ class SentinelTest {
   }
 
   @Test
-  void aMajorityOverrulesASentinelThatIsGone(Rig rig) {
+  void aMajorityOverrulesASentinelThatIsGoneWithItsPrimary(Rig rig) throws Exception {
+    rig.allowOutageWarnings();
     SentinelSet others = start(rig, 2, ofMinutes(1));
 
-    RedisServer promoted = followAFailoverThenLoseItsSentinel(rig, others);
+    followAFailoverThenLoseItsSentinel(rig, others).kill();
 
-    awaitSubscribers(rig, promoted, 0);
+    assertWorks(rig.lock());
     awaitSubscribers(rig, others.primary(), 1);
   }
 
   @Test
   void aSentinelThatWasSetUpAnewIsFollowedThoughItsEpochIsLower(Rig rig) throws Exception {
+    rig.allowOutageWarnings();
     SentinelSet set = start(rig, 1, ofMinutes(1));
     RedisServer promoted = set.failover();
     RedisServer fresh = rig.closeLater(RedisServer.start());
@@ -121,10 +116,10 @@ class SentinelTest {
     RedisServer sentinel = set.sentinels().get(0);
     sentinel.call(redis -> redis.sentinelRemove(MASTER));
     sentinel.call(redis -> redis.sentinelMonitor(MASTER, Port.HOST, fresh.port(), 1));
+    promoted.kill();
 
-    awaitSubscribers(rig, fresh, 1);
-    awaitSubscribers(rig, promoted, 0);
     assertWorks(rig.lock(manager));
+    awaitSubscribers(rig, fresh, 1);
   }
 
   @Test
@@ -166,11 +161,14 @@ class SentinelTest {
     return set;
   }
 
-  /** Returns the primary that a new manager then uses. The other sentinels never hear of it. */
+  /**
+   * Returns the primary that {@code rig.here()} then uses. The other sentinels never hear of it.
+   */
   private static RedisServer followAFailoverThenLoseItsSentinel(Rig rig, SentinelSet others) {
     SentinelSet current = start(rig, 1, ofMinutes(1));
     RedisServer promoted = current.failover();
-    rig.newManager("url=" + others.url() + "," + current.url());
+    rig.configure("url=" + others.url() + "," + current.url());
+    rig.here();
     awaitSubscribers(rig, promoted, 1);
     current.sentinels().get(0).kill();
     return promoted;

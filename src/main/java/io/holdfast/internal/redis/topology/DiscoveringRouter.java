@@ -72,7 +72,7 @@ abstract class DiscoveringRouter extends Router {
     tick(now);
   }
 
-  private synchronized boolean isUrgent(long now) {
+  final synchronized boolean isUrgent(long now) {
     return urgentUntil - now > 0;
   }
 

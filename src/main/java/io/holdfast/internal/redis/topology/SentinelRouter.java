@@ -11,6 +11,7 @@ import io.holdfast.internal.redis.transport.Subscription;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
@@ -24,11 +25,7 @@ final class SentinelRouter extends DiscoveringRouter {
   private final List<HostAndPort> sentinels;
   private final Dialer sentinelDialer;
   private final Subscription announcements;
-
-  /** Its monitor also guards changes of the primary. */
   private final SentinelViews views;
-
-  private volatile @Nullable HostAndPort primary;
 
   SentinelRouter(Settings settings, Dialer dialer, List<HostAndPort> sentinels, Sentinel own) {
     super(settings, dialer, SECONDS.toNanos(1));
@@ -49,18 +46,18 @@ final class SentinelRouter extends DiscoveringRouter {
 
   @Override
   public @Nullable HostAndPort owner(int slot) {
-    return primary;
+    return views.primary();
   }
 
   @Override
   public List<HostAndPort> primaries() {
-    HostAndPort known = primary;
+    HostAndPort known = views.primary();
     return known == null ? List.of() : List.of(known);
   }
 
   @Override
   public @Nullable HostAndPort publisher() {
-    return primary;
+    return views.primary();
   }
 
   @Override
@@ -91,14 +88,14 @@ final class SentinelRouter extends DiscoveringRouter {
   }
 
   private void heard(HostAndPort sentinel, HostAndPort address, long epoch) {
+    boolean inTrouble = isUrgent(System.nanoTime());
     HostAndPort old;
     synchronized (views) {
-      old = primary;
-      views.answered(sentinel, address, epoch);
-      if (!views.mayReplace(old, epoch)) {
+      old = views.primary();
+      views.answered(sentinel, address, epoch, inTrouble);
+      if (Objects.equals(old, views.primary())) {
         return;
       }
-      primary = address;
     }
     if (old != null) {
       retire(old);

@@ -8,6 +8,7 @@ import redis.clients.jedis.HostAndPort;
 class SentinelViewsTest {
   private static final HostAndPort FIRST = new HostAndPort("sentinel", 1);
   private static final HostAndPort SECOND = new HostAndPort("sentinel", 2);
+  private static final HostAndPort THIRD = new HostAndPort("sentinel", 3);
   private static final HostAndPort PRESENT = new HostAndPort("redis", 1);
   private static final HostAndPort OTHER = new HostAndPort("redis", 2);
 
@@ -15,41 +16,64 @@ class SentinelViewsTest {
 
   @Test
   void aHigherEpochWinsThoughAnotherSentinelNamesThePresentPrimary() {
-    views.answered(FIRST, PRESENT, 1);
-    views.answered(SECOND, OTHER, 2);
+    hear(FIRST, PRESENT, 1);
 
-    assertThat(views.mayReplace(PRESENT, 2)).isTrue();
+    assertThat(hear(SECOND, OTHER, 2)).isEqualTo(OTHER);
   }
 
   @Test
-  void aLowerEpochLosesEvenToASilentSentinel() {
-    views.answered(FIRST, PRESENT, 2);
-    views.answered(SECOND, OTHER, 1);
-    assertThat(views.mayReplace(PRESENT, 1)).isFalse();
+  void aLowerEpochLosesEvenToASilentSentinelAndInTrouble() {
+    hear(FIRST, PRESENT, 2);
+    assertThat(hearInTrouble(SECOND, OTHER, 1)).isEqualTo(PRESENT);
 
     views.fellSilent(FIRST);
-    assertThat(views.mayReplace(PRESENT, 1)).isFalse();
+    assertThat(hearInTrouble(SECOND, OTHER, 1)).isEqualTo(PRESENT);
+  }
+
+  @Test
+  void aMajorityWithALowerEpochWinsOnlyInTrouble() {
+    hear(FIRST, PRESENT, 2);
+    views.fellSilent(FIRST);
+    hear(SECOND, OTHER, 1);
+
+    assertThat(hear(THIRD, OTHER, 1)).isEqualTo(PRESENT);
+    assertThat(hearInTrouble(THIRD, OTHER, 1)).isEqualTo(OTHER);
+  }
+
+  @Test
+  void aSentinelThatCountsFromZeroAgainWinsOnlyInTrouble() {
+    hear(FIRST, PRESENT, 2);
+
+    assertThat(hear(FIRST, OTHER, 0)).isEqualTo(PRESENT);
+    assertThat(hearInTrouble(FIRST, OTHER, 0)).isEqualTo(OTHER);
   }
 
   @Test
   void anEqualEpochWinsOnceNoSentinelThatAnswersNamesThePresentPrimary() {
-    views.answered(FIRST, PRESENT, 0);
-    views.answered(SECOND, OTHER, 0);
-    assertThat(views.mayReplace(PRESENT, 0)).isFalse();
+    hear(FIRST, PRESENT, 0);
+    assertThat(hear(SECOND, OTHER, 0)).isEqualTo(PRESENT);
 
     views.fellSilent(FIRST);
-    assertThat(views.mayReplace(PRESENT, 0)).isTrue();
+    assertThat(hear(SECOND, OTHER, 0)).isEqualTo(OTHER);
   }
 
   @Test
   void theFirstFailoverAfterSentinelsWereSetUpAnewIsFollowed() {
-    views.answered(FIRST, PRESENT, 5);
-    views.answered(SECOND, PRESENT, 5);
-    views.answered(FIRST, PRESENT, 0);
-    views.answered(SECOND, PRESENT, 0);
+    hear(FIRST, PRESENT, 5);
+    hear(SECOND, PRESENT, 5);
+    hear(FIRST, PRESENT, 0);
+    hear(SECOND, PRESENT, 0);
 
-    views.answered(FIRST, OTHER, 1);
+    assertThat(hear(FIRST, OTHER, 1)).isEqualTo(OTHER);
+  }
 
-    assertThat(views.mayReplace(PRESENT, 1)).isTrue();
+  private HostAndPort hear(HostAndPort sentinel, HostAndPort primary, long epoch) {
+    views.answered(sentinel, primary, epoch, false);
+    return views.primary();
+  }
+
+  private HostAndPort hearInTrouble(HostAndPort sentinel, HostAndPort primary, long epoch) {
+    views.answered(sentinel, primary, epoch, true);
+    return views.primary();
   }
 }
