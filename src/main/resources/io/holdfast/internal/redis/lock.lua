@@ -135,8 +135,8 @@ local function publish()
   end
 end
 
--- Writes the changes. When out of memory, Redis refuses a script only if its first write can add
--- data. An acquire should be refused then. With mustSucceed the first write is PEXPIRE, which is not.
+-- Writes the changes. When Redis is out of memory, it does so only with mustSucceed, which an acquire
+-- does not ask for.
 local function save(mustSucceed)
   if not (next(changed) or stateChanged) then
     return
@@ -157,13 +157,13 @@ local function save(mustSucceed)
     latest = math.max(latest, now + redis.call('PTTL', key))
   end
   local ttl = math.max(holders.size > 0 and latest - now or 0, state.kept - now, 1)
-  local hasTtl = mustSucceed and redis.call('PEXPIRE', key, ttl) == 1
+  if mustSucceed then
+--include allow_oom.lua
+  end
   if counter then
     redis.call('SET', counterKey, string.format('%d', counter))
   end
   writeRecords({'mode', FORMAT, 'state', indexMark and cmsgpack.pack(state, indexMark) or cmsgpack.pack(state)})
-  if not hasTtl then
-    redis.call('PEXPIRE', key, ttl)
-  end
+  redis.call('PEXPIRE', key, ttl)
   publish()
 end

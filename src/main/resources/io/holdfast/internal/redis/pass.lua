@@ -18,8 +18,7 @@ if waiting and state.writer == held and state.holders.size == 1 and state.bars.s
     if queue.size == 0 then
       queue.last, state.kept = nil, 0
     end
-    -- PEXPIRE comes first: once a script has written, Redis lets it go on even when out of memory.
-    redis.call('PEXPIRE', key, string.format('%d', math.max(deadline - now, state.kept - now, 1)))
+--include allow_oom.lua
     redis.call('SET', counterKey, string.format('%d', lastToken))
     redis.call('HSET', key, 'state', cmsgpack.pack(state), nextHolder, cmsgpack.pack({
       deadline = deadline, token = token, lastToken = lastToken, since = now, limit = 1,
@@ -31,6 +30,7 @@ if waiting and state.writer == held and state.holders.size == 1 and state.bars.s
       redis.call('HDEL', key, held, waiting)
       redis.call('HSET', key, theirs, cmsgpack.pack(session))
     end
+    redis.call('PEXPIRE', key, string.format('%d', math.max(deadline - now, state.kept - now, 1)))
     if session.channel ~= '' then
       local text = string.format('handed %s %d %d %s', nextId, token, lastToken, session.stamp)
       redis.pcall('PUBLISH', session.channel, text)

@@ -19,9 +19,9 @@ local isExtension = not fixed and atLeast == 0 and not holder.fixed
 if isExtension and not isIndexed then
   holder.deadline = math.max(holder.deadline, now + lease)
   holder.node, holder.thread = node, thread
-  -- PEXPIRE comes first: once a script has written, Redis lets it go on even when out of memory.
-  redis.call('PEXPIRE', key, math.max(redis.call('PTTL', key), lease))
+--include allow_oom.lua
   redis.call('HSET', key, held, cmsgpack.pack(holder))
+  redis.call('PEXPIRE', key, math.max(redis.call('PTTL', key), lease))
   return 1
 end
 

@@ -6,6 +6,7 @@ local server, key, clock = redis, KEYS[1], tonumber(ARGV[1])
 local ARGV = {unpack(ARGV, 2)}
 local millis, expiryKey = math.floor(clock / 1000), 'expiry:' .. key
 local published, calls, general = {}, 0, 0
+local STALL = 0 -- how many ms pass inside a PEXPIRE, which deletes the key if its TTL is over by then
 
 local function ttl()
   if server.call('EXISTS', key) == 0 then
@@ -31,9 +32,14 @@ local function through(call)
     elseif command == 'PTTL' then
       return ttl()
     elseif command == 'PEXPIRE' then
-      if ttl() ~= -2 then
+      if ttl() == -2 then
+        return 0
+      elseif tonumber(arguments[2]) <= STALL then
+        server.call('DEL', key, expiryKey)
+      else
         server.call('SET', expiryKey, string.format('%d', millis + arguments[2]))
       end
+      return 1
     elseif command == 'DEL' then
       return call('DEL', key, expiryKey)
     else
