@@ -1,5 +1,7 @@
 -- The heartbeats of one client's waiters on many locks. Where acquire.lua would do no more than
--- extend the session and the key's TTL, this does the same at less cost. It never grants or queues.
+-- extend the session and the key's TTL, this does the same at less cost. It never grants, and queues
+-- no new waiter. A lone waiter whose session has lapsed joins again here: left to acquire.lua, many
+-- of those would make every round of heartbeats outlast a session, and so lapse again.
 -- Replies with an entry for each key:
 --   {'queued', ticket, retryMillis, ids}   as acquire.lua does
 --   {'again'}                              send this request to acquire.lua
@@ -41,11 +43,21 @@ local function heartbeat(key, id, stamp)
   local holders = state.holders
   local nothingToClear = holders.size > 0 and state.bars.size == 0
     and state.soonest >= now and (state.due or now) >= now
-  if not (nothingToClear and isAlive(waiter, session) and isFirstBlocked(key, state, waiting, waiter)) then
+  local lapsed = not isAlive(waiter, session)
+  local mayRejoin = state.queue.size == 1 and state.permits == (waiter.limit > 1 and waiter.limit or nil)
+  if not (nothingToClear and (mayRejoin or not lapsed) and isFirstBlocked(key, state, waiting, waiter)) then
     return nil
   end
 
-  local ids = {string.sub(holders.first, 3), holders.size > 1 and string.sub(holders.last, 3) or nil}
+  local ids
+  if lapsed then
+    session.since = state.ticket + 1
+    state.ticket = math.max(state.ticket + 1, micros)
+    waiter.ticket = state.ticket
+    redis.call('HSET', key, waiting, cmsgpack.pack(waiter))
+  else
+    ids = {string.sub(holders.first, 3), holders.size > 1 and string.sub(holders.last, 3) or nil}
+  end
   local reply = {'queued', waiter.ticket, state.soonest - now + 1, ids}
   local deadline = now + sessionMillis
   session.deadline, session.stamp, session.channel = deadline, stamp, channel

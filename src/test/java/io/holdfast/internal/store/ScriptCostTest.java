@@ -140,6 +140,23 @@ class ScriptCostTest {
     assertThat(scripts.heartbeats(heartbeat, true).get(0)).isEmpty();
   }
 
+  /** Otherwise a slow round of heartbeats would make the next one slower, and so on for good. */
+  @Test
+  void aLoneWaiterWhoseSessionLapsedJoinsAgainInABatch() {
+    join("lapsed", "holder:1");
+    long ticket = ((Answer.Queued) join("lapsed", "a:1")).ticket();
+    clock.skipMicros(1_000 * (Store.SESSION_MILLIS + 1));
+
+    var answers =
+        scripts.heartbeats(List.of(request("lapsed", "a:1", Request.EXCLUSIVE, true)), true);
+
+    assertThat(answers.get(0))
+        .hasValueSatisfying(
+            answer -> assertThat(((Answer.Queued) answer).ticket()).isGreaterThan(ticket));
+    scripts.release(new Release("lapsed", "holder:1", false, 0));
+    assertThat(scripts.takeMessages("a")).singleElement().asString().startsWith("handed a:1 ");
+  }
+
   private Answer join(String name, String id) {
     return scripts.acquire(request(name, id, Request.EXCLUSIVE, true), true);
   }

@@ -7,6 +7,7 @@ import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Scripts;
+import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.Term;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +29,8 @@ final class Commands {
     ACQUIRE_ALL,
     /** For longer than a session, only one waiter sends heartbeats. */
     OUTLAST,
+    /** A new waiter's first heartbeat comes after its session has ended. */
+    LAPSE,
     LEAVE,
     RENEW,
     RELEASE,
@@ -69,6 +72,7 @@ final class Commands {
       case HEARTBEAT -> acquire(again(requests.get(anyId()), true));
       case ACQUIRE_ALL -> acquireAll(Scripts.clientOf(anyId()));
       case OUTLAST -> outlast(requests.get(anyId()));
+      case LAPSE -> lapse(again(newRequest(anyLimit(), null), true));
       case LEAVE -> acquire(again(requests.get(anyId()), false));
       case RENEW -> renew(anyId(), anyTerm());
       case RELEASE ->
@@ -113,6 +117,13 @@ final class Commands {
       List<Request> batch = List.of(again(waiter, true));
       send(() -> stores.acquireAll(batch));
     }
+  }
+
+  private void lapse(Request waiter) {
+    acquire(waiter);
+    clock.skipMicros((Store.SESSION_MILLIS + 1) * 1_000);
+    List<Request> batch = List.of(again(waiter, true));
+    send(() -> stores.acquireAll(batch));
   }
 
   private void renew(String id, Term term) {

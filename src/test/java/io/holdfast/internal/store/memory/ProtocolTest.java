@@ -48,6 +48,7 @@ class ProtocolTest {
             Tuple.of(4, Op.HEARTBEAT),
             Tuple.of(5, Op.ACQUIRE_ALL),
             Tuple.of(1, Op.OUTLAST),
+            Tuple.of(1, Op.LAPSE),
             Tuple.of(1, Op.LEAVE),
             Tuple.of(3, Op.RENEW),
             Tuple.of(7, Op.RELEASE),
@@ -93,6 +94,7 @@ class ProtocolTest {
     stores.releaseEverything();
     requireCoverage(stores, 25, "join.lua", "pass.lua", "batched heartbeat", "left by the batch");
     requireCoverage(stores, 15, "share.lua");
+    requireCoverage(stores, 5, "rejoined in a batch");
   }
 
   @Property(tries = 80, seed = "2", edgeCases = EdgeCasesMode.NONE)

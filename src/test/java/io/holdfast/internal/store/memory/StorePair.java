@@ -115,7 +115,9 @@ final class StorePair {
 
     var expected = memory.get(client).acquireAll(batch.subList(0, answered));
     for (int i = 0; i < answered; i++) {
-      assertSame(answers.get(i).orElseThrow(), expected.get(i).join());
+      Answer.Queued place = (Answer.Queued) answers.get(i).orElseThrow();
+      assertSame(place, expected.get(i).join());
+      noteIf(place.holders().isEmpty(), "rejoined in a batch");
     }
     deliverMessages();
     compareStates();
