@@ -25,7 +25,7 @@ import java.util.function.Function;
  *
  * <p>So are all requests of a batch that fails, because the cause may be one key that an ACL
  * denies, or a proxy that refuses keys in several slots. Sending them again is safe even if the
- * batch ran or has yet to: it can only extend the session of an id that is queued at that moment.
+ * batch ran or has yet to: it can only keep an id queued that is in the queue at that moment.
  */
 final class Heartbeats {
   /** How many locks one script handles. Redis serves nobody else meanwhile. */
