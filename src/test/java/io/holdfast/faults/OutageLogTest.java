@@ -53,6 +53,23 @@ class OutageLogTest {
   }
 
   @Test
+  void undoingAnAcquireOnTheMinorityDoesNotEndTheOutage(Rig rig) throws Exception {
+    List<RedisServer> servers = rig.ownRedlockServers(3);
+    rig.allowOutageWarnings();
+    LogLines log = rig.closeLater(LogLines.ofPort(servers.get(0).address().getPort()));
+    servers.subList(0, 2).forEach(RedisServer::kill);
+    DistributedLock lock = rig.lock();
+
+    throughout(
+        ofSeconds(1),
+        () -> assertThatThrownBy(lock::tryLock).isInstanceOf(LockUnavailableException.class));
+
+    eventually().until(() -> !log.lines.isEmpty());
+    assertThat(log.lines).singleElement().asString().contains("has stopped answering");
+    servers.subList(0, 2).forEach(RedisServer::restart);
+  }
+
+  @Test
   void failedRenewalsAddNoWarning(Rig rig) throws Exception {
     Outage.Switch outage = Outage.REFUSED.prepare(rig, "lease=6s", "timeout=500ms");
     LogLines log = rig.closeLater(LogLines.ofPort(outage.port()));

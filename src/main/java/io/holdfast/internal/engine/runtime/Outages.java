@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * Finds out when a server stops answering and when it is back, and logs one line for each.
  *
  * <p>A request that fails may only have met a stale connection or an error reply, so it raises a
- * suspicion, which any answer ends. A timeout confirms it, and so does the failure of a read that
- * is sent for the purpose. That read is repeated until it is answered, so that an idle manager too
+ * suspicion, which an answer ends. A timeout confirms it, and so does the failure of a read that is
+ * sent for the purpose. That read is repeated until it is answered, so that an idle manager too
  * sees the end.
  */
 final class Outages {

@@ -197,7 +197,9 @@ public final class Sender {
     StoreException failure = thrown == null ? null : StoreException.of(thrown);
     if (!closed && failure != null) {
       outages.failed(callbacks.name(), sent, failure);
-    } else if (!closed) {
+    } else if (!closed && !(request instanceof Release && outages.of(callbacks.name()) != null)) {
+      // A release ends no outage: under Redlock it succeeds without the servers that it need not
+      // ask.
       outages.answered(server.address(), callbacks.name());
     }
     callbacks.reply().accept(request, answer, failure);
