@@ -4,7 +4,8 @@
  *   IDLE    -> WAITING   the call begins
  *   WAITING -> HOLDING   Redis answers GRANTED, or a hand-off message comes
  *   WAITING -> ENDED     the caller gives up, or its last attempt is answered BUSY
- *   HOLDING -> ENDED     the caller unlocks, the lease runs out, or a renewal is answered GONE
+ *   HOLDING -> ENDED     the caller unlocks, the lease runs out, or a renewal or an extension is
+ *                        answered GONE
  */
 
 #define me      call[id]
@@ -25,6 +26,10 @@
   || (hasAnswer(asking(id)) && !asking(id).delayed) \
   || (hasAnswer(releasing(id)) && !releasing(id).delayed) \
   || (hasMessage(id) && !message[id].delayed)))
+
+#define mayExtend     (isFixed(id) && isValid(id) && !isUnderWay(asking(id)))
+#define isExtending   (asking(id).request.op == EXTEND)
+#define mayLastLonger (me.unconfirmed || isExtending)
 
 #define isSettled (me.phase == ENDED && !isUnderWay(asking(id)) && !isUnderWay(releasing(id)))
 
@@ -48,8 +53,35 @@ inline end(needsRelease) {
     releasing(id).request.tombstone = me.unanswered
   END;
   me.phase = ENDED; me.due = false; me.lastAttempt = false; me.unanswered = false;
+  me.unconfirmed = false;
   me.left = 0; me.first = 0; me.token = 0; me.last = 0;
   clearMessage(mail)
+}
+
+inline extendHold(elapsed) {
+  me.phase = HOLDING;
+  n = trusted(asking(id).request.term, elapsed);
+  me.left = MAX(me.left, n);
+  printf("call %d: HOLDS for %d more ticks\n", id, me.left)
+}
+
+inline askToExtend(ticks) {
+  send(asking(id), EXTEND);
+  asking(id).request.token = me.first;
+  asking(id).request.term = ticks;
+  printf("call %d: asks for %d ticks\n", id, ticks);
+  WHEN(!HAS(extension_confirmed)) extendHold(0) END;
+  checkHolds()
+}
+
+inline onExtended() {
+  if
+  :: isValid(id) || !HAS(extension_in_time) ->
+    REACHED(extension);
+    j = (HAS(extension_send_time) -> asking(id).request.age : 0);
+    extendHold(j)
+  :: else -> REACHED(late_confirmation)
+  fi
 }
 
 inline onAnswer() {
@@ -63,7 +95,8 @@ inline onAnswer() {
     :: else -> me.due = true
     fi
   :: asking(id).answer == BUSY -> end(me.unanswered)
-  :: asking(id).answer == RENEWED && (isValid(id) || !HAS(no_revival)) ->
+  :: asking(id).answer == RENEWED && isExtending -> onExtended()
+  :: asking(id).answer == RENEWED && !isExtending && (isValid(id) || !HAS(no_revival)) ->
     REACHED(renewal);
     me.phase = HOLDING;
     me.left = trusted(LEASE, ageOf(asking(id)));
@@ -136,6 +169,10 @@ proctype Caller(byte id) {
       REACHED(local_pass);
       checkNewHold(id)
     }
+#if EXTENDS
+  :: d_step { running && mayExtend -> askToExtend(SHORT_TERM) }
+  :: d_step { running && mayExtend -> askToExtend(LONG_TERM) }
+#endif
 
   /* Timers */
   :: d_step {
@@ -153,15 +190,17 @@ proctype Caller(byte id) {
       /* The engine waits two margins before this release. Sending it at once is the harder case. */
       running && mustExpire(id) ->
       printf("call %d: its lease has run out\n", id);
-      WHEN(isFixed(id) && !me.unanswered) allowStall(holderLeft) END;
-      end(!isFixed(id) || me.unanswered)
+      WHEN(isFixed(id) && !me.unanswered && !mayLastLonger) allowStall(holderLeft) END;
+      WHEN(me.unconfirmed) REACHED(unconfirmed_lapse) END;
+      end(!isFixed(id) || me.unanswered || (mayLastLonger && HAS(release_extended)))
     }
   :: d_step {
       running && asking(id).delayed ->
       onTimeout(asking(id));
-      clearExchange(asking(id));
       me.unanswered = me.unanswered || me.phase == WAITING;
-      me.due = (me.phase != ENDED)
+      me.unconfirmed = me.unconfirmed || (me.phase == HOLDING && isExtending);
+      me.due = (me.phase != ENDED && !isExtending);
+      clearExchange(asking(id))
     }
   :: d_step {
       running && releasing(id).delayed ->
@@ -179,7 +218,7 @@ proctype Caller(byte id) {
   od
 }
 
-#define GROW_OLDER(age) WHEN(age < LEASE) age++ END
+#define GROW_OLDER(age) WHEN(age < LONGEST) age++ END
 
 /* One tick of the clock of call k's client. The client's first call also ages its session. */
 inline callTick(k) {

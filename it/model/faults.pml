@@ -95,7 +95,7 @@ proctype Machine(byte client) {
       mayStrike(PAUSE, client) && !paused[client] ->
       faults++; paused[client] = true;
       printf("FAULT: client %d pauses or crashes\n", client);
-      allowStall((holder != NOBODY && clientOf(holder) == client -> LEASE : SESSION))
+      allowStall((holder != NOBODY && clientOf(holder) == client -> LONGEST : SESSION))
     }
   :: d_step {
       paused[client] ->
@@ -119,7 +119,7 @@ inline loseLock() {
     tombstoneLeft[i] = 0;
     unprotected[i] = true
   }
-  overlapLeft = LEASE;
+  overlapLeft = LONGEST;
   allowStall(1)
 }
 

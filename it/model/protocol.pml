@@ -21,6 +21,9 @@
 #ifndef FIXED
 #define FIXED 0         /* this many of the calls have a fixed lease, which is not renewed */
 #endif
+#ifndef EXTENDS
+#define EXTENDS 0       /* with 1, a fixed lease may be extended at any time, any number of times */
+#endif
 #ifndef BLOCK
 #define BLOCK 1         /* the most tokens in one grant; with more than 1, a lease passes locally */
 #endif
@@ -42,9 +45,18 @@
 #define TOMBSTONE LEASE
 #define MARGIN    1
 
+/* The terms that an extension may ask Redis for. Each includes the margin. */
+#define SHORT_TERM 3
+#define LONG_TERM  6
+#if EXTENDS
+#define LONGEST LONG_TERM
+#else
+#define LONGEST LEASE
+#endif
+
 mtype = { NONE };
 mtype = { IDLE, WAITING, HOLDING, ENDED };                /* the phases of a call */
-mtype = { ACQUIRE, LAST_ACQUIRE, RENEW, RELEASE };        /* requests; LAST_ACQUIRE does not queue */
+mtype = { ACQUIRE, LAST_ACQUIRE, RENEW, EXTEND, RELEASE }; /* requests; LAST_ACQUIRE does not queue */
 mtype = { GRANTED, QUEUED, BUSY, RENEWED, GONE, RELEASED }; /* answers */
 mtype = { exclusion, warning_in_time, rising_tokens, no_stuck_lock };
 mtype = {
@@ -52,7 +64,9 @@ mtype = {
   release_checks_id, renewal_checks_id, renewal_checks_token, renewal_never_creates,
   token_counter, token_clock, block_end,
   lease_expiry, session_expiry, short_hand_off, heartbeat, repeatable_acquire,
-  release_unknown, release_retry, tombstones
+  release_unknown, release_retry, tombstones,
+  acquire_only_adds, extension_only_adds, extension_confirmed, extension_send_time,
+  extension_in_time, release_extended
 };
 
 /*
@@ -67,12 +81,13 @@ byte without, only;
 #define clientOf(id)   ((id) % CLIENTS)
 #define isFixed(id)    ((id) < FIXED)
 
-/* A time on a client's clock is kept as its age: the ticks since then, up to LEASE. */
+/* A time on a client's clock is kept as its age: the ticks since then, up to LONGEST. */
 typedef Request {
   mtype op = NONE;
   byte owner;           /* the id of the call */
   byte age;             /* since it was sent; an ACQUIRE carries this as its stamp */
-  byte token;           /* RENEW: the lease's first token */
+  byte token;           /* RENEW and EXTEND: the lease's first token */
+  byte term;            /* EXTEND: how long the lease is to last from now on */
   bool tombstone        /* RELEASE: refuse this id from now on */
 }
 
@@ -96,6 +111,7 @@ typedef Call {
   bool due;             /* a request, heartbeat or renewal should be sent now */
   bool lastAttempt;     /* the wait is over, so it no longer asks to be queued */
   bool unanswered;      /* an acquire timed out, and may yet arrive */
+  bool unconfirmed;     /* an extension timed out, so Redis may keep the lease for longer */
   byte left;            /* ticks for which it still trusts its lease */
   byte first, token, last
 }
@@ -140,7 +156,7 @@ byte i, j, n, answer;
 #define EACH(v, count)  for (v : 0 .. (count) - 1)
 
 inline clearRequest(rq) {
-  rq.op = NONE; rq.owner = 0; rq.age = 0; rq.token = 0; rq.tombstone = false
+  rq.op = NONE; rq.owner = 0; rq.age = 0; rq.token = 0; rq.term = 0; rq.tombstone = false
 }
 
 inline clearExchange(x) {
@@ -160,6 +176,7 @@ inline leaveInNetwork(rq) {
   :: else -> break
   od;
   late[j].op = rq.op; late[j].owner = rq.owner; late[j].token = rq.token; late[j].tombstone = rq.tombstone;
+  late[j].term = rq.term;
   late[j].age = (rq.op == ACQUIRE -> rq.age : 0)
 }
 

@@ -91,7 +91,10 @@ inline acquire(rq) {
       fi
     fi
   fi;
-  WHEN(answer == GRANTED) holderLeft = LEASE END
+  WHEN(answer == GRANTED)
+    WHEN(holderLeft > LEASE) REACHED(acquire_after_extension) END;
+    holderLeft = (HAS(acquire_only_adds) -> MAX(holderLeft, LEASE) : LEASE)
+  END
 }
 
 /* renew.lua. A token belongs to one id, so the variant that ignores the id ignores both. */
@@ -103,6 +106,17 @@ inline renew(rq) {
   :: (holder == rq.owner && (holderFirst == rq.token || !HAS(renewal_checks_token))) ||
       (holder != NOBODY && !HAS(renewal_checks_id)) ->
     holderLeft = MAX(holderLeft, LEASE);
+    answer = RENEWED
+  :: else -> answer = GONE
+  fi
+}
+
+/* renew.lua, with a fixed term */
+inline extend(rq) {
+  if
+  :: holder == rq.owner && holderFirst == rq.token ->
+    WHEN(holderLeft > rq.term) REACHED(shorter_extension) END;
+    holderLeft = (HAS(extension_only_adds) -> MAX(holderLeft, rq.term) : rq.term);
     answer = RENEWED
   :: else -> answer = GONE
   fi
@@ -125,10 +139,11 @@ inline runScript(rq) {
   if
   :: rq.op == ACQUIRE || rq.op == LAST_ACQUIRE -> acquire(rq)
   :: rq.op == RENEW -> renew(rq)
+  :: rq.op == EXTEND -> extend(rq)
   :: rq.op == RELEASE -> release(rq)
   fi;
   printf("    Redis: answers "); NAMING(answer);
-  WHEN(paused[clientOf(rq.owner)]) allowStall(LEASE) END;
+  WHEN(paused[clientOf(rq.owner)]) allowStall(LONGEST) END;
   checkHolds()
 }
 
