@@ -15,8 +15,9 @@ import java.util.concurrent.locks.Lock;
  * any thread may close and nobody re-enters.
  *
  * <p><b>Leases.</b> A hold is renewed in the background until it is released, its owning thread
- * dies, or {@code holdfast.max-hold} passes. A fixed lease counts from the grant and is never
- * extended. The outermost acquisition decides: re-entry changes neither lease nor token.
+ * dies, or {@code holdfast.max-hold} passes. A fixed lease counts from the grant, and only {@link
+ * Hold#extend} lengthens it. The outermost acquisition decides: re-entry changes neither lease nor
+ * token.
  *
  * <p><b>Waiting.</b> One deadline covers queueing, connecting and retries, and a call overruns it
  * by {@code holdfast.timeout} at most. A wait of zero or less means one attempt. An acquisition
@@ -24,7 +25,8 @@ import java.util.concurrent.locks.Lock;
  * reported as "busy": the {@code try…} methods throw {@link LockUnavailableException} too.
  *
  * <p>Every acquisition throws {@link IllegalStateException} if the name is in use both as a
- * semaphore and as another kind of lock, or with two permit counts.
+ * semaphore and as another kind of lock, or with two permit counts unless {@code
+ * holdfast.semaphore.mixed-counts} is set.
  */
 public interface DistributedLock extends Lock {
 
@@ -33,11 +35,34 @@ public interface DistributedLock extends Lock {
 
   /**
    * Returns the same lock, taken for a fixed lease instead of being renewed. This instance is
-   * unchanged.
+   * unchanged. The {@code with…} methods combine, and on a multi-lock apply to every member.
    *
    * @throws IllegalArgumentException if the lease is not positive
    */
   DistributedLock withLease(Duration lease);
+
+  /**
+   * Returns the same lock, renewed with this lease in place of {@code holdfast.lease}. That is how
+   * long a crashed holder keeps it. Of this and {@link #withLease}, the later call wins.
+   *
+   * @throws IllegalArgumentException if the lease is shorter than 100 ms
+   */
+  default DistributedLock withRenewedLease(Duration lease) {
+    throw new UnsupportedOperationException(
+        getClass().getName() + " does not implement withRenewedLease");
+  }
+
+  /**
+   * Returns the same lock with a minimum hold, as {@link Locked#holdAtLeast}. It stays taken for
+   * this long from its grant, for its holder too, through an unlock, a shutdown or a crash.
+   *
+   * @param time zero for no minimum
+   * @throws IllegalArgumentException if the time is negative
+   */
+  default DistributedLock withHoldAtLeast(Duration time) {
+    throw new UnsupportedOperationException(
+        getClass().getName() + " does not implement withHoldAtLeast");
+  }
 
   /**
    * Takes the lock for this thread, waiting for as long as it is busy. An interrupt does not end
@@ -202,6 +227,52 @@ public interface DistributedLock extends Lock {
   default Hold lockForTransaction(Duration wait) throws InterruptedException {
     throw new UnsupportedOperationException(
         getClass().getName() + " does not implement lockForTransaction");
+  }
+
+  /**
+   * Makes one attempt to take the lock as a {@link Reservation}, which no thread or JVM owns. It
+   * excludes its maker too. The call ignores the interrupt flag and leaves it as it was.
+   *
+   * @param owner who the reservation is for, in up to 1,024 UTF-8 bytes; {@link #info()} shows it
+   *     as the holder's thread
+   * @param lease how long it lasts, in place of any lease that this lock was given
+   * @return the reservation, or empty if the lock is busy
+   * @throws IllegalArgumentException if the lease is not positive
+   * @throws UnsupportedOperationException on a multi-lock, or under Redlock
+   * @throws LockUnavailableException if Redis refuses us or gives no answer within {@code
+   *     holdfast.timeout}, or the manager is closed
+   */
+  default Optional<Reservation> tryReserve(String owner, Duration lease) {
+    throw new UnsupportedOperationException(
+        getClass().getName() + " does not implement tryReserve");
+  }
+
+  /**
+   * Makes a reservation of this lock last at least {@code lease} from now. It never shortens one.
+   *
+   * @return the reservation with the same key and token, or empty if it has ended or the key is not
+   *     one of this lock's
+   * @throws IllegalArgumentException if the lease is not positive
+   * @throws UnsupportedOperationException on a multi-lock, or under Redlock
+   * @throws LockUnavailableException if Redis gives no answer in time, or the manager is closed;
+   *     the call is safe to repeat
+   */
+  default Optional<Reservation> extendReservation(String key, Duration lease) {
+    throw new UnsupportedOperationException(
+        getClass().getName() + " does not implement extendReservation");
+  }
+
+  /**
+   * Ends a reservation of this lock, and never touches a successor.
+   *
+   * @return false if it had ended already, or the key is not one of this lock's
+   * @throws UnsupportedOperationException on a multi-lock, or under Redlock
+   * @throws LockUnavailableException if Redis gives no answer in time, or the manager is closed;
+   *     the call is safe to repeat
+   */
+  default boolean cancelReservation(String key) {
+    throw new UnsupportedOperationException(
+        getClass().getName() + " does not implement cancelReservation");
   }
 
   /**

@@ -6,8 +6,8 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * One grant of a lock, until it is released or lost. Any thread may use it, and none of its methods
- * waits for Redis.
+ * One grant of a lock, until it is released or lost. Any thread may use it, and only {@link
+ * #extend} waits for Redis.
  *
  * <p>A holder learns of a loss by its own monotonic clock, before Redis could grant the lock to
  * another. If the lock is removed behind its back, it learns by the next renewal. A lost hold never
@@ -49,6 +49,21 @@ public interface Hold {
 
   /** Returns how long the hold stays valid if it is not renewed again; zero once it has ended. */
   Duration remaining();
+
+  /**
+   * Makes a fixed lease last at least this long from now, and returns once Redis has confirmed
+   * that. It keeps the token, never shortens a lease, and does nothing to one that is renewed. On a
+   * multi-lock it applies to every member. An interrupt does not end the call, and the flag is
+   * kept.
+   *
+   * @throws IllegalArgumentException if the lease is not positive
+   * @throws LockLostException if the hold has ended, or ends before Redis confirms
+   * @throws LockUnavailableException if Redis refuses us or gives no answer within {@code
+   *     holdfast.timeout}. The old deadline then stands, though Redis may keep the lock longer
+   */
+  default void extend(Duration lease) {
+    throw new UnsupportedOperationException(getClass().getName() + " does not implement extend");
+  }
 
   /**
    * Has a callback run once if the hold is lost, or at once if it already is. It does not run after

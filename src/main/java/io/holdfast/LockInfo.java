@@ -22,7 +22,7 @@ public interface LockInfo {
     /** Returns the holder's {@code holdfast.node}: by default, its host name and process id. */
     String node();
 
-    /** Returns the name of the thread that asked for the lock. */
+    /** Returns the name of the thread that asked for the lock, or a reservation's owner. */
     String thread();
 
     /** Returns when the lock was granted, by Redis's clock. */

@@ -1,6 +1,7 @@
 package io.holdfast;
 
 import io.holdfast.internal.Managers;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -62,7 +63,8 @@ public interface LockManager extends AutoCloseable {
   /**
    * Returns a lock that up to {@code permits} owners hold at once, each with a lease and a token of
    * its own. Re-entry takes no further permit. Acquiring it while the name is in use as another
-   * kind of lock, or with another count, throws {@link IllegalStateException}.
+   * kind of lock, or with another count, throws {@link IllegalStateException}. To change a count
+   * while it is in use, set {@code holdfast.semaphore.mixed-counts} on every node first.
    *
    * @throws IllegalArgumentException if {@code permits} is less than one
    * @throws UnsupportedOperationException under Redlock or {@code holdfast.redisson.interop}
@@ -87,6 +89,28 @@ public interface LockManager extends AutoCloseable {
    * name.
    */
   DistributedLock getMultiLock(DistributedLock... locks);
+
+  /**
+   * Stands for election, and returns at once. While this manager holds the fair lock of this name,
+   * the task runs on a thread of its own. The lease is the shorter of 10 s and {@code
+   * holdfast.lease}. It is renewed, and {@code holdfast.max-hold} does not apply. Under Redlock,
+   * candidates are elected in no particular order.
+   *
+   * @throws LockUnavailableException if the manager is closed, or its shutdown has begun
+   */
+  default Leadership lead(String name, Leadership.Task task) {
+    throw new UnsupportedOperationException(getClass().getName() + " does not implement lead");
+  }
+
+  /**
+   * Is {@link #lead(String, Leadership.Task)} with another lease, which is how long a crashed
+   * leader goes without a successor.
+   *
+   * @throws IllegalArgumentException if the lease is shorter than 100 ms
+   */
+  default Leadership lead(String name, Duration lease, Leadership.Task task) {
+    throw new UnsupportedOperationException(getClass().getName() + " does not implement lead");
+  }
 
   /**
    * Returns the hold of the innermost {@link Locked} call on this thread. In an asynchronous

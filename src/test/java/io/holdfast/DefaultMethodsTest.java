@@ -27,6 +27,28 @@ class DefaultMethodsTest {
   }
 
   @Test
+  void theMethodsForLeasesAndLeadersRefuseToo() {
+    DistributedLock lock = withDefaultsOnly(DistributedLock.class);
+    LockManager manager = withDefaultsOnly(LockManager.class);
+    Duration time = Duration.ofSeconds(1);
+
+    assertRefuses("extend", () -> withDefaultsOnly(Hold.class).extend(time));
+    assertRefuses("withRenewedLease", () -> lock.withRenewedLease(time));
+    assertRefuses("withHoldAtLeast", () -> lock.withHoldAtLeast(time));
+    assertRefuses("tryReserve", () -> lock.tryReserve("ann", time));
+    assertRefuses("extendReservation", () -> lock.extendReservation("key", time));
+    assertRefuses("cancelReservation", () -> lock.cancelReservation("key"));
+    assertRefuses("lead", () -> manager.lead("outbox", hold -> {}));
+    assertRefuses("lead", () -> manager.lead("outbox", time, hold -> {}));
+  }
+
+  private static void assertRefuses(String method, Runnable call) {
+    assertThatThrownBy(call::run)
+        .isInstanceOf(UnsupportedOperationException.class)
+        .hasMessageEndingWith("does not implement " + method);
+  }
+
+  @Test
   void aLossBelongsToTheDefaultManager() {
     assertThat(withDefaultsOnly(LockLost.class).manager()).isEmpty();
   }

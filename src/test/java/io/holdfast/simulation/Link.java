@@ -4,6 +4,7 @@ import static io.holdfast.simulation.Time.MICRO;
 import static io.holdfast.simulation.Time.MILLI;
 
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.Release;
@@ -14,6 +15,7 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -74,6 +76,17 @@ final class Link implements Server {
     return send(
         new Operation<>(
             Operation.Type.RENEW, name, lease, s -> s.renew(name, id, token, term, owner)));
+  }
+
+  @Override
+  public CompletableFuture<Optional<Extended>> extendReservation(
+      String name, String id, long leaseMillis) {
+    return send(
+        new Operation<>(
+            Operation.Type.RENEW,
+            name,
+            world.ledger.lease(id),
+            s -> s.extendReservation(name, id, leaseMillis)));
   }
 
   @Override

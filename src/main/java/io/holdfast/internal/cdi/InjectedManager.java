@@ -3,9 +3,11 @@ package io.holdfast.internal.cdi;
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.Hold;
+import io.holdfast.Leadership;
 import io.holdfast.LockInfo;
 import io.holdfast.LockManager;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 
@@ -66,6 +68,16 @@ final class InjectedManager implements LockManager, Serializable {
   @Override
   public DistributedLock getMultiLock(DistributedLock... locks) {
     return manager().getMultiLock(locks);
+  }
+
+  @Override
+  public Leadership lead(String name, Leadership.Task task) {
+    return manager().lead(name, task);
+  }
+
+  @Override
+  public Leadership lead(String name, Duration lease, Leadership.Task task) {
+    return manager().lead(name, lease, task);
   }
 
   @Override

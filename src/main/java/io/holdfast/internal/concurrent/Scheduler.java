@@ -14,4 +14,10 @@ public interface Scheduler extends Executor {
 
   /** A blocking call waits for up to this long. Like a real park, this may return sooner. */
   void park(long nanos);
+
+  /** Runs a task as if on a thread of its own, and returns what interrupts it. */
+  default Runnable start(Runnable task) {
+    execute(task);
+    return () -> {};
+  }
 }

@@ -89,9 +89,13 @@ public final class Threads {
 
   /** A name for this manager that no other has. */
   public String newClientId() {
-    byte[] bytes = new byte[10];
+    return HexFormat.of().formatHex(unguessable(10));
+  }
+
+  public byte[] unguessable(int length) {
+    byte[] bytes = new byte[length];
     (given != null ? given.random() : new SecureRandom()).nextBytes(bytes);
-    return HexFormat.of().formatHex(bytes);
+    return bytes;
   }
 
   /** For the calling thread to wait on, while it runs the tasks of its own call. */
@@ -121,6 +125,30 @@ public final class Threads {
   /** Runs a task that may block or throw. */
   public void callBack(Runnable task) {
     submit(callbacks, () -> runCallback(task));
+  }
+
+  /**
+   * Runs users' long-lived code on a new thread, and returns what interrupts it. {@link #close}
+   * waits for that thread only once it has gone on to {@code afterwards}.
+   */
+  public Runnable start(String name, Runnable task, Runnable afterwards) {
+    if (given != null) {
+      return given.start(
+          () -> {
+            task.run();
+            afterwards.run();
+          });
+    }
+    Thread thread =
+        factory.newThread(
+            () -> {
+              task.run();
+              owned.add(Thread.currentThread());
+              afterwards.run();
+            });
+    thread.setName(name);
+    thread.start();
+    return thread::interrupt;
   }
 
   /** Runs tasks in order on a thread of their own, and drops those that exceed its capacity. */

@@ -22,6 +22,7 @@ enum Key {
   TIMEOUT("timeout", "2s"),
   MAX_HOLD("max-hold", "none"),
   SHED_AFTER("outage.shed-after", ""),
+  MIXED_COUNTS("semaphore.mixed-counts", "false"),
   REPLICA_ACKS("replica-acks", "0"),
   WAKEUPS("wakeups", "pubsub"),
   SHUTDOWN_GRACE("shutdown.grace", "10s"),

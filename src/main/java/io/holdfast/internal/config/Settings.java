@@ -29,6 +29,7 @@ public record Settings(
     Duration timeout,
     @Nullable Duration maxHold,
     Duration shedAfter,
+    boolean mixedCounts,
     int replicaAcks,
     boolean poll,
     Duration shutdownGrace,
@@ -39,6 +40,9 @@ public record Settings(
     boolean readiness,
     boolean redissonInterop,
     boolean redissonTokens) {
+
+  /** A shorter lease than this could not be renewed in time. */
+  public static final Duration SHORTEST_RENEWED_LEASE = Duration.ofMillis(100);
 
   public Settings {
     endpoints = List.copyOf(endpoints);

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** Knows each setting's type and bounds, and which settings contradict each other. */
 final class SettingsReader {
   private static final String MEMORY = "memory:";
-  private static final Duration MIN_LEASE = Duration.ofMillis(100);
   private static final Duration MIN_TIMEOUT = Duration.ofMillis(10);
   private static final Duration LONGEST = Duration.ofHours(24);
   private static final int MAX_REPLICA_ACKS = 100;
@@ -55,11 +54,12 @@ final class SettingsReader {
         topology == Topology.SENTINEL ? sentinel() : null,
         memory == null ? tls() : Tls.NONE,
         prefix(interop),
-        values.duration(Key.LEASE, MIN_LEASE, LONGEST),
+        values.duration(Key.LEASE, Settings.SHORTEST_RENEWED_LEASE, LONGEST),
         wait,
         values.duration(Key.TIMEOUT, MIN_TIMEOUT, LONGEST),
         maxHold(),
         values.isSet(Key.SHED_AFTER) ? shedAfter() : wait,
+        values.flag(Key.MIXED_COUNTS),
         values.count(Key.REPLICA_ACKS, MAX_REPLICA_ACKS),
         values.keyword(Key.WAKEUPS, List.of("pubsub", "poll")).equals("poll"),
         values.duration(Key.SHUTDOWN_GRACE, Duration.ZERO, LONGEST),

@@ -5,14 +5,17 @@ import io.holdfast.Hold;
 import io.holdfast.LockBusyException;
 import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
+import io.holdfast.Reservation;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.hold.AbstractHold;
 import io.holdfast.internal.engine.hold.EntryKind;
 import io.holdfast.internal.engine.hold.HoldEntry;
+import io.holdfast.internal.engine.hold.LeaseTimes;
 import io.holdfast.internal.engine.hold.Lockable;
 import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.engine.hold.MultiHold;
 import io.holdfast.internal.engine.hold.MultiLock;
+import io.holdfast.internal.engine.hold.Reservations;
 import io.holdfast.internal.engine.hold.SingleLock;
 import io.holdfast.internal.engine.hold.ThreadHolds;
 import io.holdfast.internal.engine.runtime.Container;
@@ -44,16 +47,26 @@ record DefaultLock(Lockable lockable) implements DistributedLock, Serializable {
 
   @Override
   public DefaultLock withLease(Duration lease) {
-    if (lease == null || lease.isNegative() || lease.isZero()) {
-      throw new IllegalArgumentException("A lease must be positive, but is " + lease);
-    }
-    return new DefaultLock(lockable.withLease(lease));
+    return new DefaultLock(
+        lockable.with(options -> options.withFixedLease(LeaseTimes.fixed(lease))));
   }
 
   private DefaultLock withLease(long leaseTime, TimeUnit unit) {
     return leaseTime == RENEWED
-        ? new DefaultLock(lockable.withLease(null))
+        ? new DefaultLock(lockable.with(LockOptions::renewed))
         : withLease(Duration.ofNanos(unit.toNanos(leaseTime)));
+  }
+
+  @Override
+  public DefaultLock withRenewedLease(Duration lease) {
+    return new DefaultLock(
+        lockable.with(options -> options.withRenewedLease(LeaseTimes.renewed(lease))));
+  }
+
+  @Override
+  public DefaultLock withHoldAtLeast(Duration time) {
+    return new DefaultLock(
+        lockable.with(options -> options.withHoldAtLeast(LeaseTimes.minimumHold(time))));
   }
 
   @Override
@@ -185,6 +198,21 @@ record DefaultLock(Lockable lockable) implements DistributedLock, Serializable {
     return container.lockForTransaction(this, capped);
   }
 
+  @Override
+  public Optional<Reservation> tryReserve(String owner, Duration lease) {
+    return new Reservations(lockable).tryReserve(Names.checkOwner(owner), lease);
+  }
+
+  @Override
+  public Optional<Reservation> extendReservation(String key, Duration lease) {
+    return new Reservations(lockable).extend(key, lease);
+  }
+
+  @Override
+  public boolean cancelReservation(String key) {
+    return new Reservations(lockable).cancel(key);
+  }
+
   /**
    * Caps the wait just below {@code NEVER}, which is reserved for {@code lock()} with no timeout.
    */
@@ -239,7 +267,7 @@ record DefaultLock(Lockable lockable) implements DistributedLock, Serializable {
       LockOptions options = lock.options();
       Collections.addAll(parts, lock.engine(), lock.name(), lock.oneSide());
       Collections.addAll(parts, options.limit(), options.fair(), options.atLeast());
-      parts.add(options.lease());
+      Collections.addAll(parts, options.lease(), options.fixed());
     }
     return parts;
   }

@@ -3,11 +3,15 @@ package io.holdfast.internal.engine;
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.Hold;
+import io.holdfast.Leadership;
 import io.holdfast.LockInfo;
 import io.holdfast.LockManager;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.config.Topology;
+import io.holdfast.internal.engine.hold.Election;
+import io.holdfast.internal.engine.hold.Elections;
+import io.holdfast.internal.engine.hold.LeaseTimes;
 import io.holdfast.internal.engine.hold.Lockable;
 import io.holdfast.internal.engine.hold.MultiLock;
 import io.holdfast.internal.engine.hold.SingleLock;
@@ -20,9 +24,11 @@ import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.text.Text;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +38,8 @@ public final class DefaultLockManager implements LockManager {
   private static final LockOptions PLAIN = LockOptions.of(Request.EXCLUSIVE, false);
   private static final LockOptions FAIR = LockOptions.of(Request.EXCLUSIVE, true);
   private static final LockOptions READ = LockOptions.of(Request.SHARED, false);
+
+  private static final Duration LEADERS_LEASE = Duration.ofSeconds(10);
 
   private record ReadWrite(DistributedLock readLock, DistributedLock writeLock)
       implements DistributedReadWriteLock, Serializable {
@@ -55,6 +63,7 @@ public final class DefaultLockManager implements LockManager {
   private final Engine engine;
   private final Shutdown shutdown;
   private final ThreadHolds threadHolds = new ThreadHolds();
+  private final Elections elections = new Elections();
 
   public DefaultLockManager(Settings settings, Host host, StoreOpener opener) {
     this(settings, host, new Threads(host.threads(), host.watchdog()), opener);
@@ -62,12 +71,14 @@ public final class DefaultLockManager implements LockManager {
 
   public DefaultLockManager(Settings settings, Host host, Threads threads, StoreOpener opener) {
     engine = new Engine(settings, host, threads, opener);
-    shutdown = new Shutdown(List.of(engine));
+    shutdown = new Shutdown(List.of(engine), List.of(elections));
   }
 
   /** Ends these managers together. It takes the place of their own {@link #close}. */
   public static Shutdown shutdownOf(Collection<DefaultLockManager> managers) {
-    return new Shutdown(managers.stream().map(manager -> manager.engine).toList());
+    return new Shutdown(
+        managers.stream().map(manager -> manager.engine).toList(),
+        managers.stream().map(manager -> manager.elections).toList());
   }
 
   /** Why these settings cannot offer such a lock, or null if they can. */
@@ -158,6 +169,44 @@ public final class DefaultLockManager implements LockManager {
       throw new UnsupportedOperationException(refusal);
     }
     return new SingleLock(engine, threadHolds, Names.check(name), options, oneSide);
+  }
+
+  @Override
+  public Leadership lead(String name, Leadership.Task task) {
+    return start(name, election(name, null, "", task));
+  }
+
+  @Override
+  public Leadership lead(String name, Duration lease, Leadership.Task task) {
+    return start(name, election(name, LeaseTimes.renewed(lease), "", task));
+  }
+
+  private Leadership start(String name, Election election) {
+    if (!election.start()) {
+      throw engine
+          .services
+          .reports()
+          .unavailable(name, isClosed() ? Engine.CLOSED : Engine.STOPPING);
+    }
+    return election;
+  }
+
+  /**
+   * An election that has not been started. Redlock allows it too, since a leader needs no order.
+   *
+   * @param lease null for the default
+   * @param label the {@code template} tag of its metrics
+   */
+  public Election election(
+      String name, @Nullable Duration lease, String label, Leadership.@Nullable Task task) {
+    if (task == null) {
+      throw new IllegalArgumentException("A leader's task must not be null");
+    }
+    Duration renewed =
+        lease != null ? lease : Collections.min(List.of(LEADERS_LEASE, settings().lease()));
+    LockOptions options = LockOptions.forLeader(renewed, label);
+    return new Election(
+        new SingleLock(engine, threadHolds, Names.check(name), options, false), task, elections);
   }
 
   /** Only a container has {@code @Locked} calls, and its managers answer this themselves. */

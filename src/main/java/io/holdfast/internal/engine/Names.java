@@ -33,6 +33,15 @@ public final class Names {
     }
   }
 
+  /** As {@link #check}, for a reservation's owner, which may be blank. */
+  static String checkOwner(@Nullable String owner) {
+    if (owner == null || isTooLong(owner, "A reservation's owner")) {
+      throw new IllegalArgumentException(
+          "A reservation's owner must not be null, nor have more than 1,024 UTF-8 bytes");
+    }
+    return owner;
+  }
+
   /** Throws if the text is not well-formed, with a message that starts with the subject. */
   private static boolean isTooLong(String text, String subject) {
     int bytes = 0;

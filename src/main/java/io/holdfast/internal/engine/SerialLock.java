@@ -46,7 +46,9 @@ record SerialLock(Member[] members, boolean multi) implements Serializable {
               options.limit(),
               options.fair(),
               lock.oneSide(),
-              options.lease());
+              options.fixed() ? options.lease() : null,
+              options.fixed() ? null : options.lease(),
+              options.atLeast());
     }
     return new SerialLock(members, lockable instanceof MultiLock);
   }
@@ -59,21 +61,26 @@ record SerialLock(Member[] members, boolean multi) implements Serializable {
     return multi ? members[0].manager().get().getMultiLock(locks) : locks[0];
   }
 
+  /** {@code lease} is a fixed one. The two times after it are null in what older releases wrote. */
   record Member(
       Supplier<LockManager> manager,
       String name,
       int limit,
       boolean fair,
       boolean oneSide,
-      @Nullable Duration lease)
+      @Nullable Duration lease,
+      @Nullable Duration renewedLease,
+      @Nullable Duration atLeast)
       implements Serializable {
 
     DistributedLock lock() {
-      DistributedLock renewed = renewed(manager.get());
-      return lease == null ? renewed : renewed.withLease(lease);
+      DistributedLock lock = withDefaults(manager.get());
+      lock = lease == null ? lock : lock.withLease(lease);
+      lock = renewedLease == null ? lock : lock.withRenewedLease(renewedLease);
+      return atLeast == null ? lock : lock.withHoldAtLeast(atLeast);
     }
 
-    private DistributedLock renewed(LockManager locks) {
+    private DistributedLock withDefaults(LockManager locks) {
       if (limit == Request.SHARED) {
         return locks.getReadWriteLock(name).readLock();
       }

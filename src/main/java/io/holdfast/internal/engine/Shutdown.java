@@ -1,6 +1,7 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.internal.concurrent.Threads;
+import io.holdfast.internal.engine.hold.Elections;
 import io.holdfast.internal.engine.runtime.Acquisition;
 import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.Reports;
@@ -20,6 +21,7 @@ import java.util.function.ToLongFunction;
  */
 public final class Shutdown {
   private final List<Engine> engines;
+  private final List<Elections> elections;
 
   /** Any manager's threads serve to wait and to tell the time. */
   private final Threads threads;
@@ -27,14 +29,23 @@ public final class Shutdown {
   private final AtomicLong grace;
   private final AtomicBoolean closing = new AtomicBoolean();
 
-  Shutdown(List<Engine> engines) {
+  Shutdown(List<Engine> engines, List<Elections> elections) {
     this.engines = engines;
+    this.elections = elections;
     threads = engines.get(0).services.threads();
     grace = new AtomicLong(longest(services -> Timing.nanos(services.settings().shutdownGrace())));
   }
 
+  /**
+   * Tells leaders to stop and candidates to withdraw, and returns at once. Both steps do so too.
+   */
+  public void begin() {
+    elections.forEach(each -> each.stepDown(grace.get()));
+  }
+
   /** Wakes the present waiters and lets running calls finish. Locks can still be taken. */
   public void drain() {
+    begin();
     engines.forEach(engine -> engine.refuseWaiters(Engine.STOPPING));
     withinGrace(
         () ->
@@ -46,6 +57,7 @@ public final class Shutdown {
     if (!closing.compareAndSet(false, true)) {
       return;
     }
+    begin();
     engines.forEach(Engine::closeToCallers);
     withinGrace(
         () -> {
@@ -55,7 +67,8 @@ public final class Shutdown {
     List<Acquisition> overdue = new ArrayList<>();
     for (Engine engine : engines) {
       List<Acquisition> calls = engine.holders();
-      calls.forEach(call -> call.shutDown(engine.services.settings().releaseAll()));
+      boolean releaseAll = engine.services.settings().releaseAll();
+      calls.forEach(call -> call.shutDown(releaseAll && !call.options().isLeadership()));
       engine.services.reports().flush();
       overdue.addAll(calls);
     }
@@ -81,14 +94,21 @@ public final class Shutdown {
     } while (engines.stream().anyMatch(each -> each.services.sender().isWorkingThroughReleases()));
   }
 
+  /** Waits for the leaders' tasks too. */
   private void withinGrace(BooleanSupplier finished) {
     long start = threads.timers().now();
-    threads.waitUntil(finished, grace.get());
+    threads.waitUntil(
+        () -> finished.getAsBoolean() && elections.stream().allMatch(Elections::haveEnded),
+        grace.get());
     grace.addAndGet(start - threads.timers().now());
   }
 
+  /** All but the leaders. */
   private List<Acquisition> holders() {
-    return engines.stream().flatMap(engine -> engine.holders().stream()).toList();
+    return engines.stream()
+        .flatMap(engine -> engine.holders().stream())
+        .filter(call -> !call.options().isLeadership())
+        .toList();
   }
 
   private long longest(ToLongFunction<Services> nanos) {

@@ -1,14 +1,10 @@
 package io.holdfast.internal.fence;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import io.holdfast.internal.text.Sha256;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
@@ -29,12 +25,7 @@ public final class FenceTable {
 
   /** Returns the id of a lock's row: the SHA-256 of its prefix and name, in lower-case hex. */
   public static String id(String key) {
-    try {
-      byte[] hash = MessageDigest.getInstance("SHA-256").digest(key.getBytes(UTF_8));
-      return HexFormat.of().formatHex(hash);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JVM must have SHA-256", e);
-    }
+    return Sha256.hex(key);
   }
 
   /**

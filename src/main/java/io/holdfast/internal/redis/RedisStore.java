@@ -15,6 +15,7 @@ import io.holdfast.internal.redis.transport.Call;
 import io.holdfast.internal.redis.transport.IoThreads;
 import io.holdfast.internal.redis.transport.Resp;
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.Release;
@@ -109,17 +110,30 @@ final class RedisStore implements Server {
   public CompletableFuture<Boolean> renew(
       String name, String id, long token, Term term, Owner owner) {
     byte[][] arguments = Arguments.renew(id, token, term, owner);
+    Call<Boolean> call = renewal(name, term.fixed(), arguments, Replies::isYes);
+    return send(call.confirming(Replies::isYes), Io.BACKGROUND);
+  }
+
+  @Override
+  public CompletableFuture<Optional<Extended>> extendReservation(
+      String name, String id, long leaseMillis) {
+    byte[][] arguments = Arguments.extendReservation(id, leaseMillis);
+    Call<Optional<Extended>> call = renewal(name, true, arguments, Replies::extended);
+    return send(call.confirming(reply -> Replies.extended(reply).isPresent()), Io.BACKGROUND);
+  }
+
+  private <T> Call<T> renewal(
+      String name, boolean fixed, byte[][] arguments, Function<Object, T> decoder) {
     long deadline = router.deadline();
-    Call<Boolean> call;
-    if (interop != null && term.fixed()) {
+    if (interop != null && fixed) {
       // A fixed term can shorten the TTL, and Redisson's waiters then have to be told.
-      call = interop.call(deadline, LockScript.RENEW, name, arguments, Replies::isYes);
-    } else {
-      // A second key would be refused while the slot is half moved.
-      byte[][] alone = {keys.lock(name)};
-      call = LockScript.RENEW.call(deadline, Keys.slot(alone[0]), alone, arguments, Replies::isYes);
+      return interop.call(deadline, LockScript.RENEW, name, arguments, decoder).asRenewal();
     }
-    return send(call.asRenewal().confirming(Replies::isYes), Io.BACKGROUND);
+    // A second key would be refused while the slot is half moved.
+    byte[][] alone = {keys.lock(name)};
+    return LockScript.RENEW
+        .call(deadline, Keys.slot(alone[0]), alone, arguments, decoder)
+        .asRenewal();
   }
 
   @Override

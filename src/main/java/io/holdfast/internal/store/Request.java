@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param limit {@link #EXCLUSIVE}, {@link #SHARED}, or a semaphore's count of permits
  * @param join whether to wait in the queue if the lock is taken; if not, the id leaves the queue
  * @param downgradeOf for a downgrade, the exclusive hold that lets this reader pass the queue
+ * @param mixesCounts whether a semaphore may join holders that have another count
  * @param stamp the client's own clock when it sent the request, which the store only echoes
  */
 public record Request(
@@ -19,10 +20,24 @@ public record Request(
     Owner owner,
     boolean join,
     @Nullable String downgradeOf,
+    boolean mixesCounts,
     long stamp) {
   /** The limit of a lock that has one holder. */
   public static final int EXCLUSIVE = 1;
 
   /** The limit of a read lock, which has any number of holders. */
   public static final int SHARED = 0;
+
+  /** A request that refuses another count of permits. */
+  public Request(
+      String name,
+      String id,
+      int limit,
+      Term term,
+      Owner owner,
+      boolean join,
+      @Nullable String downgradeOf,
+      long stamp) {
+    this(name, id, limit, term, owner, join, downgradeOf, false, stamp);
+  }
 }

@@ -1,6 +1,7 @@
 package io.holdfast.internal.store;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -41,11 +42,20 @@ public interface Store extends AutoCloseable {
 
   /**
    * Starts a new term for a hold and records its present owner. Never creates a hold, and never
-   * waits behind acquisitions. A fixed term makes the hold ignore renewed terms from then on.
+   * waits behind acquisitions. A fixed term makes the hold ignore renewed terms from then on, and
+   * no later term shortens it, here or in {@link #acquire}.
    *
    * @return whether the id still holds the lock with this token
    */
   CompletableFuture<Boolean> renew(String name, String id, long token, Term term, Owner owner);
+
+  /**
+   * Does what {@link #renew} does with a fixed term, for a caller that knows neither the hold's
+   * token nor its owner. The owner stays as it is.
+   *
+   * @return empty if the id does not hold the lock
+   */
+  CompletableFuture<Optional<Extended>> extendReservation(String name, String id, long leaseMillis);
 
   /**
    * Ends the hold or the wait of an id, and hands the lock to whoever is next.

@@ -19,6 +19,7 @@ local sessionMillis = ARGV[8] -- how long this client's waiters stay queued; '0'
 local stamp = ARGV[9] -- echoed in a hand-off
 local channel = ARGV[10] -- where this client listens; empty if it polls
 local downgradeOf = ARGV[11] -- only for a downgrade: the id of the exclusive hold
+local mixesCounts = ARGV[12] -- only for a semaphore that may join holders with another count
 
 local mayCreateLock = true
 --include clock.lua
@@ -95,11 +96,15 @@ local function isDowngrade()
   return writer and not writer.ended and writer.deadline >= now
 end
 
+local function differsFrom(permits)
+  return permits ~= permitsOf(limit) and not (mixesCounts and permits and permitsOf(limit))
+end
+
 local function isOtherKind()
   if state.holders.size > 0 then
-    return state.permits ~= permitsOf(limit)
+    return differsFrom(state.permits)
   end
-  return stoppedShort and permitsOf(get(state.queue.first).limit) ~= permitsOf(limit)
+  return stoppedShort and differsFrom(permitsOf(get(state.queue.first).limit))
 end
 
 local function decide()

@@ -25,12 +25,15 @@ local function setDeadline(field, deadline)
   end
 end
 
+-- Once a lease is fixed, its deadline only moves forward. A late or repeated request would otherwise
+-- take back an extension that the holder relies on.
 local function startTerm(field, lease, fixed, atLeast)
   local holder = edit(field)
   if fixed or not holder.fixed then
+    local promised = holder.fixed and holder.deadline or 0
     holder.fixed = fixed or nil
     holder.floor = atLeast > 0 and now + atLeast or holder.floor
-    setDeadline(field, math.max(now + lease, holder.floor or 0))
+    setDeadline(field, math.max(now + lease, holder.floor or 0, promised))
   end
 end
 

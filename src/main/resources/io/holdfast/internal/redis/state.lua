@@ -4,7 +4,7 @@
 --              changed. Redisson's read-write lock takes a hash with no field of this name as free.
 --   state      the lists holders, queue and bars (the tombstones), each {size, first, last};
 --              writer   the exclusive holder's field
---              permits  the count, while the holders are those of a semaphore
+--              permits  the latest holder's count, while the holders are those of a semaphore
 --              soonest  no holder's deadline is earlier
 --              kept     no session's or tombstone's deadline is later
 --              ticket   the last one given out

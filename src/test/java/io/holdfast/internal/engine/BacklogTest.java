@@ -75,7 +75,7 @@ class BacklogTest {
   @Test
   void aBacklogDoesNotUseUpAShortLease() {
     server.delay(() -> 50);
-    LockOptions brief = PLAIN.withLease(Duration.ofMillis(300));
+    LockOptions brief = PLAIN.withFixedLease(Duration.ofMillis(300));
     List<CompletableFuture<Boolean>> valid =
         many(10_000, n -> named(b, "n" + n, brief, Duration.ZERO).thenApply(Guard::isValid));
 

@@ -57,7 +57,7 @@ class HoldingRacesTest {
 
   @Test
   void aWaiterBesideAnExpiredHolderLeavesItTheRestOfItsLease() {
-    Guard hold = granted(ask(a, PLAIN.withLease(Duration.ofMinutes(10))));
+    Guard hold = granted(ask(a, PLAIN.withFixedLease(Duration.ofMinutes(10))));
     CompletableFuture<Guard> next = ask(a, PLAIN);
     rig.clock.pass(599_000);
     assertThat(hold.isValid()).isFalse();
@@ -168,7 +168,8 @@ class HoldingRacesTest {
     Guard blocker = granted(ask(b, PLAIN));
     CompletableFuture<Guard> both =
         Locking.enterAsync(
-            a.lockable(PLAIN.withLease(Duration.ofMillis(300)), List.of("first", Rig.NAME), true),
+            a.lockable(
+                PLAIN.withFixedLease(Duration.ofMillis(300)), List.of("first", Rig.NAME), true),
             Duration.ofSeconds(10));
     server.holdBack("renew");
     rig.clock.pass(1_000);

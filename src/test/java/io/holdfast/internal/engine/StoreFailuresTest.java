@@ -65,7 +65,7 @@ class StoreFailuresTest {
     DefaultLockManager manager =
         open((operation, reply) -> stale.remove(operation) ? failure(Kind.UNKNOWN) : reply);
 
-    LockOptions fixed = PLAIN.withLease(Duration.ofSeconds(1));
+    LockOptions fixed = PLAIN.withFixedLease(Duration.ofSeconds(1));
     CompletableFuture<Guard> both =
         Locking.enterAsync(manager.lockable(fixed, List.of(NAME, "other"), true), Duration.ZERO);
     rig.clock.pass(0);

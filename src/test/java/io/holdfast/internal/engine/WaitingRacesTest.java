@@ -133,7 +133,7 @@ class WaitingRacesTest {
 
   @Test
   void aGrantThatTookLongerThanItsLeaseToArriveIsNotGivenOut() {
-    LockOptions brief = PLAIN.withLease(Duration.ofMillis(200));
+    LockOptions brief = PLAIN.withFixedLease(Duration.ofMillis(200));
     server.holdBack("acquire");
     CompletableFuture<Guard> slow = ask(a, brief);
     Call acquire = server.held("acquire").arrive();
@@ -236,7 +236,7 @@ class WaitingRacesTest {
     Rig redlock = new Rig(3);
     Guard holder = granted(ask(redlock.open(), PLAIN));
     DefaultLockManager waiting = redlock.open();
-    LockOptions direct = PLAIN.withLease(Duration.ofSeconds(30));
+    LockOptions direct = PLAIN.withFixedLease(Duration.ofSeconds(30));
     redlock.servers.forEach(each -> each.holdBack("acquire"));
     CompletableFuture<Guard> sentFirst = ask(waiting, direct);
     List<Call> early = redlock.servers.stream().map(each -> each.held("acquire")).toList();

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
@@ -64,6 +65,17 @@ public final class Scripts {
     this.released = released;
   }
 
+  /** Runs an operation with the present scripts if it {@code needsThem}, and otherwise with any. */
+  public <T> T presentIf(boolean needsThem, Supplier<T> operation) {
+    BooleanSupplier usual = released;
+    released = needsThem ? () -> false : usual;
+    try {
+      return operation.get();
+    } finally {
+      released = usual;
+    }
+  }
+
   /** The channel of a client is its name. */
   public static String clientOf(String id) {
     return id.substring(0, id.lastIndexOf(':'));
@@ -100,6 +112,10 @@ public final class Scripts {
 
   public boolean renew(String name, String id, long token, Term term, Owner owner) {
     return Replies.isYes(start("renew", name, Arguments.renew(id, token, term, owner)));
+  }
+
+  public Optional<Extended> extendReservation(String name, String id, long leaseMillis) {
+    return Replies.extended(start("renew", name, Arguments.extendReservation(id, leaseMillis)));
   }
 
   public boolean release(Release release) {

@@ -2,6 +2,7 @@ package io.holdfast.internal.cdi.call;
 
 import static java.util.Objects.requireNonNull;
 
+import io.holdfast.internal.engine.hold.Extending;
 import io.holdfast.internal.engine.hold.Guard;
 import io.holdfast.internal.engine.hold.Held;
 import io.holdfast.internal.engine.hold.HeldLock;
@@ -80,6 +81,13 @@ final class JoinedHold implements Held {
   @Override
   public Duration remaining() {
     return Collections.min(guards.stream().map(Guard::remaining).toList());
+  }
+
+  /** This hold is valid only while the earlier ones are, so their other locks are extended too. */
+  @Override
+  public void extend(Duration lease) {
+    Extending.extend(
+        this, guards.stream().flatMap(guard -> guard.locks().stream()).toList(), lease);
   }
 
   @Override

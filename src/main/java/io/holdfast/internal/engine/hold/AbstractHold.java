@@ -153,7 +153,8 @@ public abstract class AbstractHold implements Held {
       users = List.copyOf(multiLocks.values());
     }
     return users.stream()
-        .allMatch(multi -> wanted.hasDefaultTerm() ? multi.isGivingUpMembers() : !multi.isValid());
+        .allMatch(
+            multi -> wanted.isRenewedUntilRelease() ? multi.isGivingUpMembers() : !multi.isValid());
   }
 
   /** A multi-lock that is lost to a shutdown keeps its members for a lease, unless unlocked. */

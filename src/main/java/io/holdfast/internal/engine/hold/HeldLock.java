@@ -12,6 +12,8 @@ import java.util.List;
  * @param limit {@link Request#EXCLUSIVE}, {@link Request#SHARED}, or a semaphore's permits
  */
 public record HeldLock(Engine engine, Acquisition acquisition, int limit) {
+  private static final int ANY_SEMAPHORE = 2;
+
   /** Finds a lock for {@code Hold.token(name)}. */
   public static HeldLock named(String name, List<HeldLock> locks) {
     List<HeldLock> found = locks.stream().filter(lock -> lock.name().equals(name)).toList();
@@ -37,6 +39,12 @@ public record HeldLock(Engine engine, Acquisition acquisition, int limit) {
 
   /** Whether a caller that asks for this limit needs nothing more. A writer may also read. */
   public boolean covers(int wanted) {
-    return limit == wanted || (limit == Request.EXCLUSIVE && wanted == Request.SHARED);
+    return reentryLimit(engine, limit) == reentryLimit(engine, wanted)
+        || (limit == Request.EXCLUSIVE && wanted == Request.SHARED);
+  }
+
+  /** Equal for limits that re-enter each other's holds. With mixed counts, all semaphores do. */
+  static int reentryLimit(Engine engine, int limit) {
+    return engine.services.settings().mixedCounts() ? Math.min(limit, ANY_SEMAPHORE) : limit;
   }
 }

@@ -3,9 +3,9 @@ package io.holdfast.internal.engine.hold;
 import io.holdfast.internal.engine.runtime.Caller;
 import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.state.LockOptions;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What can be locked: one name or several. {@link Locking} is the way to take it. */
@@ -20,12 +20,13 @@ public interface Lockable {
 
   LockOptions options();
 
-  /** For metrics: {@code lock}, {@code fair}, {@code read}, {@code semaphore} or {@code multi}. */
+  /** The {@code kind} tag of metrics. */
   String kind();
 
   List<SingleLock> members();
 
-  Lockable withLease(@Nullable Duration lease);
+  /** The same lock, with this change to the options of each member. */
+  Lockable with(UnaryOperator<LockOptions> change);
 
   ThreadHolds.Key keyFor(Thread thread);
 

@@ -144,7 +144,7 @@ public final class Locking {
     }
   }
 
-  private static void report(Probe probe, Throwable failure) {
+  static void report(Probe probe, Throwable failure) {
     if (failure instanceof LockBusyException) {
       probe.busy();
     } else if (failure instanceof LockUnavailableException) {

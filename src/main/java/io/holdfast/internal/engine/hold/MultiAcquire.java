@@ -11,6 +11,7 @@ import io.holdfast.internal.engine.runtime.Observer.Probe;
 import io.holdfast.internal.engine.runtime.Services;
 import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.StoreException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -35,7 +36,7 @@ final class MultiAcquire {
    */
   private static final int SHORTEST_RUN = 16;
 
-  /** {@code term} is what to start once all members are held, if the default term is not it. */
+  /** {@code term} is what to start once all members are held, if it is fixed or has a minimum. */
   private record Taken(Part part, @Nullable LockOptions term) {}
 
   private final MultiLock lock;
@@ -115,8 +116,10 @@ final class MultiAcquire {
     if (held != null) {
       return completedFuture(new Taken(new Part((SingleHold) held, new HoldEntry(held)), null));
     }
-    LockOptions term = member.options().hasDefaultTerm() ? null : member.options();
-    return Futures.attempt(() -> member.with(member.options().withDefaultTerm()).take(how))
+    LockOptions term = member.options().isRenewedUntilRelease() ? null : member.options();
+    // A renewed lease has its own length from the start, or a late acquire could shorten it.
+    SingleLock gathered = member.with(own -> own.renewed().withHoldAtLeast(Duration.ZERO));
+    return Futures.attempt(() -> gathered.take(how))
         .thenApply(
             hold -> {
               hold.open(EntryKind.CLOSEABLE, Probe.NONE);

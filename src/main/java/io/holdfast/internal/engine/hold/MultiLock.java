@@ -2,10 +2,8 @@ package io.holdfast.internal.engine.hold;
 
 import io.holdfast.internal.engine.runtime.Caller;
 import io.holdfast.internal.engine.runtime.Engine;
-import io.holdfast.internal.engine.runtime.Reports;
 import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.store.Request;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -14,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
+import java.util.function.UnaryOperator;
 
 /** Several names, perhaps of several managers, without duplicates and in their global order. */
 public record MultiLock(List<SingleLock> members) implements Lockable {
@@ -44,10 +42,14 @@ public record MultiLock(List<SingleLock> members) implements Lockable {
   private static SingleLock stronger(SingleLock first, SingleLock second) {
     int one = first.options().limit();
     int other = second.options().limit();
-    if (one != other && Math.max(one, other) > Request.EXCLUSIVE) {
-      throw Reports.conflict(first.name(), other, one);
+    if (Math.max(one, other) <= Request.EXCLUSIVE) {
+      return other > one ? second : first;
     }
-    return other > one ? second : first;
+    Engine engine = first.engine();
+    if (HeldLock.reentryLimit(engine, one) != HeldLock.reentryLimit(engine, other)) {
+      throw engine.services.reports().conflict(first.name(), other, one);
+    }
+    return other < one ? second : first;
   }
 
   @Override
@@ -76,14 +78,20 @@ public record MultiLock(List<SingleLock> members) implements Lockable {
   }
 
   @Override
-  public MultiLock withLease(@Nullable Duration lease) {
-    return new MultiLock(members.stream().map(member -> member.withLease(lease)).toList());
+  public MultiLock with(UnaryOperator<LockOptions> change) {
+    return new MultiLock(members.stream().map(member -> member.with(change)).toList());
   }
 
   @Override
   public ThreadHolds.Key keyFor(Thread thread) {
     List<Object> identity = new ArrayList<>();
-    members.forEach(m -> Collections.addAll(identity, m.engine(), m.name(), m.options().limit()));
+    members.forEach(
+        m ->
+            Collections.addAll(
+                identity,
+                m.engine(),
+                m.name(),
+                HeldLock.reentryLimit(m.engine(), m.options().limit())));
     return new ThreadHolds.Key(thread, identity, 0);
   }
 

@@ -13,7 +13,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A hold on one name. */
-final class SingleHold extends AbstractHold implements HoldListener {
+class SingleHold extends AbstractHold implements HoldListener {
   final Acquisition acquisition;
 
   private final Engine engine;
@@ -28,11 +28,11 @@ final class SingleHold extends AbstractHold implements HoldListener {
     super(engine.services, threadHolds, key);
     this.engine = engine;
     acquisition = prepare.apply(this);
-    fixedLease = acquisition.options().lease() != null;
+    fixedLease = acquisition.options().fixed();
   }
 
   CompletableFuture<Boolean> startTerm(LockOptions options) {
-    fixedLease = options.lease() != null;
+    fixedLease = options.fixed();
     return acquisition.startTerm(options);
   }
 

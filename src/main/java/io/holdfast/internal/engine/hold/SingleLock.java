@@ -9,10 +9,10 @@ import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Snapshot.Holding;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.text.Text;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,17 +45,13 @@ public record SingleLock(
   }
 
   @Override
-  public SingleLock withLease(@Nullable Duration lease) {
-    return with(options.withLease(lease));
-  }
-
-  SingleLock with(LockOptions other) {
-    return new SingleLock(engine, threadHolds, name, other, oneSide);
+  public SingleLock with(UnaryOperator<LockOptions> change) {
+    return new SingleLock(engine, threadHolds, name, change.apply(options), oneSide);
   }
 
   @Override
   public ThreadHolds.Key keyFor(Thread thread) {
-    return new ThreadHolds.Key(thread, name, options.limit());
+    return new ThreadHolds.Key(thread, name, HeldLock.reentryLimit(engine, options.limit()));
   }
 
   @Override
@@ -123,7 +119,7 @@ public record SingleLock(
     return removed;
   }
 
-  private <T> T ask(String verb, Function<Store, CompletableFuture<T>> query) {
+  <T> T ask(String verb, Function<Store, CompletableFuture<T>> query) {
     return engine.ask(name, verb + " lock '" + Text.printable(name) + "'", query);
   }
 }

@@ -94,6 +94,17 @@ public final class Acquisition extends Waiter {
     return lease().isLive() ? started : completedFuture(false);
   }
 
+  /**
+   * Lengthens a fixed lease. Completes within the timeout: with what makes the caller's exception
+   * if the store did not answer, and otherwise with null, even if the lease has ended.
+   */
+  public CompletableFuture<@Nullable Supplier<RuntimeException>> extend(long nanos) {
+    PendingExtension extension = new PendingExtension(lease(), this, nanos);
+    lock.step(state -> state.extend(extension));
+    return extension.ended.thenApply(
+        refusal -> refusal == null ? null : services.reports().refusal(name(), this, refusal));
+  }
+
   /** Completes within the timeout, with the reason if the lease turns out to have been lost. */
   public CompletableFuture<@Nullable Reason> release(boolean neverDelivered, boolean mayBlock) {
     CompletableFuture<@Nullable Reason> result = new CompletableFuture<>();

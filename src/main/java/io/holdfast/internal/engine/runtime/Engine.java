@@ -68,7 +68,13 @@ public final class Engine {
     locks =
         new LockRunner.Registry(
             services,
-            new Environment(timing, settings.node(), client + ":", random, store::pushes));
+            new Environment(
+                timing,
+                settings.node(),
+                client + ":",
+                settings.mixedCounts(),
+                random,
+                store::pushes));
     shedding = new Shedding(services, outages, () -> find(LockState::waiters));
     inbox.locks = locks;
   }

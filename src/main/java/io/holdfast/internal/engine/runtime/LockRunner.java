@@ -6,6 +6,7 @@ import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.engine.state.Effects;
 import io.holdfast.internal.engine.state.Effects.Traffic;
 import io.holdfast.internal.engine.state.Environment;
+import io.holdfast.internal.engine.state.Extension;
 import io.holdfast.internal.engine.state.Lease;
 import io.holdfast.internal.engine.state.LockState;
 import io.holdfast.internal.engine.state.Refusal;
@@ -166,6 +167,20 @@ final class LockRunner implements Effects {
   }
 
   @Override
+  public void readyToExtend(Extension extension) {
+    Sender.Callbacks<Renewal.Sent, Boolean> callbacks =
+        new Sender.Callbacks<>(
+            name,
+            () -> stepAndGet(current -> current.nextExtension(extension)),
+            (sent, held, failure) ->
+                step(
+                    current ->
+                        current.extensionAnswered(
+                            extension, sent, Objects.equals(held, true), failure)));
+    afterStep(() -> sender().renew(callbacks));
+  }
+
+  @Override
   public void readyToRelease(String id, Traffic traffic, @Nullable Waiter caller) {
     Sender.Callbacks<Release, Boolean> callbacks =
         new Sender.Callbacks<>(
@@ -206,6 +221,11 @@ final class LockRunner implements Effects {
   @Override
   public void termStarted(Waiter holder) {
     afterStep(() -> of(holder).onTermStarted(true));
+  }
+
+  @Override
+  public void extensionEnded(Extension extension, @Nullable Refusal refusal) {
+    afterStep(() -> ((PendingExtension) extension).ended.complete(refusal));
   }
 
   @Override

@@ -23,7 +23,8 @@ public interface Observer {
    * An acquisition other than a re-entry starts. Called on the caller's thread.
    *
    * @param label the name's template, or empty for a lock that was taken through the API
-   * @param kind {@code lock}, {@code fair}, {@code read}, {@code semaphore} or {@code multi}
+   * @param kind {@code lock}, {@code fair}, {@code read}, {@code semaphore}, {@code multi}, {@code
+   *     leader} or {@code reservation}
    */
   Probe begin(String label, String kind);
 

@@ -154,10 +154,17 @@ public final class Reports {
     return printable(settings.withOwnKeys(String.valueOf(cause.getMessage())));
   }
 
-  public static IllegalStateException conflict(String name, int asked, int permitsInUse) {
+  public IllegalStateException conflict(String name, int asked, int permitsInUse) {
+    String toChangeCount =
+        Math.min(asked, permitsInUse) > Request.EXCLUSIVE
+            ? ". To change a count in a rolling deployment, first set "
+                + settings.key("semaphore.mixed-counts")
+                + "=true on every node"
+            : "";
     return new IllegalStateException(
         "%s is in use as %s, so it cannot be taken as %s. Use one kind and count for each name"
-            .formatted(lock(name), kind(permitsInUse), kind(asked)));
+                .formatted(lock(name), kind(permitsInUse), kind(asked))
+            + toChangeCount);
   }
 
   private static String kind(int limit) {
@@ -185,6 +192,26 @@ public final class Reports {
     warnings.warn(
         summary,
         () -> "%s %s: thread '%s' %s".formatted(lock(name), summary, printable(thread), why));
+  }
+
+  public void cannotStand(String name, Throwable cause) {
+    log.log(
+        Level.WARNING,
+        "Cannot stand for leader of '" + printable(name) + "'; trying again every second",
+        cause);
+  }
+
+  /** The pause is null if the node does not stand again. */
+  public void leaderFailed(String name, @Nullable Duration pause, Throwable cause) {
+    String next = pause == null ? "" : "; this node stands again in " + Durations.format(pause);
+    log.log(Level.WARNING, "The task of leader '" + printable(name) + "' failed" + next, cause);
+  }
+
+  public void leaderOverdue(String name) {
+    log.log(
+        Level.WARNING,
+        "The task of leader '%s' is still running after %s, so its lock is left to expire"
+            .formatted(printable(name), settings.key("shutdown.grace")));
   }
 
   /** Logs the counts of warnings that have not had a line yet. */

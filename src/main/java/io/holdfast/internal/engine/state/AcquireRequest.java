@@ -87,7 +87,10 @@ final class AcquireRequest {
   AcquireRequest(Context context, Waiter waiter) {
     this.context = context;
     this.waiter = waiter;
-    id = context.effects.openId();
+    id =
+        waiter.options().purpose() instanceof Purpose.Reservation reservation
+            ? reservation.id()
+            : context.effects.openId();
     term = context.timing.term(waiter.options());
     waiter.setRequestId(id);
   }
@@ -124,9 +127,10 @@ final class AcquireRequest {
     boolean join = !waiter.is(Waiter.State.OVERDUE);
     int limit = waiter.options().limit();
     Owner owner = context.owner(waiter);
+    boolean mixes = limit > Request.EXCLUSIVE && context.environment.mixedCounts();
     Request request =
         new Request(
-            context.name, id, limit, term, owner, join, waiter.downgradeOf(), context.now());
+            context.name, id, limit, term, owner, join, waiter.downgradeOf(), mixes, context.now());
     exchange = new InFlight(request, false, null);
     return request;
   }

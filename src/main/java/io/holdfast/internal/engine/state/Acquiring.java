@@ -65,10 +65,10 @@ final class Acquiring {
     if (request.defer(handOff)) {
       return;
     }
-    long lease = context.timing.handOffLease();
+    long lease = Timing.handOffLease(request.term);
     long deadline = Timing.trustedUntil(handOff.stamp(), lease);
     boolean fresh = deadline - context.now() > lease / 2 && !request.isOutdated(handOff);
-    if (fresh && request.waiter().options().hasDefaultTerm()) {
+    if (fresh && request.waiter().options().isRenewedUntilRelease()) {
       startLease(request, handOff.tokens(), deadline, true);
     } else {
       request.ask(Traffic.ACQUIRE);
@@ -106,7 +106,9 @@ final class Acquiring {
             context.now());
     waiters.storeAnswered(/* takenByOthers= */ false);
     requests.granted(request, byMessage);
-    leases.add(lease, byMessage);
+    if (!waiter.options().isReservation()) {
+      leases.add(lease, byMessage);
+    }
     waiters.grant(waiter, lease);
   }
 
@@ -186,6 +188,10 @@ final class Acquiring {
       if (context.timing.givesUp(waiter.callWait(), before.since(), context.now())) {
         waiters.refuse(waiter, refusal);
       }
+    } else if (waiter.options().isReservation() && cause.mayStillRun()) {
+      // The id is given up, with a tombstone. If a second try were granted, the first could arrive
+      // after the reservation had ended, and take the lock again with nobody left to release it.
+      waiters.refuse(waiter, refusal);
     } else if (!before.secondTry()
         && context.timing.deservesSecondTry(cause, context.now() - sent)) {
       request.ask(Traffic.ACQUIRE);

@@ -40,6 +40,9 @@ public interface Effects {
   /** Asks for a call of {@link LockState#nextRenewal}. */
   void readyToRenew(String id, Waiter holder);
 
+  /** Asks for a call of {@link LockState#nextExtension}. */
+  void readyToExtend(Extension extension);
+
   /** Asks for a call of {@link LockState#nextRelease}. The caller, if any, waits for the answer. */
   void readyToRelease(String id, Traffic traffic, @Nullable Waiter caller);
 
@@ -52,6 +55,12 @@ public interface Effects {
 
   /** Answers {@link LockState#startTerm}. */
   void termStarted(Waiter holder);
+
+  /**
+   * Answers {@link LockState#extend}. With no refusal, the lease has been extended, is a renewed
+   * one, or has ended.
+   */
+  void extensionEnded(Extension extension, @Nullable Refusal refusal);
 
   void renewalFailed(Waiter holder, long sent, int inARow, StoreException failure);
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.holdfast.internal.store.Answer;
 import java.util.Comparator;
-import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,7 @@ final class Heartbeat {
           .thenComparing(request -> request.id);
 
   private final Context context;
-  private final Set<AcquireRequest> queued = new TreeSet<>(BY_PLACE);
+  private final SortedSet<AcquireRequest> queued = new TreeSet<>(BY_PLACE);
   private @Nullable Timer timer;
   private long dueAt;
   private long lastProgress;
@@ -86,7 +86,10 @@ final class Heartbeat {
 
   /** Without messages, polls at a sixth of the time waited, which bounds the share that is lost. */
   private long interval() {
-    long longest = context.timing.heartbeat();
+    long longest =
+        queued.isEmpty()
+            ? context.timing.heartbeat()
+            : context.timing.heartbeat(queued.first().term);
     if (context.environment.getsMessages().getAsBoolean()) {
       return longest - (longest > 2 * GRID ? Math.floorMod(context.now() + longest, GRID) : 0);
     }

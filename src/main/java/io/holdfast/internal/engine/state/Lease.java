@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *                         store no longer has it
  * HELD      -> LAPSING    its deadline has passed; the holder has the safety margin in which to stop
  * HELD      -> LOST       the manager has closed
- * LAPSING   -> LOST       a fixed lease has run out in the store too
+ * LAPSING   -> LOST       a fixed lease that was never extended has run out in the store too
  * LAPSING or LOST -> RELEASED
  * </pre>
  *
@@ -139,6 +139,14 @@ public final class Lease {
   /** The store has confirmed a term that began no earlier than {@code sent}. */
   void confirm(long sent, Term term) {
     deadline = Timing.trustedUntil(sent, term.leaseMillis() * Timing.MILLI);
+  }
+
+  /** The store has confirmed an extension. One that would shorten the lease changes nothing. */
+  void extendTo(long time, Term term) {
+    if (time - deadline > 0) {
+      deadline = time;
+      renewal.extended(term);
+    }
   }
 
   /** Comes before the change of state, so that whoever sees the lease end also finds the reason. */

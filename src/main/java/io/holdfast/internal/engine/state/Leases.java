@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.holdfast.LockLost.Reason;
 import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.StoreException;
+import io.holdfast.internal.store.Term;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -133,7 +134,7 @@ final class Leases {
 
   /** The lease is over in the store too, unless a request whose answer we missed extended it. */
   private void lapse(Lease lease) {
-    if (lease.options.lease() == null || lease.needsTombstone) {
+    if (!lease.options.fixed() || lease.needsTombstone || lease.renewal.hasSentExtension()) {
       release(lease, false, null);
     } else {
       end(lease, Lease.State.LOST);
@@ -143,7 +144,12 @@ final class Leases {
   void release(Lease lease, boolean neverDelivered, @Nullable Waiter caller) {
     end(lease, Lease.State.RELEASED);
     releases.start(
-        lease.id(), lease.renewal.term(), neverDelivered, lease.needsTombstone, caller, lease);
+        lease.id(),
+        lease.renewal.longestTerm(),
+        neverDelivered,
+        lease.needsTombstone,
+        caller,
+        lease);
   }
 
   private void end(Lease lease, Lease.State next) {
@@ -159,7 +165,7 @@ final class Leases {
   }
 
   /**
-   * Replaces the default term of a multi-lock's member with its own. That may shorten the lease in
+   * Replaces the renewed term of a multi-lock's member with its own. That may shorten the lease in
    * the store before it does here, so no caller may have the hold until the store has confirmed it.
    */
   void startTerm(Lease lease, Waiter holder, LockOptions options) {
@@ -176,7 +182,9 @@ final class Leases {
     if (!isLive(lease) || !lease.renewal.is(Renewal.State.READY)) {
       return null;
     }
-    boolean tooLong = context.now() - lease.heldSince() >= context.timing.maxHold();
+    boolean tooLong =
+        !lease.options.isLeadership()
+            && context.now() - lease.heldSince() >= context.timing.maxHold();
     if (holder.equals(lease.holder()) && (threadEnded || tooLong) && !lease.renewal.startsTerm()) {
       lease.renewal.stop();
       lease.stopPassing();
@@ -184,8 +192,7 @@ final class Leases {
       return null;
     }
     Owner owner = context.owner(Objects.requireNonNullElse(lease.holder(), holder));
-    return lease.renewal.send(
-        lease.id(), lease.firstToken, owner, context.timing.defaultTerm(), context.now());
+    return lease.renewal.send(lease.id(), lease.firstToken, owner, context.now());
   }
 
   void renewalAnswered(
@@ -195,7 +202,7 @@ final class Leases {
     }
     Waiter holder = lease.holder();
     if (failure != null) {
-      long longest = Math.min(LONGEST_BACK_OFF, context.timing.lease() / 20);
+      long longest = Math.min(LONGEST_BACK_OFF, renewedLease(lease) / 20);
       int failures = lease.renewal.failed();
       wakeIn(lease, context.backOff(failures, longest));
       if (holder != null) {
@@ -212,6 +219,17 @@ final class Leases {
     } else {
       lose(lease, Reason.REMOVED);
     }
+  }
+
+  private long renewedLease(Lease lease) {
+    Term term = lease.renewal.term();
+    return term.fixed() ? context.timing.lease() : term.leaseMillis() * Timing.MILLI;
+  }
+
+  /** The store has confirmed an extension of a live lease. */
+  void extendTo(Lease lease, long deadline, Term term) {
+    lease.extendTo(deadline, term);
+    wakeIn(lease, 0);
   }
 
   private void planRenewal(Lease lease, boolean soon) {

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  * inside a {@link #step}. The same events at the same times give the same {@link Effects}.
  *
  * <p>A {@link Waiter} arrives. An {@link AcquireRequest} asks the store for it, and becomes a
- * {@link Lease}, which a {@link Renewal} keeps alive until {@link Releases} ends it. Each of these
- * classes opens with its states. The parts call only downwards: {@link Acquiring}, {@link Waiters},
- * {@link Requests} and {@link Leases}, {@link Releases}.
+ * {@link Lease}, which a {@link Renewal} or its {@link Extensions} keep alive until {@link
+ * Releases} ends it. Each of these classes opens with its states. The parts call only downwards:
+ * {@link Acquiring}, {@link Waiters}, {@link Requests} and {@link Leases}, {@link Releases}.
  *
  * <p>Events about an id that is no longer in use are ignored, since messages and turns can be late.
  */
@@ -30,6 +30,9 @@ public final class LockState {
 
   /** Null while nobody waits, which keeps a held lock small. */
   private @Nullable Acquiring acquiring;
+
+  /** Null while none is under way. */
+  private @Nullable Extensions extensions;
 
   public LockState(String name, Environment environment, Effects effects) {
     context = new Context(name, environment, effects);
@@ -44,6 +47,9 @@ public final class LockState {
     if (acquiring != null) {
       acquiring.waiters.advance();
       acquiring = acquiring.waiters.closeIfEmpty() ? null : acquiring;
+    }
+    if (extensions != null && extensions.isEmpty()) {
+      extensions = null;
     }
     if (!hasLocalQueue()) {
       leases.withdrawOffer();
@@ -82,7 +88,11 @@ public final class LockState {
     leases.startTerm(lease, holder, options);
   }
 
-  /** Ends the lease if its deadline has passed, without acquiring for its timer. */
+  public void extend(Extension extension) {
+    extensions().start(extension);
+  }
+
+  /** Ends the lease if its deadline has passed, without waiting for its timer. */
   public void checkDeadline(Lease lease) {
     leases.isLive(lease);
   }
@@ -122,6 +132,15 @@ public final class LockState {
     if (lease != null) {
       leases.renewalAnswered(lease, sent, held, failure);
     }
+  }
+
+  public Renewal.@Nullable Sent nextExtension(Extension extension) {
+    return extensions().send(extension);
+  }
+
+  public void extensionAnswered(
+      Extension extension, Renewal.Sent sent, boolean held, @Nullable StoreException failure) {
+    extensions().answered(extension, sent, held, failure);
   }
 
   public @Nullable Release nextRelease(String id) {
@@ -218,7 +237,7 @@ public final class LockState {
 
   /** Whether this is as good as a new state, with no timer set and no answer to come. */
   public boolean isEmpty() {
-    return acquiring == null && leases.isEmpty() && releases.isEmpty();
+    return acquiring == null && extensions == null && leases.isEmpty() && releases.isEmpty();
   }
 
   private Acquiring acquiring() {
@@ -226,6 +245,13 @@ public final class LockState {
       acquiring = new Acquiring(context, leases, releases);
     }
     return acquiring;
+  }
+
+  private Extensions extensions() {
+    if (extensions == null) {
+      extensions = new Extensions(context, leases);
+    }
+    return extensions;
   }
 
   private @Nullable AcquireRequest request(String id) {

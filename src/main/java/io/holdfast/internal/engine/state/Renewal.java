@@ -2,6 +2,7 @@ package io.holdfast.internal.engine.state;
 
 import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.Term;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How the renewal of one lease stands.
@@ -27,6 +28,10 @@ public final class Renewal {
 
   private State state;
   private Term term;
+
+  /** The longest extension that has been sent, whether or not it was confirmed. */
+  private @Nullable Term extension;
+
   private boolean startsTerm;
   private int exchanges;
   private int failures;
@@ -64,9 +69,34 @@ public final class Renewal {
   }
 
   /** A minimum hold counts from when the store sees it, so only the start of a term sends it. */
-  Sent send(String id, long token, Owner owner, Term usual, long now) {
+  Sent send(String id, long token, Owner owner, long now) {
     state = Transition.checked(state, State.SENDING, state == State.READY);
-    return new Sent(id, token, startsTerm ? term : usual, owner, now, ++exchanges);
+    Term sent = startsTerm ? term : new Term(term.leaseMillis(), false, 0);
+    return new Sent(id, token, sent, owner, now, ++exchanges);
+  }
+
+  /** Extensions of a fixed lease may overlap, so they leave the state as it is. */
+  Sent sendExtension(String id, long token, Owner owner, Term wanted, long now) {
+    if (extension == null || extension.leaseMillis() < wanted.leaseMillis()) {
+      extension = wanted;
+    }
+    return new Sent(id, token, wanted, owner, now, 0);
+  }
+
+  /** The lease's deadline now rests on this extension. */
+  void extended(Term confirmed) {
+    term = new Term(confirmed.leaseMillis(), true, term.atLeastMillis());
+  }
+
+  boolean hasSentExtension() {
+    return extension != null;
+  }
+
+  /** The longest that the store may keep the lease, for a release to be retried that long. */
+  Term longestTerm() {
+    return extension == null || extension.leaseMillis() <= term.leaseMillis()
+        ? term
+        : new Term(extension.leaseMillis(), true, term.atLeastMillis());
   }
 
   boolean awaits(Sent sent) {

@@ -54,24 +54,38 @@ public record Timing(long lease, long timeout, long maxHold, Term defaultTerm) {
     if (options.hasDefaultTerm()) {
       return defaultTerm;
     }
-    Duration fixed = options.lease();
+    Duration own = options.lease();
     return new Term(
-        millis(fixed == null ? lease : nanos(fixed)),
-        fixed != null,
+        millis(own == null ? lease : nanos(own)),
+        options.fixed(),
         millis(nanos(options.atLeast())));
   }
 
+  /** The term that a holder may trust for this long, once the {@link #margin} is taken off. */
+  static Term extension(long nanos) {
+    // The margin grows with the term, so it is that of a term which is certainly long enough.
+    return new Term(millis(nanos + margin(nanos + margin(2 * nanos))), true, 0);
+  }
+
   /** How long a lease from a hand-off lasts, counted from the stamp in the message. */
-  long handOffLease() {
-    return Math.min(lease, Store.SESSION_MILLIS * MILLI);
+  static long handOffLease(Term term) {
+    return MILLI
+        * (term.fixed()
+            ? Store.SESSION_MILLIS
+            : Math.min(term.leaseMillis(), Store.SESSION_MILLIS));
   }
 
   long heartbeat() {
-    return handOffLease() / 4;
+    return heartbeat(defaultTerm);
+  }
+
+  /** Often enough to find a hand-off of this term before it has run out. */
+  long heartbeat(Term term) {
+    return Math.min(lease, handOffLease(term)) / 4;
   }
 
   /** How long the store must refuse an id whose acquire may still be on its way. */
-  long tombstoneMillis() {
+  public long tombstoneMillis() {
     return Math.max(lease, 2 * timeout) / MILLI;
   }
 
@@ -81,7 +95,7 @@ public record Timing(long lease, long timeout, long maxHold, Term defaultTerm) {
   }
 
   /** Until when a holder may trust a lease, given when it sent the request that started it. */
-  static long trustedUntil(long sent, long lease) {
+  public static long trustedUntil(long sent, long lease) {
     return sent + lease - margin(lease);
   }
 
@@ -95,7 +109,8 @@ public record Timing(long lease, long timeout, long maxHold, Term defaultTerm) {
     return Math.min(Math.max(millis, 1), NEVER / MILLI) * MILLI;
   }
 
-  private static long millis(long nanos) {
+  /** Rounds up. */
+  public static long millis(long nanos) {
     return (nanos + MILLI - 1) / MILLI;
   }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 public final class Arguments {
   private static final byte[] SESSION = bytes(Store.SESSION_MILLIS);
   private static final byte[] ZERO = bytes(0);
+  private static final byte[] EMPTY = {};
 
   private Arguments() {}
 
@@ -36,6 +37,10 @@ public final class Arguments {
     if (request.downgradeOf() != null) {
       arguments = Arrays.copyOf(arguments, arguments.length + 1);
       arguments[arguments.length - 1] = bytes(request.downgradeOf());
+    } else if (request.mixesCounts()) {
+      arguments = Arrays.copyOf(arguments, arguments.length + 2);
+      arguments[arguments.length - 2] = EMPTY;
+      arguments[arguments.length - 1] = bytes(true);
     }
     return arguments;
   }
@@ -59,6 +64,11 @@ public final class Arguments {
       bytes(owner.node()),
       bytes(owner.thread())
     };
+  }
+
+  /** For {@code renew.lua} too. */
+  public static byte[][] extendReservation(String id, long leaseMillis) {
+    return new byte[][] {bytes(id), EMPTY, bytes(leaseMillis), bytes(true), ZERO, EMPTY, EMPTY};
   }
 
   public static byte[][] release(Release release) {

@@ -7,6 +7,7 @@ import static io.holdfast.internal.redis.transport.Resp.text;
 import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.redis.transport.Resp;
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Snapshot.Holding;
 import io.holdfast.internal.store.StoreException;
@@ -80,6 +81,12 @@ public final class Replies {
 
   public static boolean isYes(Object reply) {
     return reply instanceof Long number && number == 1;
+  }
+
+  public static Optional<Extended> extended(Object reply) {
+    return reply instanceof List<?> parts
+        ? Optional.of(new Extended(number(parts.get(0)), number(parts.get(1))))
+        : Optional.empty();
   }
 
   public static Removal removal(Object reply) {

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.Release;
@@ -13,6 +14,7 @@ import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +22,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -81,7 +84,7 @@ public final class MajorityStore implements Store {
               if (answer instanceof Answer.Busy || answer instanceof Answer.Conflict) {
                 leases.remove(request.id());
               } else if (failure != null || answer instanceof Answer.Granted) {
-                keepFor(lease, request.term().leaseMillis());
+                lease.keepUntil(forgetAfter(request.term().leaseMillis()));
               }
             });
   }
@@ -91,7 +94,7 @@ public final class MajorityStore implements Store {
       String name, String id, long token, Term term, Owner owner) {
     QuorumLease lease = leases.get(id);
     if (lease != null) {
-      keepFor(lease, term.leaseMillis());
+      lease.keepUntil(forgetAfter(term.leaseMillis()));
     }
     Predicate<Votes<Boolean>> settled =
         t -> t.majoritySaid(true) || t.blocksMajority(t.count(false));
@@ -104,6 +107,14 @@ public final class MajorityStore implements Store {
         .thenApply(votes -> require(votes, settled).majoritySaid(true));
   }
 
+  /** A majority's grant rests on what the client that took it remembers of each server. */
+  @Override
+  public CompletableFuture<Optional<Extended>> extendReservation(
+      String name, String id, long leaseMillis) {
+    return CompletableFuture.failedFuture(
+        new StoreException(StoreException.Kind.REFUSED, "Redlock has no reservations", null));
+  }
+
   /**
    * Completes once a majority has removed the id. The result is false only if so many servers did
    * not have it that it cannot have had a majority.
@@ -112,7 +123,7 @@ public final class MajorityStore implements Store {
   public CompletableFuture<Boolean> release(Release release, Io io) {
     QuorumLease lease = leases.get(release.id());
     if (lease != null) {
-      keepFor(lease, 0);
+      lease.expireAt(forgetAfter(0));
     }
     return QuorumCall.of(
             members,
@@ -264,13 +275,12 @@ public final class MajorityStore implements Store {
   }
 
   /**
-   * Keeps an id's state until its lease ends, and then for as long as an answer or a retry may
+   * An id's state is kept until its lease ends, and then for as long as an answer or a retry may
    * take.
    */
-  private void keepFor(QuorumLease lease, long leaseMillis) {
+  private long forgetAfter(long leaseMillis) {
     long leaseNanos = Math.min(MILLISECONDS.toNanos(leaseMillis), Timers.NEVER);
-    lease.expireAt(
-        timers.now() + leaseNanos + timeout.toNanos() + MILLISECONDS.toNanos(SESSION_MILLIS));
+    return timers.now() + leaseNanos + timeout.toNanos() + MILLISECONDS.toNanos(SESSION_MILLIS);
   }
 
   /** Sweeps whenever the map has doubled in size, so the cost for each lease is constant. */

@@ -207,6 +207,13 @@ final class QuorumLease {
     expiresAt = time;
   }
 
+  /** As {@link #expireAt}, but keeps a later time: a short extension does not shorten a lease. */
+  synchronized void keepUntil(long time) {
+    if (!expires || time - expiresAt > 0) {
+      expireAt(time);
+    }
+  }
+
   synchronized boolean hasExpired(long now) {
     return expires && now - expiresAt > 0;
   }

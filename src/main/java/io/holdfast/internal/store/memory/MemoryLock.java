@@ -1,6 +1,7 @@
 package io.holdfast.internal.store.memory;
 
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Request;
@@ -15,6 +16,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +72,7 @@ final class MemoryLock {
   private long tombstonesUntil;
   private @Nullable Holder writer;
 
-  /** The count of permits if the holders are those of a semaphore, else zero. */
+  /** The latest holder's count of permits if it is a semaphore's, else zero. */
   private int permits;
 
   MemoryLock(MemoryTable table) {
@@ -98,7 +100,7 @@ final class MemoryLock {
       queue.remove(request.id());
       handOff();
     }
-    if (!holders.isEmpty() && permits != permitsOf(request.limit())) {
+    if (isOtherKind(request)) {
       return new Answer.Conflict(permits);
     }
     if ((queue.size() == 0 && admits(request.limit())) || isDowngrade(request)) {
@@ -121,6 +123,15 @@ final class MemoryLock {
       startTerm(holder, term);
     }
     return true;
+  }
+
+  Optional<Extended> extendReservation(String id, long leaseMillis) {
+    Holder holder = liveHolder(id);
+    if (holder == null) {
+      return Optional.empty();
+    }
+    startTerm(holder, new Term(leaseMillis, true, 0));
+    return Optional.of(new Extended(holder.grant.token(), holder.deadline - table.now()));
   }
 
   boolean release(Release release) {
@@ -232,6 +243,12 @@ final class MemoryLock {
         || (writer == null && (limit == Request.SHARED || holders.size() < permitsOf(limit)));
   }
 
+  private boolean isOtherKind(Request request) {
+    int asked = permitsOf(request.limit());
+    boolean mixes = request.mixesCounts() && asked > 0 && permits > 0;
+    return !holders.isEmpty() && permits != asked && !mixes;
+  }
+
   private boolean isDowngrade(Request request) {
     return request.limit() == Request.SHARED
         && writer != null
@@ -272,11 +289,12 @@ final class MemoryLock {
 
   private Answer.Granted startTerm(Holder holder, Term term) {
     if (term.fixed() || !holder.fixed) {
+      long promised = holder.fixed ? holder.deadline : 0;
       holder.fixed = term.fixed();
       if (term.atLeastMillis() > 0) {
         holder.minHoldUntil = table.now() + term.atLeastMillis();
       }
-      setDeadline(holder, Math.max(deadlineOf(term), holder.minHoldUntil));
+      setDeadline(holder, Math.max(deadlineOf(term), Math.max(holder.minHoldUntil, promised)));
     }
     return holder.grant;
   }

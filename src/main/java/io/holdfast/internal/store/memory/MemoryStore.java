@@ -1,6 +1,7 @@
 package io.holdfast.internal.store.memory;
 
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.Release;
@@ -14,6 +15,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -82,6 +84,12 @@ public final class MemoryStore implements Server {
   public CompletableFuture<Boolean> renew(
       String name, String id, long token, Term term, Owner owner) {
     return run(() -> table.apply(name, lock -> lock.renew(id, token, term, owner)));
+  }
+
+  @Override
+  public CompletableFuture<Optional<Extended>> extendReservation(
+      String name, String id, long leaseMillis) {
+    return run(() -> table.apply(name, lock -> lock.extendReservation(id, leaseMillis)));
   }
 
   @Override

@@ -33,6 +33,7 @@ final class Commands {
     LAPSE,
     LEAVE,
     RENEW,
+    EXTEND_RESERVATION,
     RELEASE,
     ADOPT,
     EVICT,
@@ -50,6 +51,7 @@ final class Commands {
   private final Map<String, Request> requests;
   private final List<Runnable> sent = new ArrayList<>();
   private long[] tombstoneLengths = LEASES;
+  private boolean mixCounts;
   private Random random;
 
   Commands(StorePair stores) {
@@ -60,6 +62,11 @@ final class Commands {
 
   void useTombstonesOf(long millis) {
     tombstoneLengths = new long[] {millis};
+  }
+
+  /** Most requests are then for a semaphore, with any count, and most of those may mix. */
+  void mixCounts() {
+    mixCounts = true;
   }
 
   void perform(Step step) {
@@ -75,6 +82,7 @@ final class Commands {
       case LAPSE -> lapse(again(newRequest(anyLimit(), null), true));
       case LEAVE -> acquire(again(requests.get(anyId()), false));
       case RENEW -> renew(anyId(), anyTerm());
+      case EXTEND_RESERVATION -> extendReservation(anyId(), any(LEASES));
       case RELEASE ->
           release(new Release(NAME, anyId(), oneIn(4), oneIn(10) ? any(tombstoneLengths) : 0));
       case ADOPT -> adopt(anyId());
@@ -132,6 +140,10 @@ final class Commands {
     send(() -> stores.renew(id, token, term, owner));
   }
 
+  private void extendReservation(String id, long leaseMillis) {
+    send(() -> stores.extendReservation(id, leaseMillis));
+  }
+
   private void release(Release release) {
     send(() -> stores.release(release));
   }
@@ -150,16 +162,36 @@ final class Commands {
     String id =
         StorePair.CLIENTS.get(random.nextInt(StorePair.CLIENTS.size())) + ":" + requests.size();
     Owner owner = new Owner("node", "thread " + requests.size());
-    return new Request(NAME, id, limit, anyTerm(), owner, !oneIn(4), downgradeOf, clock.millis());
+    return new Request(
+        NAME,
+        id,
+        limit,
+        anyTerm(),
+        owner,
+        !oneIn(4),
+        downgradeOf,
+        mixCounts && limit > Request.EXCLUSIVE && !oneIn(8),
+        clock.millis());
   }
 
   private Request again(Request r, boolean join) {
     return new Request(
-        NAME, r.id(), r.limit(), r.term(), r.owner(), join, r.downgradeOf(), clock.millis());
+        NAME,
+        r.id(),
+        r.limit(),
+        r.term(),
+        r.owner(),
+        join,
+        r.downgradeOf(),
+        r.mixesCounts(),
+        clock.millis());
   }
 
   /** Mostly of the kind that the name is in use as, or there would be little but conflicts. */
   private int anyLimit() {
+    if (mixCounts) {
+      return oneIn(10) ? random.nextInt(2) : 2 + random.nextInt(3);
+    }
     int present =
         stores.lock().holdings().isEmpty()
             ? -1

@@ -44,7 +44,6 @@ final class Promises {
 
   void granted(Request request, Answer.Granted grant) {
     begin(request, grant);
-    termStarted(request.id(), request.term());
   }
 
   /** Stamps are times on the test's clock. */
@@ -70,12 +69,19 @@ final class Promises {
   void termStarted(String id, Term term) {
     Promise promise = promises.get(id);
     if (promise != null && (term.fixed() || !promise.fixed)) {
+      long earlier = promise.fixed ? promise.until : 0;
       promise.fixed = term.fixed();
       if (term.atLeastMillis() > 0) {
         promise.minHoldUntil = clock.millis() + term.atLeastMillis();
       }
       promise.until = Math.max(clock.millis() + term.leaseMillis(), promise.minHoldUntil);
+      promise.until = Math.max(promise.until, earlier);
     }
+  }
+
+  /** Whether the id has been promised more than this term would give it. */
+  boolean outlasts(String id, Term term) {
+    return promises.containsKey(id) && promises.get(id).until > clock.millis() + term.leaseMillis();
   }
 
   void adopted(String id, long agreed) {
@@ -103,13 +109,17 @@ final class Promises {
                 .isGreaterThanOrEqualTo(promise.until - clock.millis());
           }
         });
-    for (String id : remaining.keySet()) {
+    boolean countsMix = requests.values().stream().anyMatch(Request::mixesCounts);
+    int earlierHolders = 0;
+    for (Snapshot.Holding hold : lock.holdings()) {
+      String id = hold.id();
       int limit = requests.get(id).limit();
       for (String otherId : remaining.keySet()) {
         Request other = requests.get(otherId);
         boolean downgrade =
             id.equals(other.downgradeOf()) || otherId.equals(requests.get(id).downgradeOf());
-        if (!id.equals(otherId) && !downgrade) {
+        boolean mixed = countsMix && Math.min(limit, other.limit()) > Request.EXCLUSIVE;
+        if (!id.equals(otherId) && !downgrade && !mixed) {
           assertThat(limit)
               .as("%s together with %s", id, otherId)
               .isEqualTo(other.limit())
@@ -117,8 +127,9 @@ final class Promises {
         }
       }
       if (limit > Request.EXCLUSIVE) {
-        assertThat(remaining).hasSizeLessThanOrEqualTo(limit);
+        assertThat(earlierHolders).as("holders before %s", id).isLessThan(limit);
       }
+      earlierHolders++;
     }
   }
 }

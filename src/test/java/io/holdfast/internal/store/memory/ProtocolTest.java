@@ -51,6 +51,7 @@ class ProtocolTest {
             Tuple.of(1, Op.LAPSE),
             Tuple.of(1, Op.LEAVE),
             Tuple.of(3, Op.RENEW),
+            Tuple.of(1, Op.EXTEND_RESERVATION),
             Tuple.of(7, Op.RELEASE),
             Tuple.of(1, Op.ADOPT),
             Tuple.of(1, Op.EVICT),
@@ -72,6 +73,7 @@ class ProtocolTest {
             Tuple.of(1, Op.OUTLAST),
             Tuple.of(1, Op.LEAVE),
             Tuple.of(5, Op.RENEW),
+            Tuple.of(1, Op.EXTEND_RESERVATION),
             Tuple.of(6, Op.RELEASE),
             Tuple.of(1, Op.ADOPT),
             Tuple.of(1, Op.EVICT),
@@ -93,7 +95,7 @@ class ProtocolTest {
     steps.forEach(new Commands(stores)::perform);
     stores.releaseEverything();
     requireCoverage(stores, 25, "join.lua", "pass.lua", "batched heartbeat", "left by the batch");
-    requireCoverage(stores, 15, "share.lua");
+    requireCoverage(stores, 15, "share.lua", "shorter fixed term");
     requireCoverage(stores, 5, "rejoined in a batch");
   }
 
@@ -103,6 +105,17 @@ class ProtocolTest {
     steps.forEach(new Commands(stores)::perform);
     stores.releaseEverything();
     requireCrowdedCoverage(stores);
+  }
+
+  @Property(tries = 60, seed = "4", edgeCases = EdgeCasesMode.NONE)
+  void theyAgreeWhenSemaphoresHaveMixedCounts(@ForAll("steps") List<Step> steps) {
+    StorePair stores = new StorePair(redis, false);
+    Commands commands = new Commands(stores);
+    commands.mixCounts();
+    steps.forEach(commands::perform);
+    stores.releaseEverything();
+
+    requireCoverage(stores, 25, "mixed counts", "batched heartbeat");
   }
 
   /** The share of released scripts changes within a run, from none (upgraded) to all (undone). */

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.ManualClock;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -215,6 +217,12 @@ public final class SimulatedServer {
     public CompletableFuture<Boolean> renew(
         String name, String id, long token, Term term, Owner owner) {
       return send("renew", server -> server.renew(name, id, token, term, owner));
+    }
+
+    @Override
+    public CompletableFuture<Optional<Extended>> extendReservation(
+        String name, String id, long leaseMillis) {
+      return send("extendReservation", server -> server.extendReservation(name, id, leaseMillis));
     }
 
     @Override

@@ -4,6 +4,7 @@ import static io.holdfast.internal.store.Requests.NAME;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.ManualClock;
 import io.holdfast.internal.store.Owner;
@@ -48,6 +49,13 @@ final class StorePair {
   private final Map<String, Server> memory = new HashMap<>();
   private final Map<String, Inbox> inboxes = new HashMap<>();
   private final Set<String> reached = new HashSet<>();
+
+  /**
+   * The ids that have had a fixed term. The released scripts would let a second one shorten it, but
+   * released nodes never extend a lease, and never send a request for another node's id.
+   */
+  private final Set<String> fixedIds = new HashSet<>();
+
   private Snapshot lock = new Snapshot(NAME, List.of(), 0);
   private long tombstonesUntil;
 
@@ -78,7 +86,9 @@ final class StorePair {
   void acquire(Request request) {
     requests.putIfAbsent(request.id(), request);
     String client = Scripts.clientOf(request.id());
-    Answer answer = scripts.acquire(request, pushesTo(client));
+    Answer answer =
+        scripts.presentIf(
+            fixedIds.contains(request.id()), () -> scripts.acquire(request, pushesTo(client)));
     noteIf(answer instanceof Answer.Queued && scripts.tookShortcut(), "join.lua");
     boolean hadHolders = !memory.get("a").inspect(NAME).join().holdings().isEmpty();
     noteIf(answer instanceof Answer.Granted && scripts.tookShortcut() && hadHolders, "share.lua");
@@ -98,6 +108,7 @@ final class StorePair {
     repeated = null;
     if (answer instanceof Answer.Granted grant) {
       promises.granted(request, grant);
+      termStarted(request.id(), request.term());
     } else if (answer instanceof Answer.Queued && !pushesTo(client)) {
       promises.queuedWithoutMessages(request.id());
     }
@@ -129,11 +140,32 @@ final class StorePair {
   }
 
   void renew(String id, long token, Term term, Owner owner) {
-    boolean held = scripts.renew(NAME, id, token, term, owner);
+    boolean held =
+        scripts.presentIf(fixedIds.contains(id), () -> scripts.renew(NAME, id, token, term, owner));
     assertThat(memory.get("a").renew(NAME, id, token, term, owner).join()).isEqualTo(held);
     if (held) {
-      promises.termStarted(id, term);
+      termStarted(id, term);
     }
+  }
+
+  void extendReservation(String id, long leaseMillis) {
+    Optional<Extended> extended =
+        scripts.presentIf(true, () -> scripts.extendReservation(NAME, id, leaseMillis));
+    assertThat(memory.get("a").extendReservation(NAME, id, leaseMillis).join()).isEqualTo(extended);
+    if (extended.isPresent()) {
+      // To a client that polls, this may be the first news of a hand-off.
+      long token = extended.get().token();
+      promises.granted(requests.get(id), new Answer.Granted(token, token));
+      assertThat(extended.get().remainingMillis()).isGreaterThanOrEqualTo(leaseMillis);
+      termStarted(id, new Term(extended.get().remainingMillis(), true, 0));
+    }
+  }
+
+  private void termStarted(String id, Term term) {
+    if (term.fixed()) {
+      noteIf(!fixedIds.add(id) && promises.outlasts(id, term), "shorter fixed term");
+    }
+    promises.termStarted(id, term);
   }
 
   void release(Release release) {
@@ -173,6 +205,14 @@ final class StorePair {
     noteIf(scripts.runs() > 1, "pages");
     assertThat(lock).isEqualTo(memory.get("a").inspect(NAME).join());
     promises.check(lock, requests);
+    noteIf(
+        lock.holdings().stream()
+                .map(hold -> requests.get(hold.id()).limit())
+                .filter(limit -> limit > Request.EXCLUSIVE)
+                .distinct()
+                .count()
+            > 1,
+        "mixed counts");
     assertThat(scripts.ttl()).as("the key's TTL").isNotEqualTo(-1);
     for (Snapshot.Holding hold : lock.holdings()) {
       assertThat(scripts.ttl()).isGreaterThanOrEqualTo(hold.remaining().toMillis());
