@@ -151,6 +151,7 @@ class PassivationTest {
               locks.getFairLock("a"),
               locks.getSemaphore("a", 3),
               leased,
+              leased.withRenewedLease(Duration.ofSeconds(8)).withHoldAtLeast(Duration.ofSeconds(9)),
               readWrite,
               readWrite.readLock(),
               readWrite.writeLock(),

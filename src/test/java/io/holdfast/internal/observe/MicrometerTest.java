@@ -5,8 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.DistributedLock;
+import io.holdfast.Leadership;
 import io.holdfast.LockHandle;
+import io.holdfast.LockLost;
 import io.holdfast.LockManager;
+import io.holdfast.internal.Managers;
+import io.holdfast.internal.config.Settings;
+import io.holdfast.internal.engine.runtime.Host;
 import io.holdfast.internal.engine.runtime.Observer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -21,7 +26,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.logging.Handler;
 import java.util.logging.LogRecord;
@@ -86,6 +95,40 @@ class MicrometerTest {
     assertThat(timer("wait", "outcome", "busy").totalTime(NANOSECONDS)).isBetween(25e6, all);
     assertThat(timer("hold").count()).isEqualTo(2);
     assertThat(timer("hold").totalTime(NANOSECONDS)).isBetween(50e6, all);
+  }
+
+  @Test
+  void showsLeadersAndCandidatesAndTakesNoSteppingDownForALoss() {
+    List<LockLost> events = new CopyOnWriteArrayList<>();
+    Host host = new Host(Host.plain().threads(), null, events::add, withTemplate("elected"), null);
+    try (LockManager locks =
+        Managers.create(Settings.from(Map.of("holdfast.url", "memory:")), host)) {
+      Leadership first = locks.lead("outbox", hold -> new CountDownLatch(1).await());
+      Leadership second = locks.lead("outbox", hold -> new CountDownLatch(1).await());
+      await().until(() -> first.isLeader() && level("held") == 1 && level("waiting") == 1);
+
+      first.close();
+      await().until(() -> second.isLeader() && level("held") == 1 && level("waiting") == 0);
+      locks.getLock("outbox").forceUnlock();
+      await().until(() -> count("lost", "kind", "leader", "reason", "removed") == 1);
+      await().until(second::isLeader);
+    }
+
+    assertThat(level("held")).isZero();
+    assertThat(count("lost", "reason", "shutdown")).isZero();
+    assertThat(events).extracting(LockLost::reason).containsExactly(LockLost.Reason.REMOVED);
+  }
+
+  @Test
+  void countsReservationsButNotAsHeldHere() {
+    try (LockManager locks = Observed.manager(withTemplate("reserved"))) {
+      assertThat(locks.getLock("page").tryReserve("ann", Duration.ofMinutes(1))).isPresent();
+      assertThat(locks.getLock("page").tryReserve("bob", Duration.ofMinutes(1))).isEmpty();
+
+      assertThat(timer("wait", "kind", "reservation", "outcome", "granted").count()).isOne();
+      assertThat(count("busy", "kind", "reservation")).isOne();
+      assertThat(level("held")).isZero();
+    }
   }
 
   @Test
