@@ -186,6 +186,23 @@ class LeaderTest {
   @Across(
       kinds = PLAIN,
       stores = {MEMORY, STANDALONE})
+  void itsOwnNodeDoesNotTakeAnOverdueLeaderForAStray(Rig rig) throws Exception {
+    rig.useShortLease(); // Heartbeats, which clear stray holders, are then frequent.
+    Job job = new Job(true);
+    Leadership leadership = rig.here().lead(rig.name(), ofMinutes(5), job);
+    job.nextRun();
+    leadership.close();
+    rig.awaitWarning("left to expire");
+
+    assertThat(rig.lock().tryAcquire(SHORT_LEASE)).isEmpty();
+
+    job.mayReturn.release();
+    rig.lock().acquire(LONG).close();
+  }
+
+  @Across(
+      kinds = PLAIN,
+      stores = {MEMORY, STANDALONE})
   void closingTheManagerStopsLeadersAndCandidates(Rig rig) throws Exception {
     rig.configure(PATIENT);
     Job job = new Job(false);

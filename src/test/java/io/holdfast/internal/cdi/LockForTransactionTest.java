@@ -124,6 +124,20 @@ class LockForTransactionTest {
   }
 
   @Test
+  void extendingAReenteredMemberExtendsTheHoldThatItRestsOn() throws Exception {
+    transactions.begin();
+    Hold both =
+        locks.getMultiLock("a", "b").withLease(Duration.ofMinutes(1)).lockForTransaction(ZERO);
+    Hold member = take("a");
+
+    member.extend(Duration.ofHours(1));
+
+    assertThat(member.remaining()).isGreaterThan(Duration.ofMinutes(59));
+    assertThat(both.remaining()).isGreaterThan(Duration.ofMinutes(59));
+    transactions.commit();
+  }
+
+  @Test
   void aThreadsOwnHoldOutlastsItsUnlockUntilTheCommit() throws Exception {
     DistributedLock lock = locks.getLock("a");
     transactions.begin();

@@ -239,8 +239,7 @@ public final class Election implements Leadership {
 
   /** Stops the renewal. The lock expires, unless the task returns first and so releases it. */
   private void abandon(LeaderHold hold) {
-    if (hold.acquisition.lease().isLive()) {
-      hold.acquisition.shutDown(false);
+    if (hold.acquisition.stopRenewing()) {
       services.reports().leaderOverdue(lock.name());
     }
     end();

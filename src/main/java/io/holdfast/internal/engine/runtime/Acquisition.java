@@ -125,6 +125,11 @@ public final class Acquisition extends Waiter {
     return granted.isLive() ? left : 0;
   }
 
+  /** Leaves a leader's lease to expire. Returns false if it has ended already. */
+  public boolean stopRenewing() {
+    return lock.stepAndGet(state -> state.stopRenewing(lease()));
+  }
+
   /** Declares the lease lost because the manager is closing. */
   public void shutDown(boolean release) {
     lock.step(state -> state.shutDown(lease(), this, release));

@@ -207,6 +207,12 @@ public final class LockState {
     }
   }
 
+  /** Leaves the lease to expire, unless it is released first. Returns false if it has ended. */
+  public boolean stopRenewing(Lease lease) {
+    lease.renewal.stop();
+    return leases.isLive(lease);
+  }
+
   /** Declares the holder's lease lost to a shutdown, and releases it too if asked. */
   public void shutDown(Lease lease, Waiter holder, boolean release) {
     if (leases.isLive(lease) && holder.equals(lease.holder())) {

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * SCHEDULED -> READY       a third of the lease, or the pause after a failure, is over
  * READY     -> SENDING     its turn has come
  * SENDING   -> SCHEDULED   the store answered, or the exchange failed
- * any       -> STOPPED     the lease is fixed, its thread has ended, or the maximum hold is reached
+ * any       -> STOPPED     the lease is fixed, its thread has ended, the maximum hold is reached, or
+ *                          a leader has outlasted its grace
  * any       -> READY       a multi-lock starts its own term; an answer still to come is ignored
  * </pre>
  */
