@@ -9,8 +9,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Selects the manager for an injected {@link LockManager} or {@link LockName} lock. On a {@link
- * ForLocks} producer, it names the one manager that the producer serves.
+ * Selects the manager for an injected {@link LockManager}, or for what {@link LockName} injects. On
+ * a {@link ForLocks} producer, it names the one manager that the producer serves.
  *
  * <pre><code>
  * &#64;Inject &#64;LockManagerName("jobs") LockManager jobs;

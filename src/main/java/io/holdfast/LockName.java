@@ -9,7 +9,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Names an injected {@link DistributedLock} or {@link DistributedReadWriteLock}.
+ * Names an injected {@link DistributedLock} or {@link DistributedReadWriteLock}, or the {@link
+ * Leader} method whose {@link Leadership} is injected.
  *
  * <pre><code>
  * &#64;Inject &#64;LockName("catalog") DistributedReadWriteLock catalog;

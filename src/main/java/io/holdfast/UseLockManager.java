@@ -8,9 +8,9 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Selects the manager for {@link Locked}. It goes on a method, a class or a stereotype, and a
- * method's wins over its class's. It has no effect on what is injected: use {@link LockManagerName}
- * there.
+ * Selects the manager for {@link Locked} and {@link Leader}. It goes on a method, a class or a
+ * stereotype, and a method's wins over its class's. It has no effect on what is injected: use
+ * {@link LockManagerName} there.
  */
 @Documented
 @Inherited

@@ -2,6 +2,7 @@ package io.holdfast.internal.cdi;
 
 import io.holdfast.internal.cdi.call.ApplicationBeans;
 import io.holdfast.internal.cdi.call.DataSources;
+import io.holdfast.internal.cdi.call.LeaderMethod;
 import io.holdfast.internal.cdi.plan.BeanScan;
 import io.holdfast.internal.cdi.plan.Configuration;
 import io.holdfast.internal.cdi.plan.Plans;
@@ -47,7 +48,12 @@ record Deployment(ManagerSettings settings, Plans plans, Configuration config) {
     Deployment check(Collection<BeanScan> scans, ApplicationBeans beans) {
       Configuration configuration = new Configuration(config, settings);
       Plans plans =
-          Plans.check(scans, configuration, problems, new DataSources(beans)::problemAtValidation);
+          Plans.check(
+              scans,
+              configuration,
+              problems,
+              new DataSources(beans)::problemAtValidation,
+              leader -> LeaderMethod.problem(leader, beans));
       return new Deployment(Objects.requireNonNull(settings), plans, configuration);
     }
   }

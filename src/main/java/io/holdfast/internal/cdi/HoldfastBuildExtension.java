@@ -14,6 +14,7 @@ import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
 import jakarta.enterprise.inject.build.compatible.spi.BeanInfo;
 import jakarta.enterprise.inject.build.compatible.spi.BuildCompatibleExtension;
+import jakarta.enterprise.inject.build.compatible.spi.ClassConfig;
 import jakarta.enterprise.inject.build.compatible.spi.Discovery;
 import jakarta.enterprise.inject.build.compatible.spi.Enhancement;
 import jakarta.enterprise.inject.build.compatible.spi.MethodConfig;
@@ -24,12 +25,16 @@ import jakarta.enterprise.inject.build.compatible.spi.SkipIfPortableExtensionPre
 import jakarta.enterprise.inject.build.compatible.spi.Synthesis;
 import jakarta.enterprise.inject.build.compatible.spi.SyntheticBeanCreator;
 import jakarta.enterprise.inject.build.compatible.spi.SyntheticComponents;
+import jakarta.enterprise.inject.literal.NamedLiteral;
 import jakarta.enterprise.inject.spi.BeanManager;
+import jakarta.enterprise.lang.model.declarations.ClassInfo;
+import jakarta.inject.Named;
 import jakarta.inject.Singleton;
 import java.lang.annotation.Annotation;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -52,6 +57,7 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
   public void addBeans(ScannedClasses classes) {
     Beans.ALWAYS.forEach(type -> classes.add(type.getName()));
     classes.add(NamedManagerProducer.class.getName());
+    classes.add(LeaderHooks.class.getName());
     // Without its class in the index, Quarkus takes a qualifier for @Default.
     List.of(Locked.class, LockName.class, LockManagerName.class, ForLocks.class, LastHook.class)
         .forEach(type -> classes.add(type.getName()));
@@ -72,6 +78,27 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
     }
   }
 
+  /**
+   * Gives each leader's bean a name, since Quarkus removes a bean that has none if nothing injects
+   * it. It ignores an {@code @Unremovable} that an extension adds. The method may be inherited, so
+   * every annotated class is a candidate.
+   */
+  @Enhancement(types = Object.class, withSubtypes = true, withAnnotations = Annotation.class)
+  public void keepLeaders(ClassConfig type) {
+    String name = type.info().name();
+    for (BeanScan scan : scan(List.of(name), Thread.currentThread().getContextClassLoader())) {
+      if (scan.anyLeader() && !isNamed(type.info())) {
+        type.addAnnotation(NamedLiteral.of("holdfast-leader-" + name.replace('.', '-')));
+      }
+    }
+  }
+
+  /** A stereotype may name it too. */
+  private static boolean isNamed(ClassInfo type) {
+    return type.hasAnnotation(Named.class)
+        || type.hasAnnotation(annotation -> annotation.declaration().hasAnnotation(Named.class));
+  }
+
   @Registration(types = Object.class)
   public void collect(BeanInfo bean) {
     if (bean.isClassBean() && !bean.isInterceptor()) {
@@ -83,7 +110,8 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
   @Synthesis
   public void addRuntime(SyntheticComponents components) {
     List<BeanScan> scans = scan(beanClasses, Thread.currentThread().getContextClassLoader());
-    Plans.check(scans, new Configuration(null, null), List.of(), dataSource -> null);
+    Plans.check(
+        scans, new Configuration(null, null), List.of(), dataSource -> null, leader -> null);
     components
         .addBean(LockRuntime.class)
         .type(LockRuntime.class)
@@ -115,7 +143,7 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
       List<String> classNames = List.of(parameters.get(CLASSES, String[].class));
       ClassLoader loader = Thread.currentThread().getContextClassLoader();
       ApplicationBeans application =
-          new ApplicationBeans(beans.select(BeanManager.class).get(), List.of());
+          new ApplicationBeans(beans.select(BeanManager.class).get(), List.of(), Map.of());
       return new LockRuntime(
           application, () -> Configured.read().check(scan(classNames, loader), application));
     }

@@ -5,6 +5,7 @@ import io.holdfast.LockManagerName;
 import io.holdfast.Locked;
 import io.holdfast.internal.cdi.Deployment.Configured;
 import io.holdfast.internal.cdi.call.ApplicationBeans;
+import io.holdfast.internal.cdi.call.ApplicationBeans.ClassBean;
 import io.holdfast.internal.cdi.plan.BeanScan;
 import io.holdfast.internal.config.ManagerSettings;
 import jakarta.enterprise.context.Dependent;
@@ -24,7 +25,11 @@ import jakarta.enterprise.inject.spi.InjectionPoint;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
 import jakarta.enterprise.inject.spi.ProcessBean;
 import jakarta.enterprise.inject.spi.ProcessInjectionTarget;
+import jakarta.enterprise.inject.spi.ProcessManagedBean;
+import jakarta.enterprise.inject.spi.ProcessObserverMethod;
+import jakarta.enterprise.inject.spi.ProcessSessionBean;
 import jakarta.enterprise.inject.spi.ProcessSyntheticAnnotatedType;
+import jakarta.enterprise.inject.spi.SessionBeanType;
 import jakarta.enterprise.inject.spi.WithAnnotations;
 import jakarta.enterprise.util.AnnotationLiteral;
 import java.util.Map;
@@ -42,6 +47,8 @@ import org.jspecify.annotations.Nullable;
 public class HoldfastExtension implements Extension {
   private final Map<Class<?>, BeanScan> scans = new ConcurrentHashMap<>();
   private final Queue<Bean<?>> discovered = new ConcurrentLinkedQueue<>();
+  private final Map<Class<?>, ClassBean> classBeans = new ConcurrentHashMap<>();
+  private final LeaderObservers leaderObservers = new LeaderObservers();
   private volatile @Nullable Configured configured;
   private volatile @Nullable LockRuntime runtime;
 
@@ -63,6 +70,7 @@ public class HoldfastExtension implements Extension {
         Beans.ALWAYS.contains(type)
             || Beans.TRANSACTIONAL.contains(type)
             || type == LastHook.class
+            || type == LeaderHooks.class
             || type == NamedManagerProducer.class
             || type == ExtensionCheck.Scanned.class
             || (Beans.HEALTH && type == ReadinessProducer.class);
@@ -87,10 +95,20 @@ public class HoldfastExtension implements Extension {
     if (!(event.getBean() instanceof Decorator)) {
       discovered.add(event.getBean());
     }
+    if (event instanceof ProcessManagedBean<?> managed) {
+      SessionBeanType ejbType =
+          event instanceof ProcessSessionBean<?> ejb ? ejb.getSessionBeanType() : null;
+      classBeans.put(
+          managed.getAnnotatedBeanClass().getJavaClass(), new ClassBean(event.getBean(), ejbType));
+    }
+  }
+
+  void noteObserver(@Observes ProcessObserverMethod<?, ?> event) {
+    leaderObservers.note(event.getObserverMethod());
   }
 
   void addRuntime(@Observes AfterBeanDiscovery event, BeanManager manager) {
-    ApplicationBeans beans = new ApplicationBeans(manager, discovered);
+    ApplicationBeans beans = new ApplicationBeans(manager, discovered, classBeans);
     LockRuntime created = new LockRuntime(beans, () -> configured().check(scans.values(), beans));
     runtime = created;
     event
@@ -98,6 +116,10 @@ public class HoldfastExtension implements Extension {
         .types(LockRuntime.class, Object.class)
         .scope(Dependent.class)
         .createWith(context -> created);
+    leaderObservers.add(
+        event,
+        scans.values().stream().filter(scan -> classBeans.containsKey(scan.beanClass())).toList(),
+        created);
     ManagerSettings settings = configured().settings();
     // Only where it is needed, since a second bean makes "@Any LockManager" ambiguous.
     if ((settings != null && settings.anyNamed())

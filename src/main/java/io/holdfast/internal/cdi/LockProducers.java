@@ -2,6 +2,7 @@ package io.holdfast.internal.cdi;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
+import io.holdfast.Leadership;
 import io.holdfast.LockManager;
 import io.holdfast.LockManagerName;
 import io.holdfast.LockName;
@@ -50,6 +51,17 @@ public class LockProducers {
   @LockManagerName("")
   public DistributedReadWriteLock readWriteLock(InjectionPoint point) {
     return managerFor(point, runtime).getReadWriteLock(name(lockName(point)));
+  }
+
+  /** It has no disposer, since the election outlives the beans that inject it. */
+  @Produces
+  @LockName("")
+  @LockManagerName("")
+  public Leadership leadership(InjectionPoint point) {
+    LockManagerName named = qualifier(point, LockManagerName.class);
+    String manager =
+        named == null ? "" : runtime.deployment().config().text().expand(named.value()).strip();
+    return new InjectedLeadership(runtime, manager, name(lockName(point)));
   }
 
   private String name(LockName qualifier) {

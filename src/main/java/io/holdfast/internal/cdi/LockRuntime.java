@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LockRuntime {
   private record Started(
-      Map<String, DefaultLockManager> managers, Calls calls, Shutdown shutdown) {}
+      Map<String, DefaultLockManager> managers, Calls calls, Leaders leaders, Shutdown shutdown) {}
 
   private final ApplicationBeans beans;
   private final Supplier<Deployment> checker;
@@ -66,6 +66,10 @@ public final class LockRuntime {
     return running == null ? null : running.calls();
   }
 
+  Leaders leaders() {
+    return started().leaders();
+  }
+
   Collection<DefaultLockManager> managers() {
     return started().managers().values();
   }
@@ -84,6 +88,21 @@ public final class LockRuntime {
 
   ManagerFinder finder(String name) {
     return new ManagerFinder(beans.manager(), name);
+  }
+
+  /** Shutdown begins: tells every leader to stop, and returns at once. */
+  void stepDown() {
+    Started running = started;
+    if (running != null) {
+      running.shutdown().begin();
+    }
+  }
+
+  void awaitLeaders(Class<?> beanClass) {
+    Started running = started;
+    if (running != null) {
+      running.leaders().close(beanClass);
+    }
   }
 
   /** Step one of shutdown: wakes waiters and lets running calls finish, while CDI still works. */
@@ -133,7 +152,11 @@ public final class LockRuntime {
             Managers.create(settings, container.host(settings, all.anyNamed(), services)));
       }
       Calls calls = new Calls(this::manager, checked.plans(), beans);
-      running = new Started(managers, calls, DefaultLockManager.shutdownOf(managers.values()));
+      Leaders leaders =
+          new Leaders(
+              checked.plans().leaders().all(), name -> requireNonNull(managers.get(name)), beans);
+      running =
+          new Started(managers, calls, leaders, DefaultLockManager.shutdownOf(managers.values()));
     } catch (RuntimeException e) {
       managers.values().forEach(DefaultLockManager::close);
       throw e;

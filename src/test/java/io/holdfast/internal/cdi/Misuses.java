@@ -7,6 +7,8 @@ import static java.lang.annotation.RetentionPolicy.RUNTIME;
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.Fenced;
+import io.holdfast.Hold;
+import io.holdfast.Leader;
 import io.holdfast.LockName;
 import io.holdfast.Locked;
 import io.holdfast.UseLockManager;
@@ -349,5 +351,87 @@ final class Misuses {
     @Locked
     @Override
     public void run() {}
+  }
+
+  @Says({"@Leader on", "return type java.util.concurrent.CompletableFuture", "return void"})
+  static class LeaderWithResult {
+    @Leader("result")
+    CompletableFuture<Void> run() {
+      return new CompletableFuture<>();
+    }
+  }
+
+  @Says({"run(Hold, String), parameters", "take one io.holdfast.Hold, or nothing"})
+  static class LeaderWithParameters {
+    @Leader("parameters")
+    void run(Hold hold, String topic) {}
+  }
+
+  @Says({"@Leader on", "a static method", "instance method"})
+  static class StaticLeader {
+    @Leader("static")
+    static void run() {}
+  }
+
+  @Says({"@Leader on", "remove private"})
+  static class PrivateLeader {
+    @Leader("private")
+    private void run() {}
+  }
+
+  @Says({"@Leader on", "a lifecycle callback"})
+  static class LeaderInCallback {
+    @Leader("callback")
+    @PostConstruct
+    void run() {}
+  }
+
+  @Says({"@Leader on", "value = \" \"", "blank"})
+  static class BlankLeader {
+    @Leader(" ")
+    void run() {}
+  }
+
+  @Says({"@Leader on", "value = \"shard:#{hold}\"", "use fixed text"})
+  static class LeaderWithTemplate {
+    @Leader("shard:#{hold}")
+    void run(Hold hold) {}
+  }
+
+  @Says({"lease = \"forever\"", "is not a duration"})
+  static class EndlessLeader {
+    @Leader(value = "endless", lease = "forever")
+    void run() {}
+  }
+
+  @Says({"lease = \"99ms\"", "at least 100 ms"})
+  static class HastyLeader {
+    @Leader(value = "hasty", lease = "99ms")
+    void run() {}
+  }
+
+  @Says({"@Leader on", "wait for itself", "remove @Locked"})
+  static class LeaderUnderItsOwnLock {
+    @Leader("own")
+    @Locked("own")
+    void run() {}
+  }
+
+  interface Led {
+    @Leader("interface")
+    void run();
+  }
+
+  @Says({"@Leader on", "put it on the implementation"})
+  static class LeaderInInterface implements Led {
+    @Override
+    public void run() {}
+  }
+
+  @Says({"@Leader on", "Asynchronous", "after the lock was released"})
+  static class AsynchronousLeader {
+    @Leader("asynchronous")
+    @jakarta.ejb.Asynchronous
+    void run() {}
   }
 }

@@ -7,7 +7,7 @@ import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
-/** Collects the warnings about {@code @Locked} that are logged while it is open. */
+/** Collects the warnings about annotations that are logged while it is open. */
 final class NameWarnings extends Handler implements AutoCloseable {
   private final Logger logger = Logger.getLogger("io.holdfast.internal.cdi.plan");
   private final List<String> messages = new CopyOnWriteArrayList<>();
@@ -24,7 +24,7 @@ final class NameWarnings extends Handler implements AutoCloseable {
     return containing(bean.getName() + "." + method + "(");
   }
 
-  private List<String> containing(String text) {
+  List<String> containing(String text) {
     return messages.stream().filter(message -> message.contains(text)).toList();
   }
 

@@ -76,6 +76,7 @@ class PackagingTest {
         new App(
             Counter.class,
             LastHook.class,
+            LeaderHooks.class,
             ReadinessProducer.class,
             NamedManagerProducer.class,
             ExtensionCheck.Scanned.class);

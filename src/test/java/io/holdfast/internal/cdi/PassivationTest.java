@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
+import io.holdfast.Hold;
+import io.holdfast.Leadership;
 import io.holdfast.LockManager;
 import io.holdfast.LockName;
 import io.holdfast.Locked;
+import io.holdfast.internal.cdi.LeaderTest.Diary;
+import io.holdfast.internal.cdi.LeaderTest.Outbox;
 import jakarta.enterprise.context.ConversationScoped;
 import jakarta.enterprise.context.SessionScoped;
 import jakarta.inject.Inject;
@@ -90,6 +94,33 @@ class PassivationTest {
   @ConversationScoped
   static class ConversationCart extends Cart {
     private static final long serialVersionUID = 1L;
+  }
+
+  @SessionScoped
+  static class Dashboard implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    @Inject
+    @LockName("outbox")
+    Leadership outbox;
+
+    Leadership outbox() {
+      return outbox;
+    }
+  }
+
+  @Test
+  void anElectionIsReadBackAsTheApplications() throws Exception {
+    try (App app = new App(Dashboard.class, Diary.class, Outbox.class).start()) {
+      Hold hold = app.get(Diary.class).nextTerm();
+      resume(app, new HashMap<>());
+
+      Leadership copy = read(write(app.get(Dashboard.class).outbox()));
+
+      assertThat(copy.isLeader()).isTrue();
+      copy.close();
+      assertThat(hold.isValid()).isFalse();
+    }
   }
 
   @Test

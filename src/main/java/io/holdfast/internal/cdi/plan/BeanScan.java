@@ -2,6 +2,7 @@ package io.holdfast.internal.cdi.plan;
 
 import static java.lang.System.Logger.Level.WARNING;
 
+import io.holdfast.Leader;
 import io.holdfast.Locked;
 import jakarta.enterprise.inject.spi.AnnotatedMethod;
 import jakarta.enterprise.inject.spi.AnnotatedType;
@@ -19,7 +20,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The locked methods of one bean class, and those that were meant to be locked but would not be.
+ * The locked methods and leaders of one bean class, and those that would not work as they were
+ * meant to.
  */
 public final class BeanScan {
   private static final System.Logger LOG = System.getLogger(BeanScan.class.getName());
@@ -54,11 +56,12 @@ public final class BeanScan {
 
   private final boolean defaultMethodsIntercepted;
   private final List<Site> sites = new ArrayList<>();
+  private final List<LeaderSite> leaders = new ArrayList<>();
   private final List<String> problems = new ArrayList<>();
   private final List<String> warnings = new ArrayList<>();
   private final InjectionPoints injectionPoints;
 
-  /** Each {@code @UseLockManager} that no locked method uses, by where it stands. */
+  /** Each {@code @UseLockManager} that no locked method or leader uses, by where it stands. */
   private final Map<String, String> unusedManagers = new TreeMap<>();
 
   private boolean anyFinal;
@@ -97,7 +100,15 @@ public final class BeanScan {
 
   /** Whether the class has anything to do with Holdfast's annotations. */
   public boolean relevant() {
-    return !sites.isEmpty() || !problems.isEmpty() || !warnings.isEmpty() || injectionPoints.any();
+    return !sites.isEmpty()
+        || anyLeader()
+        || !problems.isEmpty()
+        || !warnings.isEmpty()
+        || injectionPoints.any();
+  }
+
+  public boolean anyLeader() {
+    return !leaders.isEmpty();
   }
 
   /** Whether it injects anything by a manager's name. */
@@ -111,21 +122,26 @@ public final class BeanScan {
   }
 
   /** Plans each locked method, and adds to {@code found} whatever is wrong with the class. */
-  List<Plan> plan(Configuration config, List<String> found) {
+  List<Plan> plan(Configuration config, LeaderPlans allLeaders, List<String> found) {
     if (config.known()) {
       warnings.forEach(warning -> LOG.log(WARNING, warning));
     }
     found.addAll(problems);
-    injectionPoints.check(config, found);
+    injectionPoints.check(config, allLeaders, found);
     unusedManagers.forEach(
         (on, name) -> config.manager(name, "@UseLockManager", why -> found.add(on + ": " + why)));
     return sites.stream().map(site -> new Planner(site, config, found).plan()).toList();
+  }
+
+  List<LeaderPlan> planLeaders(Configuration config, List<String> found) {
+    return leaders.stream().map(site -> new LeaderPlanner(site, config, found).plan()).toList();
   }
 
   private void scan() {
     Annotations onClass = on(beanClass);
     List<Method> methods = Methods.of(beanClass);
     if (onClass.isEmpty()
+        && methods.stream().allMatch(m -> leaderOn(m) == null)
         && methods.stream().allMatch(m -> on(m).isEmpty() && on(m.getDeclaringClass()).isEmpty())) {
       return; // Most beans, whose generic signatures may name classes that are absent.
     }
@@ -141,12 +157,13 @@ public final class BeanScan {
         checkDecided(Site.where(beanClass, method), method);
         addIfLocked(method, inEffect(method));
       }
+      addIfLeader(method, overrider);
       if (overrider != null || method.isDefault()) {
         checkInherited(method, called);
       }
     }
     if (sites.isEmpty() && onClass.locked() == null) {
-      checkUnlocked(beanClass.getName(), onClass);
+      checkUnlocked(beanClass.getName(), onClass, anyLeader());
     }
   }
 
@@ -174,21 +191,62 @@ public final class BeanScan {
     } else if (locked != null && obstacle(method) == null && !Site.has(method, OPT_OUT)) {
       add(new Site(beanClass, method, locked, inEffect), null);
     } else {
-      checkUnlocked(Site.where(beanClass, method), on(method));
+      checkUnlocked(Site.where(beanClass, method), on(method), leaderOn(method) != null);
     }
   }
 
+  private void addIfLeader(Method method, @Nullable Method overrider) {
+    Leader leader = leaderOn(method);
+    if (leader == null) {
+      return;
+    }
+    Class<?> owner = method.getDeclaringClass();
+    // As with a lock, the method brings the manager of the class that declares it.
+    LeaderSite site =
+        new LeaderSite(
+            beanClass,
+            method,
+            leader,
+            inEffect(method).or(new Annotations(null, null, on(owner).manager())));
+    if (overrider == null) {
+      leaders.add(site);
+      String obstacle = obstacle(method);
+      if (obstacle != null) {
+        problems.add(site + ": the container cannot call " + obstacle);
+      }
+    } else if (leaderOn(overrider) == null && Modifier.isAbstract(method.getModifiers())) {
+      problems.add(
+          "%s: the annotation in %s is not inherited; put it on the implementation"
+              .formatted(site, owner.getName()));
+    } else if (leaderOn(overrider) == null) {
+      warnings.add(
+          "%s has no effect: the method in %s is overridden by one without it, which never runs"
+              .formatted(site, owner.getName()));
+    }
+  }
+
+  private @Nullable Leader leaderOn(Method method) {
+    for (Annotation annotation : written(method)) {
+      if (annotation instanceof Leader leader) {
+        return leader;
+      }
+    }
+    return null;
+  }
+
   /** For a method or class with no lock, on which our other annotations have nothing to act. */
-  private void checkUnlocked(String where, Annotations own) {
+  private void checkUnlocked(String where, Annotations own, boolean leads) {
     if (own.fenced() != null) {
       problems.add(
           "@Fenced on %s: no @Locked applies there, so there is no token to record; add @Locked, or remove @Fenced"
               .formatted(where));
     }
-    if (own.manager() != null && !own.manager().value().isEmpty()) {
+    if (!leads && own.manager() != null && !own.manager().value().isEmpty()) {
       String on = "@UseLockManager on " + where;
       unusedManagers.put(on, own.manager().value());
-      warnings.add(on + " has no effect without @Locked; what is injected takes @LockManagerName");
+      warnings.add(
+          on
+              + " has no effect without @Locked or @Leader; what is injected takes @LockManagerName");
     }
   }
 

@@ -5,6 +5,7 @@ import io.holdfast.internal.config.ManagerSettings;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.engine.DefaultLockManager;
 import io.holdfast.internal.engine.state.LockOptions;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,9 +17,11 @@ import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.ConfigValue;
 import org.jspecify.annotations.Nullable;
 
-/** What MicroProfile Config has to say about {@code @Locked}: placeholders, overrides, defaults. */
+/** What MicroProfile Config has to say about the annotations: placeholders, overrides, defaults. */
 public final class Configuration {
-  private static final String INFIX = "/Locked/";
+  private static final String LOCKED = "/Locked/";
+  private static final String LEADER = "/Leader/";
+  private static final String ALL_LEADERS = "Leader/enabled";
   private static final Pattern REFERENCE = Pattern.compile("\\$\\{[^:}]+}");
 
   private final @Nullable Config config;
@@ -87,13 +90,30 @@ public final class Configuration {
 
   /** The key that overrides a member, if any is set: the method's first, then the class's. */
   Optional<String> overrideKey(Site site, String member) {
-    String bean = site.beanClass().getName();
-    String declaring = site.method().getDeclaringClass().getName();
-    String method = "/" + site.method().getName();
+    return firstSet(keys(site.beanClass(), site.method(), LOCKED + member));
+  }
+
+  /** As for a lock. After those, {@code Leader/enabled} speaks for all methods. */
+  Optional<String> overrideKey(LeaderSite site, String member) {
+    List<String> keys = keys(site.beanClass(), site.method(), LEADER + member);
+    if (member.equals("enabled")) {
+      keys.add(ALL_LEADERS);
+    }
+    return firstSet(keys);
+  }
+
+  private static List<String> keys(Class<?> beanClass, Method of, String suffix) {
+    String bean = beanClass.getName();
+    String declaring = of.getDeclaringClass().getName();
+    String method = "/" + of.getName();
     List<String> keys = new ArrayList<>();
     for (String target : List.of(bean + method, declaring + method, bean, declaring)) {
-      keys.add(target + INFIX + member);
+      keys.add(target + suffix);
     }
+    return keys;
+  }
+
+  private Optional<String> firstSet(List<String> keys) {
     askedFor.addAll(keys);
     return keys.stream().filter(this::isSet).findFirst();
   }
@@ -136,8 +156,11 @@ public final class Configuration {
     List<String> unused = new ArrayList<>();
     if (config != null) {
       for (String key : config.getPropertyNames()) {
+        boolean override =
+            ("/" + key).contains(LOCKED)
+                || (("/" + key).contains(LEADER) && !key.equals(ALL_LEADERS));
         // A key that starts with % belongs to another profile.
-        if (("/" + key).contains(INFIX) && !key.startsWith("%") && !askedFor.contains(key)) {
+        if (override && !key.startsWith("%") && !askedFor.contains(key)) {
           unused.add(key);
         }
       }

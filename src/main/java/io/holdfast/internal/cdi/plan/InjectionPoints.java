@@ -1,6 +1,7 @@
 package io.holdfast.internal.cdi.plan;
 
 import io.holdfast.ForLocks;
+import io.holdfast.Leadership;
 import io.holdfast.LockManager;
 import io.holdfast.LockManagerName;
 import io.holdfast.LockName;
@@ -29,7 +30,10 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import org.jspecify.annotations.Nullable;
 
-/** Where one bean class injects a lock or a manager, or produces a manager's client settings. */
+/**
+ * Where one bean class injects a lock, a manager or an election, or produces a manager's client
+ * settings.
+ */
 final class InjectionPoints {
   private static final LockOptions FAIR =
       new LockOptions(Request.EXCLUSIVE, true, null, Duration.ZERO, "");
@@ -75,9 +79,13 @@ final class InjectionPoints {
     return anyByManagerName;
   }
 
-  void check(Configuration config, List<String> problems) {
+  void check(Configuration config, LeaderPlans leaders, List<String> problems) {
     for (Point point : points) {
       LockName name = point.name();
+      if (name != null && point.type() == Leadership.class) {
+        checkElection(point, name, config, leaders, problems);
+        continue;
+      }
       String manager =
           config.manager(
               point.manager(),
@@ -87,7 +95,27 @@ final class InjectionPoints {
         checkLock(point, name, manager, config, problems);
       } else if (Lock.class.isAssignableFrom(point.type()) || isReadWrite(point)) {
         problems.add(describe(point) + ": a lock needs a name too; add @LockName");
+      } else if (point.type() == Leadership.class) {
+        problems.add(describe(point) + ": an election needs a name too; add @LockName");
       }
+    }
+  }
+
+  /** The method's own check covers the manager, which need not exist if it is switched off. */
+  private static void checkElection(
+      Point point,
+      LockName name,
+      Configuration config,
+      LeaderPlans leaders,
+      List<String> problems) {
+    try {
+      String manager = config.text().expand(point.manager()).strip();
+      String lock = config.text().expand(name.value());
+      if (config.known()) {
+        leaders.select(manager, lock);
+      }
+    } catch (IllegalArgumentException e) {
+      problems.add(describe(point) + ", value = \"" + name.value() + "\": " + e.getMessage());
     }
   }
 

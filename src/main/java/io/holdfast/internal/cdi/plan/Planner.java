@@ -247,7 +247,7 @@ final class Planner {
     }
   }
 
-  private static String describe(String member, String text, Optional<String> key) {
+  static String describe(String member, String text, Optional<String> key) {
     return member + " = \"" + text + "\"" + key.map(k -> " (set by " + k + ")").orElse("");
   }
 

@@ -31,34 +31,67 @@ public final class Plans {
   /** By the class and method that interceptors are shown, which may be generated ones. */
   private final Map<Class<?>, Map<Method, Plan>> called = new ConcurrentHashMap<>();
 
-  private Plans(Configuration config) {
+  private final LeaderPlans leaders;
+
+  private Plans(Configuration config, LeaderPlans leaders) {
     this.config = config;
+    this.leaders = leaders;
   }
 
   /**
-   * Checks and plans every locked method.
+   * Checks and plans every locked method and every leader.
    *
    * @param earlier what was already found wrong, to be reported with the rest
    * @param dataSources says what is wrong with a data source's name, if anything
+   * @param leaderBeans says why the container cannot run a leader, if it cannot
    * @throws DeploymentException listing every problem
    */
   public static Plans check(
       Collection<BeanScan> beans,
       Configuration config,
       List<String> earlier,
-      Function<String, @Nullable String> dataSources) {
-    Plans plans = new Plans(config);
+      Function<String, @Nullable String> dataSources,
+      Function<LeaderPlan, @Nullable String> leaderBeans) {
     List<String> problems = new ArrayList<>(earlier);
     List<BeanScan> sorted = new ArrayList<>(beans);
     sorted.sort(Comparator.comparing(bean -> bean.beanClass().getName()));
+    Plans plans = new Plans(config, planLeaders(sorted, config, leaderBeans, problems));
     for (BeanScan bean : sorted) {
-      plans.deployed.put(bean.beanClass(), bean.plan(config, problems));
+      plans.deployed.put(bean.beanClass(), bean.plan(config, plans.leaders, problems));
     }
     plans.check(dataSources, problems);
     for (String key : config.unusedOverrides()) {
-      LOG.log(WARNING, "The setting " + Text.printable(key) + " matches no member of any @Locked");
+      String annotation = key.contains("Locked/") ? "@Locked" : "@Leader";
+      LOG.log(
+          WARNING,
+          "The setting " + Text.printable(key) + " matches no member of any " + annotation);
     }
     return plans;
+  }
+
+  private static LeaderPlans planLeaders(
+      List<BeanScan> beans,
+      Configuration config,
+      Function<LeaderPlan, @Nullable String> leaderBeans,
+      List<String> problems) {
+    List<LeaderPlan> all = new ArrayList<>();
+    beans.forEach(bean -> all.addAll(bean.planLeaders(config, problems)));
+    for (LeaderPlan plan : all) {
+      String reason = plan.enabled() ? leaderBeans.apply(plan) : null;
+      if (reason != null) {
+        problems.add(plan + ": " + reason);
+      }
+    }
+    LeaderPlans leaders = new LeaderPlans(all);
+    // Settings can rename a leader or switch it off, so a build cannot judge this.
+    if (config.known()) {
+      leaders.checkDistinct(problems);
+    }
+    return leaders;
+  }
+
+  public LeaderPlans leaders() {
+    return leaders;
   }
 
   /** Checks the data sources again, and throws a {@code DeploymentException} if need be. */
