@@ -11,6 +11,7 @@ import io.holdfast.LockManager;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -36,8 +37,11 @@ public final class NodeProgram {
   /** The handle that each thread name stands for. */
   private final Map<String, LockHandle> handles = new ConcurrentHashMap<>();
 
+  private final NewerApi newer;
+
   private NodeProgram(LockManager locks) {
     this.locks = locks;
+    this.newer = new NewerApi(locks);
   }
 
   public static void main(String[] arguments) throws IOException {
@@ -66,7 +70,8 @@ public final class NodeProgram {
     try {
       return "ok " + run(words[1], words[2], words);
     } catch (Exception | LinkageError e) {
-      return "failed " + e.toString().replace('\n', ' ');
+      Throwable failure = e instanceof InvocationTargetException ? e.getCause() : e;
+      return "failed " + String.valueOf(failure).replace('\n', ' ');
     }
   }
 
@@ -106,6 +111,7 @@ public final class NodeProgram {
         yield lost.get();
       }
       case "holders" -> holders(lock(words[3]).info());
+      case "remaining" -> lock(words[3]).info().holders().get(0).remaining().toMillis();
       case "waiters" -> lock(words[3]).info().waiters();
       case "list" ->
           locks.list(words[3], 100).stream()
@@ -117,18 +123,36 @@ public final class NodeProgram {
         locks.close();
         yield "";
       }
+      case "extend" -> {
+        NewerApi.extend(handles.get(thread), millis(words[3]));
+        yield "";
+      }
+      case "reserve" -> NewerApi.reserve(lock(words[3]), words[4], millis(words[5]));
+      case "extendReservation" ->
+          NewerApi.extendReservation(lock(words[3]), words[4], millis(words[5]));
+      case "cancelReservation" -> NewerApi.cancelReservation(lock(words[3]), words[4]);
+      case "lead" -> {
+        newer.lead(words[3]);
+        yield "";
+      }
+      case "isLeader" -> newer.isLeader(words[3]);
+      case "stepDown" -> {
+        newer.stepDown(words[3]);
+        yield "";
+      }
       default -> throw new IllegalArgumentException("There is no command " + command);
     };
   }
 
   /**
    * The lock written as {@code plain:a}, {@code fair:a}, {@code read:a}, {@code write:a}, {@code
-   * multi:a,b} or, with three permits, {@code semaphore:a:3}. A suffix such as {@code @500} gives
-   * it a fixed lease in milliseconds.
+   * multi:a,b} or, with three permits, {@code semaphore:a:3}. A suffix gives a time in
+   * milliseconds: {@code @500} is a fixed lease, {@code ~500} a renewed one, and {@code +500} a
+   * minimum hold.
    */
-  private DistributedLock lock(String text) {
-    String[] lease = text.split("@", -1);
-    String[] parts = lease[0].split(":", -1);
+  private DistributedLock lock(String text) throws Exception {
+    String[] term = text.split("[@~+]", -1);
+    String[] parts = term[0].split(":", -1);
     String name = parts[1];
     DistributedLock lock =
         switch (parts[0]) {
@@ -140,7 +164,19 @@ public final class NodeProgram {
           case "semaphore" -> locks.getSemaphore(name, Integer.parseInt(parts[2]));
           default -> throw new IllegalArgumentException("There is no lock " + text);
         };
-    return lease.length == 1 ? lock : lock.withLease(Duration.ofMillis(Long.parseLong(lease[1])));
+    if (term.length == 1) {
+      return lock;
+    }
+    Duration time = millis(term[1]);
+    return switch (text.charAt(term[0].length())) {
+      case '~' -> NewerApi.withRenewedLease(lock, time);
+      case '+' -> NewerApi.withHoldAtLeast(lock, time);
+      default -> lock.withLease(time);
+    };
+  }
+
+  private static Duration millis(String text) {
+    return Duration.ofMillis(Long.parseLong(text));
   }
 
   private static String tokens(Hold hold) {
