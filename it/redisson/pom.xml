@@ -9,7 +9,10 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>holdfast-redisson</artifactId>
-  <description>Holdfast sharing locks with real Redisson clients, on a single Redis and on a cluster.</description>
+  <description>
+    Holdfast sharing locks with real Redisson clients, on a single Redis and on a cluster; and
+    ShedLock's own provider tests, run on Holdfast.
+  </description>
 
   <dependencies>
     <dependency>
@@ -34,6 +37,12 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>net.javacrumbs.shedlock</groupId>
+      <artifactId>shedlock-test-support</artifactId>
+      <version>6.6.1</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -85,6 +94,9 @@
             </goals>
             <configuration>
               <reportNameSuffix>${redisson3.version}</reportNameSuffix>
+              <excludes>
+                <exclude>io/holdfast/it/shedlock/**</exclude>
+              </excludes>
               <systemPropertyVariables>
                 <redisson.version>${redisson3.version}</redisson.version>
               </systemPropertyVariables>
