@@ -8,6 +8,7 @@ import io.holdfast.internal.store.Request;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
 
 /** Checks that every call ends in time, fails only for a reason, and is served in its turn. */
 final class CallChecks {
@@ -30,13 +31,14 @@ final class CallChecks {
   Call beginAcquire(Node node, String who, String method, Wish wish) {
     world.log(
         who,
-        "calls {} for {} {}: limit {}, wait {} ms, fixed lease {} ms, at least {} ms",
+        "calls {} for {} {}: limit {}, wait {} ms, fixed {} ms, renewed {} ms, at least {} ms",
         method,
         wish.kind(),
         wish.names(),
         wish.limit(),
         wish.isTimed() ? (Object) (wish.maxWait() / MILLI) : "unlimited",
         wish.fixedLease() / MILLI,
+        wish.renewedLease() / MILLI,
         wish.atLeast() / MILLI);
     if (world.plan.isRedlock() && wish.limit() == Request.SHARED) {
       // For Ledger.find. Naming a thread is slow, so it is done only where it is needed.
@@ -93,7 +95,7 @@ final class CallChecks {
 
   /** An acquisition has ended with a hold that is valid. */
   void granted(Call call) {
-    boolean queues = call.wish.kind() == Kind.FAIR || call.wish.kind() == Kind.READ;
+    boolean queues = call.wish.kind() != Kind.PLAIN && !call.wish.isMulti();
     for (Call earlier : open) {
       if (queues && isSurelyQueued(earlier, call.start) && earlier.nameBits == call.nameBits) {
         world.fail("fair order", "{} was served before {}", call, earlier);
@@ -101,16 +103,26 @@ final class CallChecks {
     }
   }
 
-  /** Whether this is a fair caller that has had its place since before the given time. */
+  /**
+   * Whether this is a fair caller or a semaphore's, and has been queued since before the given
+   * time.
+   */
   private boolean isSurelyQueued(Call call, long time) {
     return call.wish != null
-        && call.wish.kind() == Kind.FAIR
+        && (call.wish.kind() == Kind.FAIR || awaitsPermit(call))
         && call.start + QUEUED_AFTER < time
         && call.waitEnd > world.now()
         && !(call.interrupted || call.interruptDue)
         && call.node.isRunning()
         && !call.wasDisturbed()
         && !world.store.wasForcedSince(call.start);
+  }
+
+  /** Several permits can be granted at once, and reach their callers in any order. */
+  private boolean awaitsPermit(Call call) {
+    return call.wish.kind() == Kind.SEMAPHORE
+        && Stream.of(world.ledger.holders(0, Plan.SEMAPHORE))
+            .noneMatch(lease -> lease.node == call.node && lease.holder == null);
   }
 
   /** An acquisition has ended without a hold. A null failure is a {@code try…} method's refusal. */
@@ -123,6 +135,7 @@ final class CallChecks {
       }
     } else if (failure instanceof LockUnavailableException) {
       note(call, Seen.UNAVAILABLE);
+      world.reservations.shown(failure.getMessage());
       requireOutage(call, failure);
     } else if (failure instanceof CancellationException && call.cancelled) {
       note(call, Seen.CANCELLATION);

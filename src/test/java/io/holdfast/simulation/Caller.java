@@ -59,8 +59,13 @@ abstract class Caller {
     return dice.nextLong(dice.oneOf(100 * MICRO, MILLI, MILLI, 5 * MILLI, 60 * MILLI));
   }
 
-  final long holdTime() {
-    return someTime(10);
+  /** How long to keep a new hold, which other threads may extend meanwhile. */
+  final long holdTime(Held held) {
+    long time = someTime(10);
+    if (held.wish.renewedLease() > 0 && dice.oneIn(4)) {
+      time = dice.nextLong(held.wish.renewedLease());
+    }
+    return Math.max(time, world.extender.plan(held));
   }
 
   /** Going by steps, and not by the clock, makes giving up cross a grant or an offer. */
@@ -103,13 +108,8 @@ abstract class Caller {
       Thread.currentThread().interrupt();
     }
     try {
-      world.parking.block(
-          call,
-          () -> {
-            body.run();
-            return null;
-          });
-    } catch (InterruptedException | RuntimeException e) {
+      world.parking.run(call, body);
+    } catch (RuntimeException e) {
       failure = e;
     }
     world.holds.released(held, call, failure);

@@ -15,7 +15,7 @@ final class HandleCaller extends Caller {
 
   @Override
   void acquire(Wish wish) {
-    if (wish.atLeast() > 0 || !wish.isTimed() || dice.oneIn(2)) {
+    if (!wish.isTimed() || dice.oneIn(2)) {
       Call call = world.calls.beginAcquire(node, name, "enterAsync", wish);
       await(
           call,
@@ -66,7 +66,7 @@ final class HandleCaller extends Caller {
     if (handle instanceof Guard guard && dice.oneIn(10)) {
       later(someTime(50), () -> share(held, guard));
     }
-    later(holdTime(), () -> close(held));
+    later(holdTime(held), () -> close(held));
   }
 
   /** Moves on to a second entry, as a transaction does that outlives its method. */

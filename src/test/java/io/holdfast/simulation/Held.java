@@ -1,6 +1,9 @@
 package io.holdfast.simulation;
 
 import io.holdfast.Hold;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** A hold that a caller has received, as the checks know it. */
 final class Held {
@@ -17,6 +20,14 @@ final class Held {
 
   /** The write hold that this read hold was taken under, or null. */
   Held downgradeOf;
+
+  /** Null unless it is a leader's. */
+  Candidacy candidacy;
+
+  /** The lengths of the extensions that are under way. */
+  final List<Long> extensions = new ArrayList<>(0);
+
+  int extensionsBegun;
 
   /** When it ends unless renewed, by the last {@code remaining()}. */
   long validUntil;
@@ -47,6 +58,15 @@ final class Held {
     wish = call.wish;
     receivedAt = now;
     leases = new Lease[wish.names().size()];
+  }
+
+  long renewedLease() {
+    return wish.renewedLease() > 0 ? wish.renewedLease() : node.config.lease();
+  }
+
+  /** {@link Time#NEVER} if there is none. */
+  long maxHold() {
+    return candidacy == null ? node.config.maxHold() : Time.NEVER;
   }
 
   boolean isValid() {
@@ -86,6 +106,11 @@ final class Held {
       }
     }
     return false;
+  }
+
+  /** Whether its manager may have cause to think that the store no longer has it. */
+  boolean mayBeRemoved() {
+    return wasBetrayed() || Stream.of(leases).anyMatch(lease -> lease.forcedByOwnManager);
   }
 
   /** Null if it is not one of this hold's names. */

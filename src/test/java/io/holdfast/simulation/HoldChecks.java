@@ -8,7 +8,6 @@ import io.holdfast.LockLostException;
 import io.holdfast.internal.store.Store;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Follows each hold from its grant to its end: its deadline, its loss and its callbacks. */
 final class HoldChecks {
@@ -31,9 +30,22 @@ final class HoldChecks {
 
   /** An acquisition has ended with a hold, which may be lost already. */
   Held received(Call call, Hold hold, boolean threadOwned, Held downgradeOf) {
-    world.calls.end(call);
     Held held = new Held(call, hold, threadOwned, world.now());
     held.downgradeOf = downgradeOf;
+    return watch(held);
+  }
+
+  /** A leader's task has started. */
+  Held elected(Candidacy candidacy, Hold hold) {
+    Held held = new Held(candidacy.waiting, hold, false, world.now());
+    held.candidacy = candidacy;
+    return watch(held);
+  }
+
+  private Held watch(Held held) {
+    Call call = held.call;
+    Hold hold = held.hold;
+    world.calls.end(call);
     held.leftToTimer = world.dice.oneIn(2);
     Wish wish = call.wish;
     for (int i = 0; i < held.leases.length; i++) {
@@ -55,7 +67,7 @@ final class HoldChecks {
     checkTerm(held);
     world.store.received(held);
     world.exclusion.received(held);
-    if (held.isValid() && downgradeOf == null) {
+    if (held.isValid() && held.downgradeOf == null) {
       world.calls.granted(call);
     }
     return held;
@@ -66,6 +78,10 @@ final class HoldChecks {
     world.totals.add(Seen.REDLOCK_GRANT, world.plan.isRedlock() ? 1 : 0);
     world.totals.add(Seen.FIXED_LEASE, held.wish.isRenewed() ? 0 : 1);
     world.totals.add(Seen.HOLD_AT_LEAST, held.wish.atLeast() > 0 ? 1 : 0);
+    boolean inCode = !held.call.method.startsWith("enter");
+    world.totals.add(Seen.HOLD_AT_LEAST_IN_CODE, inCode && held.wish.atLeast() > 0 ? 1 : 0);
+    boolean ownLease = held.wish.renewedLease() > 0;
+    world.totals.add(Seen.MULTI_LOCK_WITH_OWN_LEASE, ownLease && held.wish.isMulti() ? 1 : 0);
   }
 
   /** A fixed lease and {@code holdAtLeast} count from the grant, and not from the call. */
@@ -98,16 +114,38 @@ final class HoldChecks {
       if (deadline == held.deadline) {
         return;
       } else if (!held.wish.isRenewed()) {
-        world.fail("a fixed lease is never extended", "{} has a new deadline", held);
+        requireExtension(held, deadline, remaining);
+      } else {
+        renewed(held, remaining);
       }
     }
     held.deadline = deadline;
     held.validUntil = world.now() + held.node.clock.timeFor(remaining);
-    NodeConfig config = held.node.config;
-    if (held.wish.isRenewed()
-        && held.validUntil
-            > held.receivedAt + held.node.clock.timeFor(config.maxHold() + config.lease())) {
+    long longest = held.node.clock.timeFor(held.maxHold() + held.renewedLease());
+    if (held.wish.isRenewed() && held.validUntil > held.receivedAt + longest) {
       world.fail("renewal stops at max-hold", "{} is still renewed", held);
+    } else if (held.wish.isRenewed() && remaining > held.renewedLease()) {
+      world.fail("a renewed lease has its own length", "{} has {} ms", held, remaining / MILLI);
+    }
+  }
+
+  private void requireExtension(Held held, long deadline, long remaining) {
+    if (deadline - held.deadline < 0) {
+      world.fail("a fixed lease is never shortened", "{} has an earlier deadline", held);
+    } else if (held.extensions.stream().noneMatch(length -> length >= remaining)) {
+      world.fail("only extend() lengthens a fixed lease", "{} has a later deadline", held);
+    }
+  }
+
+  private void renewed(Held held, long remaining) {
+    long lease = held.renewedLease();
+    long usual = held.node.config.lease();
+    world.totals.add(Seen.SHORTER_LEASE_RENEWED, lease < usual ? 1 : 0);
+    world.totals.add(Seen.LONGER_LEASE_RENEWED, lease > usual ? 1 : 0);
+    // The members of a multi-lock are renewed at different times.
+    boolean prompt = !held.wish.isMulti() && !held.node.wasDisturbedSince(world.now() - SLACK);
+    if (prompt && remaining < lease * 97 / 100 - SLACK) {
+      world.fail("a renewed lease has its own length", "{} has {} ms", held, remaining / MILLI);
     }
   }
 
@@ -128,15 +166,16 @@ final class HoldChecks {
     world.store.lost(held);
     Node node = held.node;
     boolean explained;
-    if (reason == Reason.SHUTDOWN) {
+    if (reason == Reason.SHUTDOWN && held.candidacy != null) {
+      explained = !held.candidacy.isOpen();
+    } else if (reason == Reason.SHUTDOWN) {
       world.totals.count(Seen.LOSS_BY_SHUTDOWN);
       // All callers are the thread that is closing, whose own holds get no grace.
       long grace = held.threadOwned ? 0 : node.clock.timeFor(node.config.grace());
       explained = node.closingSince <= time && time >= node.stoppingSince + grace - 1;
     } else if (reason == Reason.REMOVED) {
       world.totals.count(Seen.LOSS_BY_REMOVAL);
-      explained =
-          held.wasBetrayed() || Stream.of(held.leases).anyMatch(lease -> lease.forcedByOwnManager);
+      explained = held.mayBeRemoved();
     } else {
       world.totals.count(Seen.LOSS_BY_EXPIRY);
       explained = mayExpire(held, time);
@@ -147,13 +186,12 @@ final class HoldChecks {
   }
 
   private boolean mayExpire(Held held, long time) {
-    NodeConfig config = held.node.config;
-    if (time - held.call.start > config.maxHold()) {
+    if (time - held.call.start > held.maxHold()) {
       world.totals.count(Fault.MAX_HOLD);
       return true;
     }
     // A renewal is overdue by then, and would have been tried several times.
-    long lastChance = time - Math.min(config.lease(), Store.SESSION_MILLIS * MILLI) / 4;
+    long lastChance = time - Math.min(held.renewedLease(), Store.SESSION_MILLIS * MILLI) / 4;
     return !held.wish.isRenewed()
         || held.wasBetrayed()
         || held.node.wasDisturbedSince(lastChance)
@@ -162,6 +200,8 @@ final class HoldChecks {
 
   private void calledBack(Held held) {
     world.log(held.call.who, "is told of the loss of {}", held.wish.names());
+    // The engine releases a leader's hold, so only this tells of a loss that the release found.
+    held.lossThrown |= held.candidacy != null && held.isReleased() && held.wasBetrayed();
     if (++held.lossCallbacks > 1) {
       world.fail("loss callbacks run once", "those of {} ran again", held);
     } else if (held.hold.isValid()) {
@@ -219,12 +259,11 @@ final class HoldChecks {
   }
 
   private void requireLossNoticed(Held held, long validAt) {
-    NodeConfig config = held.node.config;
     long since = Math.max(held.heldUntil(), held.node.disturbedUntil());
-    long nextRenewal = since + held.node.clock.timeFor(config.lease() / 3) + SLACK;
+    long nextRenewal = since + held.node.clock.timeFor(held.renewedLease() / 3) + SLACK;
     // A lease that passes to another caller is renewed shortly afterwards instead.
     nextRenewal = Math.max(nextRenewal, held.receivedAt + 3 * SLACK);
-    if (validAt > nextRenewal && held.wish.isRenewed() && !config.hasMaxHold()) {
+    if (validAt > nextRenewal && held.wish.isRenewed() && held.maxHold() == Time.NEVER) {
       world.fail(
           "a removal is noticed by the next renewal",
           "{} is gone since {} ms",
@@ -274,7 +313,7 @@ final class HoldChecks {
         && held.validUntil != Time.NEVER
         && !held.isReleased()
         && !held.threadOwned
-        && !held.node.config.releaseAll();
+        && (held.candidacy != null ? !held.mayBeRemoved() : !held.node.config.releaseAll());
   }
 
   /** Every callback has had time to run. */

@@ -166,16 +166,7 @@ final class Incidents {
   private void stop(Node node, String method, Runnable body) {
     long limit = node.config.grace() + 2 * node.config.timeout() + Network.CLOSING_GRACE;
     Call call = world.calls.begin(node, node.name, method, limit);
-    try {
-      world.parking.block(
-          call,
-          () -> {
-            body.run();
-            return null;
-          });
-    } catch (InterruptedException e) {
-      world.escaped(e);
-    }
+    world.parking.run(call, body);
     world.log(node.name, "{} returns", method);
     world.calls.end(call);
   }

@@ -18,9 +18,10 @@ final class Lease {
   /** The name of the thread that asked. */
   final String thread;
 
+  final int limit;
   final long firstSent;
 
-  /** The latest that was asked for. */
+  /** The latest that was asked for, or of fixed ones the longest. */
   Term term;
 
   boolean handed;
@@ -47,6 +48,12 @@ final class Lease {
   /** A failover has made it a holder again, with its old token. */
   boolean broughtBack;
 
+  /** A copy of its acquire has made it a holder again, with a new token. */
+  boolean grantedAgain;
+
+  /** It is a reservation whose key has been given out. */
+  boolean reserved;
+
   private final long[] expiry;
   private final long[] promised;
   private final long[] storedSince;
@@ -60,10 +67,17 @@ final class Lease {
     name = request.name();
     id = request.id();
     thread = request.owner().thread();
+    limit = request.limit();
     term = request.term();
     expiry = new long[servers];
     promised = new long[servers];
     storedSince = new long[servers];
+  }
+
+  void ask(Term next) {
+    if (!term.fixed() || next.leaseMillis() > term.leaseMillis()) {
+      term = next;
+    }
   }
 
   /** A server now keeps the id as a holder until the given time. */

@@ -60,22 +60,28 @@ final class Link implements Server {
   public CompletableFuture<Answer> acquire(Request request, Io io) {
     Lease lease = world.ledger.lease(node, request, world.now());
     return send(
-        new Operation<>(Operation.Type.ACQUIRE, lease.name, lease, s -> s.acquire(request, io)));
+        new Operation<>(
+            Operation.Type.ACQUIRE,
+            lease.name,
+            lease,
+            request.term(),
+            s -> s.acquire(request, io)));
   }
 
   @Override
   public CompletableFuture<Boolean> renew(
       String name, String id, long token, Term term, Owner owner) {
     Lease lease = world.ledger.lease(id);
-    lease.term = term;
+    lease.ask(term);
     if (world.strikes(Fault.PAUSE, dice, 10 * world.plan.servers())) {
       // The reply then waits with the timer for the deadline, and either can come first.
-      long time = dice.between(node.config.lease() / 2, node.config.lease());
+      long length = term.fixed() ? node.config.lease() : term.leaseMillis() * MILLI;
+      long time = dice.between(length / 2, length);
       world.events.after(dice.nextLong(10 * MICRO), null, () -> node.pause(time));
     }
     return send(
         new Operation<>(
-            Operation.Type.RENEW, name, lease, s -> s.renew(name, id, token, term, owner)));
+            Operation.Type.RENEW, name, lease, term, s -> s.renew(name, id, token, term, owner)));
   }
 
   @Override
@@ -92,6 +98,7 @@ final class Link implements Server {
   @Override
   public CompletableFuture<Boolean> release(Release release, Io io) {
     Lease lease = world.ledger.lease(release.id());
+    world.leaders.releasing(lease);
     lease.releaseFirstSent = Math.min(lease.releaseFirstSent, world.now());
     return send(
         new Operation<>(Operation.Type.RELEASE, lease.name, lease, s -> s.release(release, io)));
@@ -171,10 +178,6 @@ final class Link implements Server {
     return chance.nextLong(most);
   }
 
-  private boolean strikes(Fault fault) {
-    return world.strikes(fault, dice, world.plan.rarity());
-  }
-
   private <T> CompletableFuture<T> send(Operation<T> operation) {
     if (!open) {
       return CompletableFuture.failedFuture(CLOSED);
@@ -197,6 +200,17 @@ final class Link implements Server {
 
     Exchange(Operation<T> operation) {
       this.operation = operation;
+    }
+
+    /** Whether it could race with an extension or a cancellation. Few do, so faults favour them. */
+    private boolean races() {
+      Term term = operation.term();
+      return term != null && term.fixed() && (world.plan.extensions() || world.plan.reservations());
+    }
+
+    private boolean strikes(Fault fault) {
+      int racing = fault == Fault.REPEATED_REQUEST ? 2 : 6;
+      return world.strikes(fault, dice, races() ? racing : world.plan.rarity());
     }
 
     void start() {
@@ -233,7 +247,8 @@ final class Link implements Server {
       }
       T answer = server.run(Link.this, operation, sent, false);
       if (strikes(Fault.REPEATED_REQUEST)) {
-        long again = dice.oneOf(node.network.latency(dice), lateness(dice));
+        long soon = races() ? dice.nextLong(20 * MILLI) : node.network.latency(dice);
+        long again = dice.oneOf(soon, lateness(dice));
         node.disturbUntil(world.now() + again);
         world.events.after(again, null, this::arriveAgain);
       }

@@ -7,7 +7,8 @@ import java.util.logging.Logger;
 
 /**
  * Keeps the library's log off the console while it is open. The engine logs an illegal transition
- * or a failed timer as an error, and a failed callback with its exception: those are violations.
+ * or a failed timer as an error, and a failed callback with its exception: those are violations. So
+ * is a reservation's key, at any level.
  */
 final class LogWatch extends Handler implements AutoCloseable {
   private final Logger logger = Logger.getLogger("io.holdfast");
@@ -17,7 +18,7 @@ final class LogWatch extends Handler implements AutoCloseable {
   private World world;
 
   LogWatch() {
-    logger.setLevel(Level.WARNING);
+    logger.setLevel(Level.ALL);
     logger.setUseParentHandlers(false);
     logger.addHandler(this);
   }
@@ -28,11 +29,17 @@ final class LogWatch extends Handler implements AutoCloseable {
 
   @Override
   public void publish(LogRecord line) {
-    if (world == null || !thread.equals(Thread.currentThread())) {
+    if (world == null || !(thread.equals(Thread.currentThread()) || Fiber.current() != null)) {
       return;
     }
-    if (line.getLevel().intValue() >= Level.SEVERE.intValue() || line.getThrown() != null) {
-      world.fail("no error is logged", line.getMessage(), line.getThrown());
+    Throwable thrown = line.getThrown();
+    world.reservations.shown(line.getMessage() + " " + thrown);
+    if (line.getLevel().intValue() < Level.WARNING.intValue()) {
+      return;
+    }
+    boolean unexpected = thrown != null && !(thrown instanceof Candidate.TaskFailure);
+    if (line.getLevel().intValue() >= Level.SEVERE.intValue() || unexpected) {
+      world.fail("no error is logged", line.getMessage(), thrown);
     } else {
       world.trace.note(world.now(), "log", "{}", line.getMessage());
     }

@@ -82,6 +82,10 @@ final class Network {
     return world.now() < cutUntil[server.index];
   }
 
+  boolean wasCutSince(long time) {
+    return Arrays.stream(cutUntil).anyMatch(until -> until > time);
+  }
+
   boolean refuses(Redis server) {
     return refuses && isCut(server);
   }

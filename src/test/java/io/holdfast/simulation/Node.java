@@ -9,6 +9,7 @@ import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.engine.DefaultLockManager;
 import io.holdfast.internal.engine.Shutdown;
 import io.holdfast.internal.engine.runtime.Host;
+import io.holdfast.internal.engine.runtime.Observer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -57,7 +58,10 @@ final class Node {
     clock = Clock.random(dice, world.strikes(Fault.CLOCK_DRIFT, dice, 1), world.now());
     network = new Network(world, this);
     Threads threads = new Threads(new NodeScheduler(world, this));
-    manager = new DefaultLockManager(config.settings(), Host.plain(), threads, network::open);
+    Host host =
+        new Host(
+            Thread::new, null, lost -> world.leaders.announced(this, lost), Observer.NONE, null);
+    manager = new DefaultLockManager(config.settings(), host, threads, network::open);
     shutdown = DefaultLockManager.shutdownOf(List.of(manager));
     world.log(name, "starts with a clock drift of {} ppm", clock.driftPpm());
     world.trace.note(world.now(), name, "{}", config);

@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** One manager's settings. A {@code maxHold} of {@link Time#NEVER} is none. */
 record NodeConfig(
     boolean redlock,
+    boolean mixedCounts,
     long lease,
     long timeout,
     long maxHold,
@@ -24,6 +25,7 @@ record NodeConfig(
     long lease = dice.oneIn(5) ? Plan.anyLease(dice) : plan.lease();
     return new NodeConfig(
         plan.isRedlock(),
+        plan.mixedCounts(),
         lease,
         plan.timeout(),
         plan.has(Fault.MAX_HOLD) && dice.oneIn(2) ? lease / 4 : Time.NEVER,
@@ -54,6 +56,7 @@ record NodeConfig(
     keys.put("holdfast.max-hold", hasMaxHold() ? maxHold / MILLI + "ms" : "none");
     keys.put("holdfast.shutdown.grace", grace / MILLI + "ms");
     keys.put("holdfast.shutdown.release-all", String.valueOf(releaseAll));
+    keys.put("holdfast.semaphore.mixed-counts", String.valueOf(mixedCounts));
     keys.put("holdfast.wakeups", polls ? "poll" : "pubsub");
     return Settings.from(keys);
   }

@@ -46,6 +46,14 @@ final class NodeScheduler implements Scheduler {
   }
 
   @Override
+  public Runnable start(Runnable task) {
+    Fiber fiber = new Fiber(world, node, task);
+    world.fibers.add(fiber);
+    execute(fiber::resume);
+    return fiber::interrupt;
+  }
+
+  @Override
   public void park(long nanos) {
     world.parking.park(node, node.clock.timeFor(nanos));
   }

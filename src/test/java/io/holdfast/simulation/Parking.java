@@ -60,6 +60,20 @@ final class Parking {
     }
   }
 
+  /** As {@link #block}, for a call that has no result and ignores interrupts. */
+  void run(Call call, Runnable body) {
+    try {
+      block(
+          call,
+          () -> {
+            body.run();
+            return null;
+          });
+    } catch (InterruptedException e) {
+      throw new AssertionError(e);
+    }
+  }
+
   private void requireFlagKept(Call call) {
     if (call.interrupted && !Thread.currentThread().isInterrupted()) {
       world.fail("interrupts are kept", "{} cleared the flag without throwing", call);
@@ -88,6 +102,10 @@ final class Parking {
 
   /** Parks for up to so much simulated time. */
   void park(Node node, long time) {
+    if (Fiber.current() != null) {
+      world.fail("a leader's thread does not wait", "one on {} does", node.name);
+      throw new Events.Abandoned();
+    }
     Call call = running;
     // The flag belongs to this simulated thread, and not to those that run meanwhile.
     boolean flag = Thread.interrupted();

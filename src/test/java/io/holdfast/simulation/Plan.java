@@ -19,6 +19,9 @@ import java.util.stream.Stream;
  * @param callers how many callers each node has
  * @param calls how many acquisitions they start in all
  * @param lockNames the names of all locks but the semaphore
+ * @param mixedCounts whether the semaphore's callers ask for different counts
+ * @param ownLeases whether some holds are renewed with another lease than {@code holdfast.lease}
+ * @param leaders whether nodes stand for leader, on the first of the lock names
  * @param hurried whether nearly all holds and rests are shorter than a millisecond
  * @param largeMultiLocks whether multi-locks have enough members to try some of them at once
  * @param lease {@code holdfast.lease} on most nodes
@@ -34,8 +37,13 @@ record Plan(
     int calls,
     List<String> lockNames,
     int permits,
+    boolean mixedCounts,
     boolean fixedLeases,
+    boolean extensions,
+    boolean ownLeases,
     boolean holdsAtLeast,
+    boolean reservations,
+    boolean leaders,
     boolean hurried,
     boolean largeMultiLocks,
     long lease,
@@ -53,6 +61,7 @@ record Plan(
   static Plan random(Dice dice) {
     int servers = dice.oneIn(5) ? (int) dice.oneOf(3, 3, 3, 5) : 1;
     boolean large = servers == 1 && dice.oneIn(20);
+    boolean fixed = dice.oneIn(2);
     return new Plan(
         dice.oneIn(6) ? EnumSet.noneOf(Fault.class) : someFaults(dice),
         someKinds(dice, servers > 1),
@@ -62,8 +71,13 @@ record Plan(
         (int) (servers > 1 || large ? dice.between(10, 30) : dice.between(30, 100)),
         NAMES.subList(0, large ? 3 : (int) dice.oneOf(1, 2, 2, 3)),
         (int) dice.between(2, 3),
-        dice.oneIn(2),
         dice.oneIn(3),
+        fixed,
+        fixed && dice.oneIn(2),
+        dice.oneIn(3),
+        dice.oneIn(3),
+        servers == 1 && dice.oneIn(4),
+        dice.oneIn(4),
         dice.oneIn(3),
         large,
         anyLease(dice),

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * One server: the in-memory store, which other tests hold to the Lua scripts. After every write it
@@ -65,7 +66,7 @@ final class Redis {
   /** Runs a request that has arrived, or a {@code copy} of one that has run already. */
   <T> T run(Link link, Operation<T> operation, long sent, boolean copy) {
     Lease lease = operation.lease();
-    boolean heldBefore = lease != null && lease.expiryOn(index) > world.now();
+    long heldUntil = lease == null ? Time.LONG_AGO : lease.expiryOn(index);
     T answer = Futures.resultOf(operation.body().apply(views.get(link)));
     world.log(
         name,
@@ -82,10 +83,26 @@ final class Redis {
       if (answer instanceof Answer.Granted grant) {
         world.ledger.granted(lease, grant);
       }
+      List<Lease> before = List.of(world.ledger.holders(index, operation.name()));
       publish(operation.name());
-      world.store.ran(this, operation, answer, heldBefore, copy);
+      noteNewHolders(operation.name(), before);
+      world.store.ran(this, operation, answer, heldUntil, copy);
     }
     return answer;
+  }
+
+  /** The holders are in the order of their grants. */
+  private void noteNewHolders(String lock, List<Lease> before) {
+    List<Lease> holders = List.of(world.ledger.holders(index, lock));
+    for (int i = 0; i < holders.size(); i++) {
+      Lease lease = holders.get(i);
+      if (!before.contains(lease)) {
+        world.leaders.admitted(lease);
+        if (lock.equals(Plan.SEMAPHORE)) {
+          world.exclusion.admitted(lease, holders.subList(0, i));
+        }
+      }
+    }
   }
 
   private static Object describe(Object answer) {
@@ -95,6 +112,9 @@ final class Redis {
       return "queued";
     } else if (answer instanceof Answer.Busy) {
       return "busy";
+    }
+    if (answer instanceof Optional<?> found) {
+      return found.isPresent();
     }
     return answer instanceof Boolean ? answer : "answered";
   }

@@ -9,6 +9,13 @@ enum Seen {
   LARGE_MULTI_LOCK,
   FIXED_LEASE,
   HOLD_AT_LEAST,
+  HOLD_AT_LEAST_IN_CODE,
+  /** A renewal of a hold with a lease of its own, compared with {@code holdfast.lease}. */
+  SHORTER_LEASE_RENEWED,
+  LONGER_LEASE_RENEWED,
+  MULTI_LOCK_WITH_OWN_LEASE,
+  /** A semaphore's holder joins one that has another count. */
+  MIXED_COUNTS,
   LOCAL_PASS,
   HAND_OFF,
   RENEWAL,
@@ -26,5 +33,34 @@ enum Seen {
   /** A grant beside a valid hold that the store had forgotten or that was forced open. */
   EXCUSED_OVERLAP,
   /** A late acquire that found its id released. */
-  TOMBSTONE_HIT
+  TOMBSTONE_HIT,
+
+  EXTENSION,
+  MULTI_LOCK_EXTENSION,
+  OVERLAPPING_EXTENSION,
+  UNANSWERED_EXTENSION,
+  EXTENSION_TOO_LATE,
+  EXTENSION_OF_RENEWED_HOLD,
+  /** An acquire that ran after its own lease had been extended beyond its term. */
+  ACQUIRE_AFTER_EXTENSION,
+  SHORTER_EXTENSION,
+
+  RESERVATION,
+  RESERVATION_EXTENDED_ELSEWHERE,
+  RESERVATION_CANCELLED_ELSEWHERE,
+  RESERVATION_AFTER_CRASH,
+  RESERVATION_AFTER_CLOSE,
+  /** Its maker waits for the lock, and so looks for strays among the holders. */
+  MAKER_QUEUED_BEHIND_RESERVATION,
+  STALE_KEY_BESIDE_SUCCESSOR,
+
+  LEADER,
+  LEADER_AFTER_OUTAGE,
+  DEPOSED_LEADER,
+  STEP_DOWN,
+  CLOSE_BY_TASK,
+  OVERDUE_TASK,
+  DOUBLED_PAUSE,
+  /** A node is granted the lock while its task still runs for an earlier election. */
+  ELECTED_BESIDE_OWN_TASK
 }

@@ -52,7 +52,10 @@ final class Simulation {
         "the tombstones expire",
         () -> world.events.after(LONGEST_LEASE + SECOND, null, this::checkAtEnd));
     count();
-    return world.violation();
+    Violation violation = world.violation();
+    world.trace.stop();
+    world.fibers.forEach(Fiber::abandon);
+    return violation;
   }
 
   /** Runs a task, and all that follows from it. */
@@ -66,6 +69,7 @@ final class Simulation {
     if (!world.calls.open().isEmpty()) {
       world.fail("every call ends", "nothing is left that could end {}", world.calls);
     }
+    world.leaders.checkAtRest();
   }
 
   private void startNode() {
@@ -80,6 +84,12 @@ final class Simulation {
               ? new ThreadCaller(world, node, name)
               : new HandleCaller(world, node, name);
       caller.rest();
+    }
+    if (world.plan.reservations()) {
+      new Reserver(world, node, node.name + ".res").rest();
+    }
+    if (world.plan.leaders()) {
+      new Candidate(world, node).standSoon();
     }
   }
 

@@ -45,11 +45,22 @@ final class StoreChecks {
     return forcedAt >= time;
   }
 
-  /** A server has run a write. {@code heldBefore} is whether its id was a holder there. */
-  void ran(Redis server, Operation<?> operation, Object answer, boolean heldBefore, boolean copy) {
+  /** A server has run a write. {@code heldUntil} is until when it kept the id before that. */
+  void ran(Redis server, Operation<?> operation, Object answer, long heldUntil, boolean copy) {
     Lease lease = operation.lease();
+    boolean heldBefore = heldUntil > world.now();
+    if (operation.term() != null && heldBefore) {
+      countShorterTerm(operation, heldUntil);
+    }
     switch (operation.type()) {
-      case ACQUIRE -> acquired(lease, answer, copy);
+      case ACQUIRE -> {
+        lease.grantedAgain |= copy && !heldBefore && answer instanceof Answer.Granted;
+        if (lease.reserved && !copy) {
+          world.fail(
+              "no key for an unanswered acquire", "one for {} was still on its way", lease.id);
+        }
+        acquired(lease, answer, copy);
+      }
       case RELEASE -> lease.releasedAt = Math.min(lease.releasedAt, world.now());
       case EVICT -> forcedAt = world.now();
       case RENEW -> {
@@ -63,12 +74,34 @@ final class StoreChecks {
     }
   }
 
+  private void countShorterTerm(Operation<?> operation, long heldUntil) {
+    Held held = operation.lease().holder;
+    boolean shorter = world.now() + (operation.term().leaseMillis() + 1) * MILLI < heldUntil;
+    if (shorter
+        && operation.term().fixed()
+        && held != null
+        && held.isValid()
+        && held.extensionsBegun > 0) {
+      boolean acquire = operation.type() == Operation.Type.ACQUIRE;
+      world.totals.count(acquire ? Seen.ACQUIRE_AFTER_EXTENSION : Seen.SHORTER_EXTENSION);
+    }
+  }
+
   private void acquired(Lease lease, Object answer, boolean copy) {
+    if (answer instanceof Answer.Queued place && world.plan.reservations()) {
+      for (String id : place.holders()) {
+        Lease holder = world.ledger.lease(id);
+        boolean own = holder.reserved && holder.node == lease.node;
+        world.totals.add(Seen.MAKER_QUEUED_BEHIND_RESERVATION, own ? 1 : 0);
+      }
+    }
     NodeConfig config = lease.node.config;
     long tombstone = Math.max(config.lease(), 2 * config.timeout());
-    if (world.plan.isRedlock() && lease.term.fixed()) {
-      // A majority store does not know holdfast.lease, except from a request that is renewed.
-      tombstone = Math.min(tombstone, config.timeout() + Store.SESSION_MILLIS * MILLI);
+    if (world.plan.isRedlock()) {
+      // A majority store does not know holdfast.lease, only the lease of a request that is renewed.
+      long known = lease.term.fixed() ? 0 : lease.term.leaseMillis() * MILLI;
+      tombstone =
+          Math.min(tombstone, Math.max(known, config.timeout() + Store.SESSION_MILLIS * MILLI));
     }
     // A manager cannot know of a copy, and a tombstone lasts only so long.
     lease.mayLinger |= copy || world.now() > lease.releasedAt + tombstone;
@@ -192,7 +225,7 @@ final class StoreChecks {
             && held.isLost()
             && lease.term.fixed()
             && lease.heldUntil() < heldAt;
-    if (inUse || lease.mayLinger || lateHandOff) {
+    if (inUse || lease.reserved || lease.mayLinger || lateHandOff) {
       return;
     }
     Node node = lease.node;

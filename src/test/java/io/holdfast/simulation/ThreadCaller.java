@@ -20,7 +20,7 @@ final class ThreadCaller extends Caller {
   @Override
   void acquire(Wish anyWish) {
     Wish wish = fitToBlock(anyWish);
-    if (wish.atLeast() > 0 || dice.oneIn(5)) {
+    if (dice.oneIn(wish.atLeast() > 0 ? 2 : 5)) {
       enter(wish);
       return;
     }
@@ -29,7 +29,7 @@ final class ThreadCaller extends Caller {
     if (held == null) {
       rest();
     } else {
-      later(holdTime(), () -> work(lock, held));
+      later(holdTime(held), () -> work(lock, held));
     }
   }
 
@@ -49,7 +49,7 @@ final class ThreadCaller extends Caller {
     }
     Held held = world.holds.received(call, guard, true, null);
     later(
-        holdTime(),
+        holdTime(held),
         () -> {
           release(held, "close", guard::close);
           rest();
@@ -145,7 +145,7 @@ final class ThreadCaller extends Caller {
       rest();
     } else {
       world.totals.count(Seen.DOWNGRADE);
-      later(holdTime(), () -> work(readLock, reader));
+      later(holdTime(reader), () -> work(readLock, reader));
     }
   }
 }

@@ -30,7 +30,7 @@ final class Totals {
   private void print(PrintStream out, String heading, Enum<?>[] rows) {
     out.println(heading);
     for (Enum<?> row : rows) {
-      out.printf(Locale.ROOT, "  %-20s %,14d%n", Trace.words(row), of(row));
+      out.printf(Locale.ROOT, "  %-32s %,14d%n", Trace.words(row), of(row));
     }
   }
 }

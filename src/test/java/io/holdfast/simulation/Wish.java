@@ -18,9 +18,17 @@ import java.util.List;
  *
  * @param limit as in {@link Request}
  * @param fixedLease zero for a renewed one
+ * @param renewedLease zero for {@code holdfast.lease}, or if the lease is fixed
  * @param maxWait {@link Time#NEVER} for no limit
  */
-record Wish(Kind kind, List<String> names, int limit, long fixedLease, long atLeast, long maxWait) {
+record Wish(
+    Kind kind,
+    List<String> names,
+    int limit,
+    long fixedLease,
+    long renewedLease,
+    long atLeast,
+    long maxWait) {
 
   static Wish random(Plan plan, Dice dice) {
     Kind kind = dice.oneOf(plan.kinds());
@@ -35,24 +43,39 @@ record Wish(Kind kind, List<String> names, int limit, long fixedLease, long atLe
       names.addAll(Plan.FILLERS);
     }
     boolean reads = kind == Kind.READ || (kind == Kind.MULTI && dice.oneIn(5));
-    int exclusiveOrPermits = kind == Kind.SEMAPHORE ? plan.permits() : Request.EXCLUSIVE;
-    boolean fixed = plan.fixedLeases() && dice.oneIn(kind == Kind.MULTI ? 2 : 4);
+    int permits = plan.mixedCounts() ? (int) dice.between(2, 4) : plan.permits();
+    int exclusiveOrPermits = kind == Kind.SEMAPHORE ? permits : Request.EXCLUSIVE;
+    boolean fixed =
+        plan.fixedLeases() && dice.oneIn(kind == Kind.MULTI || plan.extensions() ? 2 : 4);
+    boolean ownLease = !fixed && plan.ownLeases() && dice.oneIn(3);
     boolean atLeast = plan.holdsAtLeast() && dice.oneIn(6);
     return new Wish(
         kind,
         names,
         reads ? Request.SHARED : exclusiveOrPermits,
         fixed ? dice.oneOf(200 * MILLI, SECOND, 5 * SECOND) : 0,
+        ownLease ? anyRenewedLease(dice) : 0,
         atLeast ? dice.oneOf(30 * MILLI, 500 * MILLI, 2 * SECOND) : 0,
         dice.oneOf(0, 2 * MILLI, 20 * MILLI, 500 * MILLI, 3 * SECOND, 10 * SECOND, NEVER, NEVER));
   }
 
+  static long anyRenewedLease(Dice dice) {
+    return dice.oneOf(100 * MILLI, 500 * MILLI, 2 * SECOND, 10 * SECOND);
+  }
+
   static Wish of(Kind kind, String name, int limit, long maxWait) {
-    return new Wish(kind, List.of(name), limit, 0, 0, maxWait);
+    return new Wish(kind, List.of(name), limit, 0, 0, 0, maxWait);
   }
 
   Wish waitingAtMost(long nanos) {
-    return new Wish(kind, names, limit, fixedLease, atLeast, Math.min(maxWait, nanos));
+    return new Wish(
+        kind, names, limit, fixedLease, renewedLease, atLeast, Math.min(maxWait, nanos));
+  }
+
+  /** One attempt at its first name. */
+  Wish forReservation(long lease) {
+    Kind single = isMulti() ? (isExclusive() ? Kind.PLAIN : Kind.READ) : kind;
+    return new Wish(single, names.subList(0, 1), limit, lease, 0, 0, 0);
   }
 
   boolean isMulti() {
@@ -87,17 +110,28 @@ record Wish(Kind kind, List<String> names, int limit, long fixedLease, long atLe
   /** As {@code @Locked} asks for it. */
   LockOptions options() {
     Duration lease = isRenewed() ? null : Duration.ofNanos(fixedLease);
-    return new LockOptions(limit, kind == Kind.FAIR, lease, Duration.ofNanos(atLeast), "simulated");
+    LockOptions options =
+        new LockOptions(limit, kind == Kind.FAIR, lease, Duration.ofNanos(atLeast), "simulated");
+    return renewedLease == 0 ? options : options.withRenewedLease(Duration.ofNanos(renewedLease));
   }
 
-  /** As code asks for it, which has no way to say {@code atLeast}. */
+  /** As code asks for it. A lease of its own overrides one of the other kind. */
   DistributedLock lock(LockManager manager) {
     DistributedLock lock =
         isMulti()
             ? manager.getMultiLock(
                 names.stream().map(name -> member(manager, name)).toArray(DistributedLock[]::new))
             : member(manager, names.get(0));
-    return isRenewed() ? lock : lock.withLease(Duration.ofNanos(fixedLease));
+    if (atLeast > 0) {
+      lock = lock.withHoldAtLeast(Duration.ofNanos(atLeast));
+    }
+    Duration overridden = Duration.ofMillis(150);
+    if (renewedLease > 0) {
+      return lock.withLease(overridden).withRenewedLease(Duration.ofNanos(renewedLease));
+    }
+    return isRenewed()
+        ? lock
+        : lock.withRenewedLease(overridden).withLease(Duration.ofNanos(fixedLease));
   }
 
   private DistributedLock member(LockManager manager, String name) {

@@ -18,7 +18,11 @@ final class World implements Events.Watcher {
   final CallChecks calls = new CallChecks(this);
   final HoldChecks holds = new HoldChecks(this);
   final ExclusionChecks exclusion = new ExclusionChecks(this);
+  final LeaderChecks leaders = new LeaderChecks(this);
+  final ReservationChecks reservations = new ReservationChecks(this);
   final StoreChecks store;
+  final Extender extender;
+  final List<Fiber> fibers = new ArrayList<>();
   final List<Redis> servers = new ArrayList<>();
 
   /** Those that have crashed or closed too. */
@@ -34,6 +38,7 @@ final class World implements Events.Watcher {
     dice = new Dice(seed);
     plan = Plan.random(dice);
     store = new StoreChecks(this);
+    extender = new Extender(this);
     ledger = new Ledger(plan.servers());
     callsLeft = plan.calls();
   }
@@ -95,6 +100,7 @@ final class World implements Events.Watcher {
     holds.timePassed();
     store.timePassed();
     calls.timePassed();
+    leaders.timePassed();
   }
 
   @Override
@@ -111,6 +117,8 @@ final class World implements Events.Watcher {
   void check(Node node) {
     holds.check(node);
     exclusion.check();
+    reservations.check();
+    leaders.check(node);
   }
 
   @Override
