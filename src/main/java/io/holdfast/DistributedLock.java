@@ -235,7 +235,8 @@ public interface DistributedLock extends Lock {
    *
    * @param owner who the reservation is for, in up to 1,024 UTF-8 bytes; {@link #info()} shows it
    *     as the holder's thread
-   * @param lease how long it lasts, in place of any lease that this lock was given
+   * @param lease how long it lasts, in place of any lease that this lock was given. A {@linkplain
+   *     #withHoldAtLeast minimum hold} still applies
    * @return the reservation, or empty if the lock is busy
    * @throws IllegalArgumentException if the lease is not positive
    * @throws UnsupportedOperationException on a multi-lock, or under Redlock

@@ -6,7 +6,7 @@ package io.holdfast;
  *
  * <p>When the task returns or throws, the lock is released, and the node stands again at the back
  * of the queue after 1 s. That pause doubles, up to 30 s, while the task keeps failing. An outage
- * never ends the candidacy, and one node never runs two of one task at once.
+ * never ends the candidacy, and one manager never runs two tasks for one name at once.
  *
  * @see LockManager#lead(String, Task)
  */
@@ -32,6 +32,7 @@ public interface Leadership extends AutoCloseable {
     /**
      * Runs on a thread of its own. When the node stops leading, the hold turns invalid, its {@link
      * Hold#onLost onLost} callbacks run and the thread is interrupted. The task should then return.
+     * The hold is not the thread's, so taking the same lock in the task would wait for itself.
      */
     void run(Hold hold) throws Exception;
   }

@@ -31,7 +31,7 @@ public class LockLostException extends LockException {
       case EXPIRED -> "its lease ran out before it was released";
       case REMOVED -> "it was forced open or deleted, or Redis lost its data";
       case UNREACHABLE -> "Redis confirmed no renewal before its lease ran out";
-      case SHUTDOWN -> "the lock manager closed while it was held";
+      case SHUTDOWN -> "the lock manager closed while it was held, or a leader stepped down";
     };
   }
 }

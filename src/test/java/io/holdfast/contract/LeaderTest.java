@@ -126,7 +126,8 @@ class LeaderTest {
     rig.configure(PATIENT);
     Job job = new Job(true);
     Leadership leadership = rig.here().lead(rig.name(), SHORT_LEASE, job);
-    Leadership twin = rig.here().lead(rig.name(), SHORT_LEASE, job);
+    @SuppressWarnings("UnnecessaryMethodReference") // The same task, as another object.
+    Leadership twin = rig.here().lead(rig.name(), SHORT_LEASE, job::run);
     Hold lost = job.nextRun();
 
     rig.forceUnlock();
@@ -162,6 +163,22 @@ class LeaderTest {
     job.mayReturn.release();
     closing.get();
     rig.assertFree();
+  }
+
+  @Across(kinds = PLAIN, stores = MEMORY)
+  void aLossWhileSteppingDownIsLogged(Rig rig) throws Exception {
+    rig.configure(PATIENT);
+    Job job = new Job(true);
+    Leadership leadership = rig.here().lead(rig.name(), job);
+    job.nextRun();
+    Task<Void> closing = rig.start(leadership::close);
+    job.awaitInterrupts(1);
+
+    rig.forceUnlock();
+
+    assertThat(rig.awaitWarning("was lost: REMOVED")).contains(rig.name());
+    job.mayReturn.release();
+    closing.get();
   }
 
   @Across(

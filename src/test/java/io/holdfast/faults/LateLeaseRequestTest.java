@@ -2,6 +2,7 @@ package io.holdfast.faults;
 
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.eventually;
+import static io.holdfast.testing.Timing.throughout;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
@@ -19,6 +20,7 @@ import io.holdfast.testing.LockTests;
 import io.holdfast.testing.RedisServer;
 import io.holdfast.testing.Relay;
 import io.holdfast.testing.Rig;
+import io.holdfast.testing.Task;
 import io.holdfast.testing.Trap;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -152,6 +154,37 @@ class LateLeaseRequestTest {
       assertThat(cut.isSprung()).isTrue();
       assertThat(hold.remaining()).isGreaterThan(ofMinutes(59));
     }
+  }
+
+  @Test
+  void aShortRenewedLeaseGivesUpOnASilentConnectionInTime(Rig rig) throws Exception {
+    Relay relay = rig.relayHere("timeout=20s", "lease=2m");
+    rig.allowWarnings("" + relay.port());
+    try (LockHandle hold = rig.lock().withRenewedLease(ofSeconds(3)).acquire(LONG)) {
+      Trap dropped = relay.dropNextReply(Relay.script(rig.name()));
+
+      throughout(ofSeconds(4), hold::ensureValid);
+
+      assertThat(dropped.isSprung()).isTrue();
+    }
+  }
+
+  @Test
+  void anExtensionThatHangsHoldsUpNoRenewal(Rig rig) throws Exception {
+    Relay relay = rig.relayHere("timeout=20s", "lease=2s");
+    DistributedLock lock = rig.lock();
+    String key = lock.tryReserve("ann", LEASE).orElseThrow().key();
+    try (LockHandle renewed = rig.here().getLock("renewed").acquire(LONG)) {
+      Trap slow = relay.holdNextReply(Relay.script(rig.name()));
+      Task<Boolean> extending = rig.call(() -> lock.extendReservation(key, LEASE).isPresent());
+      slow.awaitSprung();
+      throughout(ofMillis(2_500), renewed::ensureValid);
+      assertThat(extending.isDone()).isFalse();
+      slow.deliver();
+
+      assertThat(extending.get()).isTrue();
+    }
+    lock.cancelReservation(key);
   }
 
   private static Duration leftInRedis(Rig rig) {

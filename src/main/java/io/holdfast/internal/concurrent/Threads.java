@@ -14,9 +14,11 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,8 @@ public final class Threads {
   /** How many log lines or observations wait for a stuck thread before further ones are dropped. */
   public static final int MOST_QUEUED = 100_000;
 
+  private static final long START_CHECK_NANOS = 100_000_000;
+
   private final ThreadFactory factory;
   private final OwnedThreads owned = new OwnedThreads();
   private final List<ThreadPoolExecutor> pools = new CopyOnWriteArrayList<>();
@@ -41,6 +45,7 @@ public final class Threads {
   private final Timers timers;
   private final LongConsumer parker;
   private final Executor callbacks;
+  private final Executor interrupter;
   private final Executor logWriter;
   private final Log log;
 
@@ -63,6 +68,7 @@ public final class Threads {
     parker = given != null ? given::park : Threads::park;
     ownWatchdog = new ScheduledThreadPoolExecutor(1, named("holdfast-watchdog"));
     ownWatchdog.setRemoveOnCancelPolicy(true);
+    interrupter = newSerial(Integer.MAX_VALUE);
     logWriter = newSerial(MOST_QUEUED);
     log = log(Threads.class.getName());
     callbacks = given != null ? given : new CallbackPool(newPool(CallbackPool.FEW), newPool(1));
@@ -130,25 +136,51 @@ public final class Threads {
   /**
    * Runs users' long-lived code on a new thread, and returns what interrupts it. {@link #close}
    * waits for that thread only once it has gone on to {@code afterwards}.
+   *
+   * @param afterwards is called once: with null after the task, or with why the task never began
    */
-  public Runnable start(String name, Runnable task, Runnable afterwards) {
+  public Runnable start(String name, Runnable task, Consumer<@Nullable Throwable> afterwards) {
     if (given != null) {
       return given.start(
           () -> {
             task.run();
-            afterwards.run();
+            afterwards.accept(null);
           });
     }
-    Thread thread =
-        factory.newThread(
-            () -> {
-              task.run();
-              owned.add(Thread.currentThread());
-              afterwards.run();
-            });
-    thread.setName(name);
-    thread.start();
-    return thread::interrupt;
+    AtomicBoolean begun = new AtomicBoolean();
+    Runnable body =
+        () -> {
+          begun.set(true);
+          task.run();
+          owned.add(Thread.currentThread());
+          afterwards.accept(null);
+        };
+    try {
+      Thread thread = factory.newThread(body);
+      thread.setName(name);
+      thread.start();
+      watchStart(thread, begun, afterwards);
+      return thread::interrupt;
+    } catch (RuntimeException | Error noThread) {
+      afterwards.accept(noThread);
+      return () -> {};
+    }
+  }
+
+  /** A managed thread first sets up its context, and ends without a word to us if that fails. */
+  private void watchStart(Thread thread, AtomicBoolean begun, Consumer<Throwable> failed) {
+    boolean alive = thread.isAlive();
+    if (!begun.get() && alive) {
+      timers.after(START_CHECK_NANOS, () -> watchStart(thread, begun, failed));
+    } else if (!begun.get()) {
+      callBack(
+          () -> failed.accept(new IllegalStateException("Its thread ended before the task began")));
+    }
+  }
+
+  /** Runs a task that interrupts a thread. That can block, and must not wait behind callbacks. */
+  public void interrupt(Runnable interruption) {
+    interrupter.execute(interruption);
   }
 
   /** Runs tasks in order on a thread of their own, and drops those that exceed its capacity. */

@@ -1,6 +1,7 @@
 package io.holdfast.internal.redis;
 
 import static io.holdfast.internal.redis.transport.Resp.bytes;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.config.Settings;
@@ -111,6 +112,10 @@ final class RedisStore implements Server {
       String name, String id, long token, Term term, Owner owner) {
     byte[][] arguments = Arguments.renew(id, token, term, owner);
     Call<Boolean> call = renewal(name, term.fixed(), arguments, Replies::isYes);
+    if (!term.fixed()) {
+      // Callers ask for fixed terms, in any number, and must not hold up the renewals.
+      call = call.asRenewal(MILLISECONDS.toNanos(term.leaseMillis()));
+    }
     return send(call.confirming(Replies::isYes), Io.BACKGROUND);
   }
 
@@ -127,13 +132,11 @@ final class RedisStore implements Server {
     long deadline = router.deadline();
     if (interop != null && fixed) {
       // A fixed term can shorten the TTL, and Redisson's waiters then have to be told.
-      return interop.call(deadline, LockScript.RENEW, name, arguments, decoder).asRenewal();
+      return interop.call(deadline, LockScript.RENEW, name, arguments, decoder);
     }
     // A second key would be refused while the slot is half moved.
     byte[][] alone = {keys.lock(name)};
-    return LockScript.RENEW
-        .call(deadline, Keys.slot(alone[0]), alone, arguments, decoder)
-        .asRenewal();
+    return LockScript.RENEW.call(deadline, Keys.slot(alone[0]), alone, arguments, decoder);
   }
 
   @Override

@@ -41,9 +41,9 @@ public interface Store extends AutoCloseable {
   }
 
   /**
-   * Starts a new term for a hold and records its present owner. Never creates a hold, and never
-   * waits behind acquisitions. A fixed term makes the hold ignore renewed terms from then on, and
-   * no later term shortens it, here or in {@link #acquire}.
+   * Starts a new term for a hold and records its present owner. Never creates a hold. A renewed
+   * term never waits behind acquisitions or fixed terms. A fixed term makes the hold ignore renewed
+   * terms from then on, and no later term shortens it, here or in {@link #acquire}.
    *
    * @return whether the id still holds the lock with this token
    */

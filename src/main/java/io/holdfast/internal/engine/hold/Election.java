@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * New      -> Standing   it is started
  * Standing -> Leading    the lock is granted
- * Standing -> Pausing    Redis refuses us, or the task still runs for another election
+ * Standing -> Pausing    Redis refuses us, or an earlier task for this name still runs here
  * Leading  -> Pausing    the task has ended, and the lock is released
  * Pausing  -> Standing
  * any      -> Ended      it is closed, and its wait is undone, or its task has ended or is overdue
@@ -117,21 +117,16 @@ public final class Election implements Leadership {
   private void elected(LeaderHold hold, Probe probe) {
     wasRefused = false;
     hold.open(probe);
-    if (!elections.beginRun(lock.name(), task)) {
+    if (!elections.beginRun(lock.name())) {
       release(hold, SHORTEST_PAUSE);
       return;
     }
     Run run = new Run(hold);
-    if (!become(new Leading(hold))) {
-      run.finish();
-      return;
-    }
-    try {
+    if (become(new Leading(hold))) {
       Runnable interrupt = services.threads().start(threadName, run::runTask, run::finish);
       whenDone(hold.stop, (stopped, none) -> interrupt.run());
-    } catch (RuntimeException | Error noThread) {
-      run.failure = noThread;
-      run.finish();
+    } else {
+      run.finish(null);
     }
   }
 
@@ -139,7 +134,7 @@ public final class Election implements Leadership {
   private final class Run {
     private final LeaderHold hold;
     private final long start = services.now();
-    private @Nullable Throwable failure;
+    private @Nullable Throwable taskFailure;
 
     Run(LeaderHold hold) {
       this.hold = hold;
@@ -155,14 +150,15 @@ public final class Election implements Leadership {
         // These are how a task that was told to stop usually ends.
         boolean stopped =
             thrown instanceof InterruptedException || thrown instanceof LockLostException;
-        failure = stopped && !hold.isValid() ? null : thrown;
+        taskFailure = stopped && !hold.isValid() ? null : thrown;
       } finally {
         taskThread = null;
       }
     }
 
-    void finish() {
-      elections.endRun(lock.name(), task);
+    void finish(@Nullable Throwable notStarted) {
+      Throwable failure = notStarted != null ? notStarted : taskFailure;
+      elections.endRun(lock.name());
       boolean keepsFailing = failure != null && services.now() - start < LONGEST_PAUSE;
       long pause = keepsFailing ? pauseAfterFailure : SHORTEST_PAUSE;
       pauseAfterFailure = failure == null ? SHORTEST_PAUSE : Math.min(2 * pause, LONGEST_PAUSE);

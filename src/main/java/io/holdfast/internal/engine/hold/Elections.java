@@ -1,19 +1,15 @@
 package io.holdfast.internal.engine.hold;
 
-import io.holdfast.Leadership.Task;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** One manager's elections, for its shutdown to end, and the leaders' tasks that run on it. */
 public final class Elections {
   // The monitor guards these.
   private final Set<Election> open = new LinkedHashSet<>();
-  private final Map<String, Set<Task>> running = new HashMap<>();
+  private final Set<String> runningNames = new HashSet<>();
   private boolean stopping;
 
   /** Returns false once the shutdown has begun. */
@@ -29,18 +25,15 @@ public final class Elections {
   }
 
   /**
-   * Returns false if the task still runs for this name. The lock does not rule that out: an earlier
+   * Returns false if a task still runs for this name. The lock does not rule that out: an earlier
    * election may have lost it or been closed, while its task has not returned.
    */
-  synchronized boolean beginRun(String name, Task task) {
-    return running
-        .computeIfAbsent(name, unused -> Collections.newSetFromMap(new IdentityHashMap<>(2)))
-        .add(task);
+  synchronized boolean beginRun(String name) {
+    return runningNames.add(name);
   }
 
-  synchronized void endRun(String name, Task task) {
-    running.computeIfPresent(
-        name, (unused, tasks) -> tasks.remove(task) && tasks.isEmpty() ? null : tasks);
+  synchronized void endRun(String name) {
+    runningNames.remove(name);
   }
 
   /** Closes every election without waiting, and allows no more. */

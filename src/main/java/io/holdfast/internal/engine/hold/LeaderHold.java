@@ -39,7 +39,6 @@ final class LeaderHold extends SingleHold {
             probe.released();
           }
         });
-    onLost(() -> stop.complete(true));
   }
 
   void stepDown() {
@@ -55,8 +54,20 @@ final class LeaderHold extends SingleHold {
   }
 
   @Override
+  public void lost(Reason reason) {
+    super.lost(reason);
+    Loss first = loss();
+    boolean hadSteppedDown = first != null && first.reason() == Reason.SHUTDOWN;
+    if (hadSteppedDown && (reason == Reason.REMOVED || reason == Reason.UNREACHABLE)) {
+      // The task has been told to stop already, but may now be running beside a successor.
+      services.reports().logLoss(acquisition.name(), token(), reason, false);
+    }
+  }
+
+  @Override
   void onLoss(Loss found) {
     if (found.reason() != Reason.SHUTDOWN) {
+      services.threads().interrupt(() -> stop.complete(true));
       super.onLoss(found);
     }
   }

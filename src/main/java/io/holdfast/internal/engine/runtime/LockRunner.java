@@ -163,7 +163,7 @@ final class LockRunner implements Effects {
             (sent, held, failure) ->
                 step(
                     current -> current.renewalAnswered(sent, Objects.equals(held, true), failure)));
-    afterStep(() -> sender().renew(callbacks));
+    afterStep(() -> sender().renew(callbacks, Traffic.RENEWAL));
   }
 
   @Override
@@ -177,7 +177,7 @@ final class LockRunner implements Effects {
                     current ->
                         current.extensionAnswered(
                             extension, sent, Objects.equals(held, true), failure)));
-    afterStep(() -> sender().renew(callbacks));
+    afterStep(() -> sender().renew(callbacks, Traffic.EXTENSION));
   }
 
   @Override

@@ -171,9 +171,13 @@ public final class Reports {
     return limit > Request.EXCLUSIVE ? "a semaphore of " + limit + " permits" : "a lock";
   }
 
-  /** Letting a fixed lease run out is a way of using one, so that is no cause for a warning. */
   public void lost(String name, long token, LockLost.Reason reason, boolean fixed) {
     threads.callBack(() -> host.onLost().accept(new Lost(name, token, reason, settings.name())));
+    logLoss(name, token, reason, fixed);
+  }
+
+  /** Letting a fixed lease run out is a way of using one, so that is no cause for a warning. */
+  public void logLoss(String name, long token, LockLost.Reason reason, boolean fixed) {
     String summary = "was lost: " + reason;
     Supplier<String> line = () -> lock(name) + " with token " + token + " " + summary;
     if (fixed && reason == LockLost.Reason.EXPIRED) {

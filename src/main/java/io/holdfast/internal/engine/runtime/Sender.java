@@ -82,10 +82,10 @@ public final class Sender {
     }
   }
 
-  void renew(Callbacks<Renewal.Sent, Boolean> callbacks) {
+  void renew(Callbacks<Renewal.Sent, Boolean> callbacks, Traffic traffic) {
     String name = callbacks.name();
     submit(
-        Traffic.RENEWAL,
+        traffic,
         callbacks,
         Io.BACKGROUND,
         (sent, io) -> store.renew(name, sent.id(), sent.token(), sent.term(), sent.owner()));

@@ -17,6 +17,7 @@ public interface Effects {
     ACQUIRE,
     HEARTBEAT,
     RENEWAL,
+    EXTENSION,
     /** A holder's release, which it waits for. */
     UNLOCK,
     /** Any other release, and a final attempt that is likely just to leave the queue. */

@@ -31,7 +31,7 @@ public final class Call<T> extends CompletableFuture<T> {
   private byte[][] keys;
   private int retries;
   private boolean asking;
-  private boolean renewal;
+  private long renewedLease;
   private boolean query;
   private boolean worksOnFirstKey;
   private @Nullable Predicate<Object> needsReplicas;
@@ -74,9 +74,9 @@ public final class Call<T> extends CompletableFuture<T> {
     return this;
   }
 
-  /** Sends the call on the connection that is reserved for renewals. */
-  public Call<T> asRenewal() {
-    renewal = true;
+  /** Sends the call on a connection that is reserved for renewing leases of about this length. */
+  public Call<T> asRenewal(long leaseNanos) {
+    renewedLease = leaseNanos;
     return this;
   }
 
@@ -114,8 +114,9 @@ public final class Call<T> extends CompletableFuture<T> {
     return needsReplicas != null && needsReplicas.test(reply);
   }
 
-  boolean isRenewal() {
-    return renewal;
+  /** In nanoseconds, or zero if the call is no renewal. */
+  long renewedLease() {
+    return renewedLease;
   }
 
   boolean isQuery() {

@@ -7,7 +7,10 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +27,8 @@ import redis.clients.jedis.exceptions.JedisDataException;
  * pipeline's connection, and as a last resort the subscriber gives up its own.
  */
 public final class Node {
+  private static final long SHORTEST_RENEWAL_LIMIT = 100_000_000;
+
   public final HostAndPort address;
   final ServerAddress location;
   final BlockingTasks logins;
@@ -36,7 +41,13 @@ public final class Node {
   private final Routing router;
   private final Pipeline commands;
   private final Pipeline grants;
-  private final Pipeline renewals;
+
+  /**
+   * By how long each waits for a reply before it tries a new connection. A short lease cannot wait
+   * long, and a long one must not be lost because Redis is too slow for the short.
+   */
+  private final NavigableMap<Long, Pipeline> renewals = new TreeMap<>();
+
   private final Pipeline queries;
   private final List<Pipeline> pipelines;
 
@@ -49,12 +60,16 @@ public final class Node {
     logins = new BlockingTasks(router.threads(), "login");
     commands = new Pipeline(this, Use.COMMANDS, router.timeout());
     grants = acks > 0 ? new Pipeline(this, Use.GRANTS, router.timeout()) : commands;
-    renewals = new Pipeline(this, Use.RENEWALS, router.renewalLimit());
+    long limit = router.renewalLimit();
+    do {
+      renewals.put(limit, new Pipeline(this, Use.RENEWALS, limit));
+      limit /= 2;
+    } while (limit >= SHORTEST_RENEWAL_LIMIT);
     queries = new Pipeline(this, Use.QUERIES, router.timeout());
-    pipelines =
-        acks > 0
-            ? List.of(commands, grants, renewals, queries)
-            : List.of(commands, renewals, queries);
+    List<Pipeline> all = new ArrayList<>(acks > 0 ? List.of(commands, grants) : List.of(commands));
+    all.addAll(renewals.values());
+    all.add(queries);
+    pipelines = List.copyOf(all);
   }
 
   public void submit(Call<?> call, boolean mayBlock) {
@@ -128,7 +143,7 @@ public final class Node {
 
   /** The pipeline's login is slow or has failed, and the application's code may be the cause. */
   void stalled(Pipeline pipeline) {
-    if (pipeline != renewals) {
+    if (!renewals.containsValue(pipeline)) {
       return;
     }
     Pipeline host = grants.isUsable() ? grants : commands.isUsable() ? commands : null;
@@ -138,7 +153,7 @@ public final class Node {
     }
     // That connection may be dead too, and the renewal then needs the time for another try.
     long deadline = System.nanoTime() + router.renewalLimit();
-    for (Call<?> call : renewals.takeQueue()) {
+    for (Call<?> call : pipeline.takeQueue()) {
       call.endBy(deadline);
       if (!host.submit(call, false)) {
         router.reroute(call);
@@ -190,7 +205,12 @@ public final class Node {
     if (call.isQuery()) {
       return queries;
     }
-    return call.isRenewal() ? renewals : call.mayNeedReplicas() ? grants : commands;
+    if (call.renewedLease() == 0) {
+      return call.mayNeedReplicas() ? grants : commands;
+    }
+    // A renewal is sent after a third of the lease, so this leaves a third for the next try.
+    Map.Entry<Long, Pipeline> fitting = renewals.floorEntry(call.renewedLease() / 3);
+    return (fitting != null ? fitting : renewals.firstEntry()).getValue();
   }
 
   private void reconnectIfNeeded(
@@ -218,7 +238,7 @@ public final class Node {
    * releases and renewals.
    */
   private void adopt(RedisConnection loggedIn) {
-    if (!commands.adopt(loggedIn) && !renewals.adopt(loggedIn)) {
+    if (!commands.adopt(loggedIn) && !renewals.lastEntry().getValue().adopt(loggedIn)) {
       loggedIn.abort();
     }
   }
