@@ -12,6 +12,11 @@ CREATE TABLE orders (
   quantity integer NOT NULL
 );
 
+CREATE TABLE shipments (
+  order_id bigint PRIMARY KEY,
+  due      date NOT NULL DEFAULT current_date + 1
+);
+
 CREATE TABLE accounts (
   id      bigint PRIMARY KEY,
   balance bigint NOT NULL
