@@ -1,8 +1,11 @@
 package com.example.probes;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +28,21 @@ public final class Stage {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Adds a line to a note, in one write, so that the lines of two servers do not mix. */
+  public static void append(String key, String line) {
+    // Unlike a channel, this stream can be written by a thread that has been interrupted.
+    try (OutputStream out = new FileOutputStream(directory().resolve(key).toFile(), true)) {
+      out.write((line + "\n").getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns which server this is. */
+  public static String node() {
+    return System.getProperty("holdfast.node");
   }
 
   /** Stops the first caller here, if the test has set this breakpoint, until the test lifts it. */

@@ -2,10 +2,11 @@ package com.example.wrong;
 
 import com.example.orders.Order;
 import io.holdfast.Fenced;
+import io.holdfast.Leader;
 import io.holdfast.Locked;
 import jakarta.enterprise.context.ApplicationScoped;
 
-/** Four mistakes that must stop a build or a deployment. */
+/** Five mistakes that must stop a build or a deployment. */
 @ApplicationScoped
 public class Refunds {
   @Locked("stock:#{order.article}")
@@ -20,4 +21,7 @@ public class Refunds {
   @Locked(value = "refunds", mode = Locked.Mode.READ)
   @Fenced
   public void audit() {}
+
+  @Leader("refunder")
+  public void payOut(Order order) {}
 }

@@ -88,6 +88,13 @@ public final class Fleet {
     a.start(settings("a"));
   }
 
+  /** Starts server {@code a} again, once its process has ended. */
+  public void restartA() throws Exception {
+    a.awaitExit();
+    a.clearDirectory();
+    a.start(settings("a"));
+  }
+
   private static Callable<Void> starting(Server server, Map<String, String> settings) {
     return () -> {
       server.start(settings);
@@ -220,6 +227,12 @@ public final class Fleet {
   public String note(String key) throws IOException {
     await("the note " + key).until(() -> hasNote(key));
     return Files.readString(stage.resolve(key));
+  }
+
+  /** Returns the whole lines that probes have appended to a note so far. */
+  public List<String> lines(String key) throws IOException {
+    String text = hasNote(key) ? Files.readString(stage.resolve(key)) : "";
+    return text.substring(0, text.lastIndexOf('\n') + 1).lines().toList();
   }
 
   public boolean hasNote(String key) {

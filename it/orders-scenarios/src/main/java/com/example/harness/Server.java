@@ -90,7 +90,12 @@ public abstract class Server {
 
   /** Posts to a path below the service's {@code api/}. */
   public CompletableFuture<Reply> post(String path) {
-    return send("POST", contextRoot + "/api/" + path);
+    return call("POST", path);
+  }
+
+  /** Is {@link #post} with another method, or with headers. */
+  public CompletableFuture<Reply> call(String method, String path, String... headers) {
+    return send(method, contextRoot + "/api/" + path, headers);
   }
 
   /** Is {@link #post} for a test that needs the response's headers. */
@@ -149,6 +154,13 @@ public abstract class Server {
 
   public void awaitExit() throws InterruptedException {
     assertThat(process.waitFor(1, TimeUnit.MINUTES)).as("the process ended").isTrue();
+  }
+
+  /** Moves aside what an ended process has left, its log too. */
+  void clearDirectory() throws IOException {
+    Path kept = Files.createTempDirectory(directory.getParent(), "ended-");
+    Files.move(directory, kept.resolve(directory.getFileName()));
+    Files.createDirectory(directory);
   }
 
   void kill() {

@@ -26,6 +26,12 @@ public abstract class WarServer extends Server {
     this.markers = markers;
   }
 
+  @Override
+  void clearDirectory() throws IOException {
+    super.clearDirectory();
+    Files.createDirectories(war.getParent());
+  }
+
   /** Deploys the service with its probes. */
   public void deploy() throws IOException {
     assertThat(tryDeploy(Probes.ENDPOINTS, Probes.FULL_PLATFORM))

@@ -6,7 +6,9 @@ import com.example.harness.Breakpoint;
 import com.example.harness.Fleet;
 import com.example.harness.Probes;
 import com.example.harness.Server.Reply;
+import com.example.harness.Ticks;
 import com.example.harness.WarServer;
+import com.example.probes.Stage;
 import io.holdfast.LockHandle;
 import java.sql.Connection;
 import java.util.List;
@@ -116,27 +118,50 @@ public interface FullPlatformScenarios extends ServiceScenarios {
 
     assertThat(fleet().a.post("probes/executors/threads").get().body().lines())
         .filteredOn(thread -> !thread.contains("holdfast-redis"))
-        .containsOnly("managed holdfast-watchdog", "managed holdfast-callback");
+        .map(thread -> thread.replaceFirst("leader-.*", "leader"))
+        .containsOnly(
+            "managed holdfast-watchdog", "managed holdfast-callback", "managed holdfast-leader");
+  }
+
+  @Test
+  default void leadersRunInTheirModuleAndOnEjbs() throws Exception {
+    assertThat(fleet().note("plain-a")).isEqualTo("managed in orders");
+    assertThat(fleet().note("singleton-a")).isEqualTo("[singleton:a]");
+    assertThat(fleet().note("stateless-a")).isEqualTo("com.example.ee.LeaderView");
   }
 
   @Test
   @Order(UNDEPLOYS)
-  default void onUndeployTheRunningCallFinishesAndTheWaiterIsWoken() throws Exception {
+  default void onUndeployTheRunningCallFinishesTheWaiterIsWokenAndTheLeaderHandsOver()
+      throws Exception {
     WarServer server = (WarServer) fleet().a;
-    assertOrderlyStop(server, server::beginUndeploy, server::awaitUndeployed);
-    server.deploy();
+    Stage.Step undeploy =
+        () -> {
+          Fleet.await("the EJB to lead").until(() -> fleet().lock("singleton:a").isLocked());
+          fleet().forget("runs-at-pre-destroy-a");
+          assertHandsOver("a", "an undeploy", server::beginUndeploy);
+        };
+    assertAReservationOutlives(
+        () -> {
+          assertOrderlyStop(server, undeploy, server::awaitUndeployed);
+          assertThat(fleet().note("runs-at-pre-destroy-a")).isEqualTo("false");
+          server.deploy();
+        });
   }
 
   @Test
   @Order(UNDEPLOYS)
   default void tenRedeploysLeaveNoThreadOrConnection() throws Exception {
     WarServer server = (WarServer) fleet().a;
+    Ticks ticks = Ticks.ledBy("a", fleet());
     for (int i = 0; i < 10; i++) {
       server.undeploy();
       server.deploy();
       waitForALockAndUseIt(server);
       assertThat(server.post("probes/jobs/annotation").get()).isEqualTo(Reply.OK);
     }
+    assertThat(ticks.awaitLeaderAndCandidate().node()).isEqualTo("b");
+    ticks.assertLedInTurnBy("a", "b");
     assertThat(server.threads()).anyMatch(name -> name.startsWith("holdfast"));
     assertThat(fleet().connectionsOf("a")).isPositive();
     assertThat(fleet().jobConnectionsOf("a")).isPositive();

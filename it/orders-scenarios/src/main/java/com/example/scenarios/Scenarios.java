@@ -14,7 +14,8 @@ import org.junit.jupiter.api.TestMethodOrder;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 public interface Scenarios {
   int UNDEPLOYS = Order.DEFAULT + 1;
-  int STOPS = Order.DEFAULT + 2;
+  int ENDS_B = Order.DEFAULT + 2;
+  int STOPS = Order.DEFAULT + 3;
 
   Fleet fleet();
 }

@@ -15,6 +15,8 @@ public interface ServiceScenarios
         FaultToleranceScenarios,
         WatchdogScenarios,
         OperationsScenarios,
+        EditScenarios,
+        LeaderScenarios,
         ShutdownScenarios {
   @BeforeAll
   default void startFleet() throws Exception {

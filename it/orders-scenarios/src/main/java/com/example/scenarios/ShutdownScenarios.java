@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** Starting and stopping. */
-public interface ShutdownScenarios extends Scenarios {
+public interface ShutdownScenarios extends LeaderScenarios {
   /** The prefixes of the notes from beans that lock as they start and as they are destroyed. */
   default List<String> lifecycleBeans() {
     return List.of("");
@@ -27,10 +27,12 @@ public interface ShutdownScenarios extends Scenarios {
   }
 
   @Test
-  @Order(STOPS)
-  default void onSigtermTheRunningCallFinishesAndTheWaiterIsWoken() throws Exception {
+  @Order(ENDS_B)
+  default void onSigtermTheRunningCallFinishesTheWaiterIsWokenAndTheLeaderHandsOver()
+      throws Exception {
     Server server = fleet().b;
-    assertOrderlyStop(server, () -> server.signal("TERM"), server::awaitExit);
+    Stage.Step terminate = () -> assertHandsOver("b", "SIGTERM", () -> server.signal("TERM"));
+    assertOrderlyStop(server, terminate, server::awaitExit);
   }
 
   /** Stops a server with one call running and one waiting. */

@@ -9,7 +9,9 @@ public final class WrongAnnotations {
   public static void assertReportedIn(String log) {
     assertThat(log)
         .contains(
-            "Holdfast found 4 problems:",
+            "Holdfast found 5 problems:",
+            "- @Leader on com.example.wrong.Refunds.payOut(Order), parameters: only the hold can be"
+                + " passed; take one io.holdfast.Hold, or nothing",
             "- @Locked on com.example.wrong.Refunds.refund(Order), value ="
                 + " \"stock:#{order.article}\": com.example.orders.Order has no property 'article';"
                 + " correct the name, or add getArticle(), article() or a public field",
@@ -33,6 +35,8 @@ public final class WrongAnnotations {
             "@Fenced on com.example.unconfigured.Reminders.write()",
             "there is no data source",
             "@UseLockManager on com.example.unconfigured.Reminders.send()",
-            "holdfast.managers.nobody.url");
+            "holdfast.managers.nobody.url",
+            "StatefulLeaderEjb.lead(): a stateful EJB belongs to one client",
+            "HiddenLeaderEjb.lead(): no local view of the EJB has this method");
   }
 }

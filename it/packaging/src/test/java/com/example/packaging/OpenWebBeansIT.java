@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
+import io.holdfast.Leader;
 import io.holdfast.LockBusyException;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLost;
@@ -326,6 +327,32 @@ class OpenWebBeansIT {
     assertThat(lockedAtTheEnd).isCompletedWithValue(true);
     assertThat(work.isLocked()).isFalse();
     assertThatThrownBy(own::tryLock).hasMessageContaining("the lock manager is closed");
+  }
+
+  @ApplicationScoped
+  public static class Leading extends Reporter {
+    private final CompletableFuture<List<String>> held = new CompletableFuture<>();
+
+    @Leader("leading")
+    @Locked("inner")
+    public void lead() throws InterruptedException {
+      held.complete(held());
+      new CountDownLatch(1).await();
+    }
+
+    public CompletableFuture<List<String>> heldByTheLeader() {
+      return held;
+    }
+  }
+
+  @Test
+  void aLeaderRunsThroughItsInterceptorsUntilShutdown() throws Exception {
+    assertThat(start(Leading.class).heldByTheLeader().get(1, MINUTES)).containsExactly("inner x1");
+    assertThat(otherNode.getLock("leading").isLocked()).isTrue();
+
+    container.close();
+
+    assertThat(otherNode.getLock("leading").isLocked()).isFalse();
   }
 
   private static <T> FutureTask<T> inThread(Callable<T> work) {

@@ -96,6 +96,17 @@ class QuarkusIT implements ServiceScenarios {
         .noneMatch(line -> line.contains(name));
   }
 
+  /** This is how Quarkus is redeployed. */
+  @Test
+  @Order(UNDEPLOYS)
+  void aRestartHandsOverTheLeadAndKeepsAReservation() throws Exception {
+    assertAReservationOutlives(
+        () -> {
+          assertHandsOver("a", "SIGTERM", () -> fleet.a.signal("TERM"));
+          fleet.restartA();
+        });
+  }
+
   @Test
   @Order(STOPS)
   void aWrongAnnotationFailsTheBuild() throws Exception {
