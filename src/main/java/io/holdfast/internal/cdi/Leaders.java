@@ -46,15 +46,6 @@ final class Leaders {
     }
   }
 
-  /** Ends one bean's elections, and waits for its methods within the grace. */
-  void close(Class<?> beanClass) {
-    for (Candidate candidate : candidates) {
-      if (candidate.plan().beanClass() == beanClass) {
-        candidate.election().close();
-      }
-    }
-  }
-
   /** Null if the method is switched off. */
   @SuppressWarnings("ReferenceEquality") // A record's own equals keeps its class loader alive.
   @Nullable Leadership of(LeaderPlan plan) {

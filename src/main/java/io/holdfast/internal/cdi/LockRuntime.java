@@ -98,10 +98,11 @@ public final class LockRuntime {
     }
   }
 
-  void awaitLeaders(Class<?> beanClass) {
+  /** Waits for the leaders' tasks, out of the grace that running calls share. */
+  void awaitLeaders() {
     Started running = started;
     if (running != null) {
-      running.leaders().close(beanClass);
+      running.shutdown().awaitLeaders();
     }
   }
 
