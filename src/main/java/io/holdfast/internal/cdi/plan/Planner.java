@@ -153,7 +153,7 @@ final class Planner {
     } else if (lease != null && atLeast != null && atLeast.compareTo(lease) > 0) {
       problem(
           "holdAtLeast",
-          "%s conflicts with a leaseTime of %s, which is never extended; shorten it or lengthen the lease"
+          "%s conflicts with a leaseTime of %s, which is not renewed; shorten it or lengthen the lease"
               .formatted(Durations.format(atLeast), Durations.format(lease)));
     }
     int limit = read ? Request.SHARED : permits > 1 ? permits : Request.EXCLUSIVE;
