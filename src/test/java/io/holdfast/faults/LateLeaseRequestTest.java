@@ -23,6 +23,7 @@ import io.holdfast.testing.Rig;
 import io.holdfast.testing.Task;
 import io.holdfast.testing.Trap;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** Extensions and reservations whose requests or replies are late or lost. */
@@ -166,6 +167,22 @@ class LateLeaseRequestTest {
       throughout(ofSeconds(4), hold::ensureValid);
 
       assertThat(dropped.isSprung()).isTrue();
+    }
+  }
+
+  @Test
+  void butItWaitsForALoginThatIsSlowerThanAReplyMayBe(Rig rig) throws Exception {
+    RedisServer server = rig.ownServer();
+    server.call(redis -> redis.aclSetUser("app", "on", ">secret", "~*", "&*", "+@all"));
+    Relay relay =
+        rig.closeLater(Relay.to(server.port(), client -> LockSupport.parkNanos(700_000_000)));
+    LockManager manager =
+        rig.newManager("url=" + relay.url(), "username=app", "password=secret", "timeout=5s");
+
+    rig.lock(manager).acquire(LONG).close();
+
+    try (LockHandle hold = rig.lock(manager).withRenewedLease(ofSeconds(3)).acquire(LONG)) {
+      throughout(ofSeconds(4), hold::ensureValid);
     }
   }
 

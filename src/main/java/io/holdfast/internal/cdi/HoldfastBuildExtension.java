@@ -31,6 +31,7 @@ import jakarta.enterprise.lang.model.declarations.ClassInfo;
 import jakarta.inject.Named;
 import jakarta.inject.Singleton;
 import java.lang.annotation.Annotation;
+import java.lang.annotation.AnnotationFormatError;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -86,10 +87,17 @@ public class HoldfastBuildExtension implements BuildCompatibleExtension {
   @Enhancement(types = Object.class, withSubtypes = true, withAnnotations = Annotation.class)
   public void keepLeaders(ClassConfig type) {
     String name = type.info().name();
-    for (BeanScan scan : scan(List.of(name), Thread.currentThread().getContextClassLoader())) {
-      if (scan.anyLeader() && !isNamed(type.info())) {
-        type.addAnnotation(NamedLiteral.of("holdfast-leader-" + name.replace('.', '-')));
-      }
+    if (hasLeader(name) && !isNamed(type.info())) {
+      type.addAnnotation(NamedLiteral.of("holdfast-leader-" + name.replace('.', '-')));
+    }
+  }
+
+  private static boolean hasLeader(String className) {
+    try {
+      return BeanScan.hasLeader(
+          Class.forName(className, false, Thread.currentThread().getContextClassLoader()));
+    } catch (ClassNotFoundException | LinkageError | AnnotationFormatError unreadable) {
+      return false; // It may be any class of any library, and must not fail the build.
     }
   }
 

@@ -11,6 +11,7 @@ import io.holdfast.internal.config.ManagerSettings;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.Specializes;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.AfterDeploymentValidation;
 import jakarta.enterprise.inject.spi.AnnotatedType;
@@ -34,6 +35,7 @@ import jakarta.enterprise.inject.spi.WithAnnotations;
 import jakarta.enterprise.util.AnnotationLiteral;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
@@ -48,6 +50,7 @@ public class HoldfastExtension implements Extension {
   private final Map<Class<?>, BeanScan> scans = new ConcurrentHashMap<>();
   private final Queue<Bean<?>> discovered = new ConcurrentLinkedQueue<>();
   private final Map<Class<?>, ClassBean> classBeans = new ConcurrentHashMap<>();
+  private final Set<Class<?>> specialized = ConcurrentHashMap.newKeySet();
   private final LeaderObservers leaderObservers = new LeaderObservers();
   private volatile @Nullable Configured configured;
   private volatile @Nullable LockRuntime runtime;
@@ -100,6 +103,9 @@ public class HoldfastExtension implements Extension {
           event instanceof ProcessSessionBean<?> ejb ? ejb.getSessionBeanType() : null;
       classBeans.put(
           managed.getAnnotatedBeanClass().getJavaClass(), new ClassBean(event.getBean(), ejbType));
+      if (managed.getAnnotatedBeanClass().isAnnotationPresent(Specializes.class)) {
+        specialized.add(managed.getAnnotatedBeanClass().getJavaClass().getSuperclass());
+      }
     }
   }
 
@@ -108,6 +114,8 @@ public class HoldfastExtension implements Extension {
   }
 
   void addRuntime(@Observes AfterBeanDiscovery event, BeanManager manager) {
+    // Weld announces a bean that another specializes, although it is disabled and must not lead.
+    scans.values().removeIf(scan -> scan.anyLeader() && specialized.contains(scan.beanClass()));
     ApplicationBeans beans = new ApplicationBeans(manager, discovered, classBeans);
     LockRuntime created = new LockRuntime(beans, () -> configured().check(scans.values(), beans));
     runtime = created;

@@ -41,7 +41,7 @@ final class LeaderObservers {
         observe(
             event, type, Startup.class, lastAtStartup, () -> runtime.leaders().start(type::equals));
         // A server destroys the module's EJBs before Holdfast's own observer waits for anything.
-        observe(event, type, Shutdown.class, Lifecycle.LAST + 1, runtime::awaitLeaders);
+        observe(event, type, Shutdown.class, Lifecycle.LAST + 1, runtime::drain);
       }
     }
   }

@@ -98,14 +98,6 @@ public final class LockRuntime {
     }
   }
 
-  /** Waits for the leaders' tasks, out of the grace that running calls share. */
-  void awaitLeaders() {
-    Started running = started;
-    if (running != null) {
-      running.shutdown().awaitLeaders();
-    }
-  }
-
   /** Step one of shutdown: wakes waiters and lets running calls finish, while CDI still works. */
   void drain() {
     Started running = started;

@@ -43,12 +43,6 @@ public final class Shutdown {
     elections.forEach(each -> each.stepDown(grace.get()));
   }
 
-  /** Begins the shutdown, and waits for the leaders' tasks alone. */
-  public void awaitLeaders() {
-    begin();
-    withinGrace(() -> true);
-  }
-
   /** Wakes the present waiters and lets running calls finish. Locks can still be taken. */
   public void drain() {
     begin();

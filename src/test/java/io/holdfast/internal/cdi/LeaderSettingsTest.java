@@ -186,6 +186,35 @@ class LeaderSettingsTest {
     }
   }
 
+  static class SecondOutbox extends Outbox {}
+
+  @Test
+  void aNameThatOverridesHaveGivenToSeveralLeadersIsNotInjected() {
+    App app =
+        new App(Diary.class, Outbox.class, SecondOutbox.class)
+            .with(CLASS + "value", "first")
+            .with(SecondOutbox.class.getName() + "/Leader/value", "second");
+
+    assertThatThrownBy(app::start).hasMessageContainingAll("several leaders", "[first, second]");
+  }
+
+  interface OnJobs {
+    @UseLockManager("jobs")
+    void run();
+  }
+
+  static class Implementation implements OnJobs {
+    @Override
+    @Leader("report")
+    public void run() {}
+  }
+
+  @Test
+  void aManagerThatOnlyAnInterfaceSelectsFailsTheDeployment() {
+    assertThatThrownBy(new App(Implementation.class).withManager("jobs")::start)
+        .hasMessageContainingAll("@UseLockManager on", "put it on the implementation");
+  }
+
   static class Twin {
     @Leader("main:outbox")
     void relay() {}

@@ -24,6 +24,7 @@ import jakarta.enterprise.event.Shutdown;
 import jakarta.enterprise.event.Startup;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
+import jakarta.enterprise.inject.Specializes;
 import jakarta.enterprise.inject.Typed;
 import jakarta.inject.Inject;
 import jakarta.inject.Singleton;
@@ -423,6 +424,26 @@ class LeaderTest {
       assertThat(hold.isValid()).isFalse();
       assertThat(watchers.get().outbox.isLeader()).isFalse();
       assertThat(app.isLocked("outbox")).isFalse();
+    }
+  }
+
+  @Specializes
+  static class Successor extends Outbox {}
+
+  @Specializes
+  static class Silenced extends Outbox {
+    @Override
+    protected void relay(Hold hold) {}
+  }
+
+  @Test
+  void aSpecializedBeanLeavesTheElectionToTheOneThatReplacesIt() throws Exception {
+    try (App app = app(Outbox.class, Successor.class).start()) {
+      assertThat(app.get(Diary.class).nextTerm().isValid()).isTrue();
+      assertThat(app.locks().getLock("outbox").info().waiters()).isZero();
+    }
+    try (App app = app(Outbox.class, Silenced.class).start()) {
+      assertThat(app.locks().list("", 10)).isEmpty();
     }
   }
 }

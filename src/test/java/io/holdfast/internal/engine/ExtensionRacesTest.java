@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.engine.hold.Guard;
+import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.memory.SimulatedServer;
 import io.holdfast.internal.store.memory.SimulatedServer.Call;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Races between an extension, its lease's deadline and its release, each stepped by hand. */
@@ -124,6 +126,25 @@ class ExtensionRacesTest {
     rig.clock.pass(1_100);
 
     rig.assertNothingIsLeft();
+  }
+
+  @Test
+  void fixedTermsUseUpNoneOfTheRenewalsTurns() {
+    DefaultLockManager brief = rig.open("3s");
+    Guard renewed = granted(ask(brief, PLAIN));
+    server.holdBack("renew");
+    for (String batch : List.of("a", "b")) {
+      List<String> names = IntStream.range(0, 600).mapToObj(i -> batch + i).toList();
+      assertThat(
+              Locking.enterAsync(
+                  brief.lockable(PLAIN.withFixedLease(ofMinutes(1)), names, true), ofMinutes(1)))
+          .isNotDone();
+    }
+    server.resume();
+
+    rig.clock.pass(1_100);
+
+    assertThat(renewed.remaining()).isGreaterThan(ofMillis(2_500));
   }
 
   @Test

@@ -170,7 +170,8 @@ class StepsTest {
 
   /** They first hold for long, so that they all die together and the key outlives them. */
   private static void killReaders(Server store, int readers) throws Exception {
-    takeAll(store, readers, MINUTE, false);
+    // Renewed, since a fixed lease cannot be shortened.
+    takeAll(store, readers, new Term(MINUTE, false, 0), false);
     resultOf(take(store, "last:1", SHARED, MINUTE, false));
     takeAll(store, readers, 1_000, false);
     release(store, "last:1", 0);
@@ -184,8 +185,12 @@ class StepsTest {
 
   private static void takeAll(Server store, int readers, long lease, boolean join)
       throws Exception {
+    takeAll(store, readers, new Term(lease, true, 0), join);
+  }
+
+  private static void takeAll(Server store, int readers, Term term, boolean join) throws Exception {
     for (var answer :
-        ids(readers).stream().map(id -> take(store, id, SHARED, lease, join)).toList()) {
+        ids(readers).stream().map(id -> take(store, id, SHARED, term, join)).toList()) {
       resultOf(answer);
     }
   }
@@ -196,7 +201,11 @@ class StepsTest {
 
   private static CompletableFuture<Answer> take(
       Server store, String id, int limit, long lease, boolean join) {
-    Term term = new Term(lease, true, 0);
+    return take(store, id, limit, new Term(lease, true, 0), join);
+  }
+
+  private static CompletableFuture<Answer> take(
+      Server store, String id, int limit, Term term, boolean join) {
     return store.acquire(new Request(NAME, id, limit, term, OWNER, join, null, 0), Io.BACKGROUND);
   }
 

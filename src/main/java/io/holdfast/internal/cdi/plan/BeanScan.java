@@ -94,6 +94,11 @@ public final class BeanScan {
     return new BeanScan(beanClass, Map.of(), false);
   }
 
+  /** Looks at the class's methods alone, so it is fit for classes that are not beans. */
+  public static boolean hasLeader(Class<?> type) {
+    return Methods.of(type).stream().anyMatch(method -> method.isAnnotationPresent(Leader.class));
+  }
+
   public Class<?> beanClass() {
     return beanClass;
   }
@@ -305,7 +310,7 @@ public final class BeanScan {
       annotation = "@Fenced";
       effect = "runs unfenced";
     } else if (meant.manager() != null
-        && inEffect.locked() != null
+        && (inEffect.locked() != null || (!method.equals(called) && leaderOn(called) != null))
         && on(called).manager() == null
         && !meant.manager().equals(inEffect.manager())) {
       annotation = "@UseLockManager";

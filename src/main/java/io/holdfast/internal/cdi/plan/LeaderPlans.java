@@ -22,17 +22,25 @@ public final class LeaderPlans {
   /**
    * Returns the method whose election a {@code @LockName} selects.
    *
-   * @throws IllegalArgumentException with the remedy, if there is none
+   * @throws IllegalArgumentException with the remedy, if there is none, or several
    */
   public LeaderPlan select(String manager, String name) {
     List<LeaderPlan> named =
         plans.stream()
             .filter(plan -> plan.name().equals(name) || plan.annotatedName().equals(name))
             .toList();
-    return named.stream()
-        .filter(plan -> plan.manager().equals(manager))
-        .max(comparing(LeaderPlan::enabled).thenComparing(plan -> plan.name().equals(name)))
-        .orElseThrow(() -> new IllegalArgumentException(whyMissing(name, named)));
+    List<LeaderPlan> own = named.stream().filter(plan -> plan.manager().equals(manager)).toList();
+    LeaderPlan best =
+        own.stream()
+            .max(comparing(LeaderPlan::enabled).thenComparing(plan -> plan.name().equals(name)))
+            .orElseThrow(() -> new IllegalArgumentException(whyMissing(name, named)));
+    List<String> enabled = own.stream().filter(LeaderPlan::enabled).map(LeaderPlan::name).toList();
+    if (enabled.size() > 1 && !best.name().equals(name)) {
+      throw new IllegalArgumentException(
+          "settings have renamed several leaders called '%s'; use one of %s"
+              .formatted(Text.printable(name), enabled));
+    }
+    return best;
   }
 
   private String whyMissing(String name, List<LeaderPlan> ofOtherManagers) {

@@ -152,7 +152,7 @@ final class LockRunner implements Effects {
   }
 
   @Override
-  public void readyToRenew(String id, Waiter holder) {
+  public void readyToRenew(String id, Traffic traffic, Waiter holder) {
     Sender.Callbacks<Renewal.Sent, Boolean> callbacks =
         new Sender.Callbacks<>(
             name,
@@ -163,7 +163,7 @@ final class LockRunner implements Effects {
             (sent, held, failure) ->
                 step(
                     current -> current.renewalAnswered(sent, Objects.equals(held, true), failure)));
-    afterStep(() -> sender().renew(callbacks, Traffic.RENEWAL));
+    afterStep(() -> sender().renew(callbacks, traffic));
   }
 
   @Override

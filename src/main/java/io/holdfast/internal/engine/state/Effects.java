@@ -17,6 +17,7 @@ public interface Effects {
     ACQUIRE,
     HEARTBEAT,
     RENEWAL,
+    /** A fixed term for a lease that is held: an extension, or the start of a multi-lock's. */
     EXTENSION,
     /** A holder's release, which it waits for. */
     UNLOCK,
@@ -39,7 +40,7 @@ public interface Effects {
   void readyToAcquire(String id, Traffic traffic, Waiter waiter);
 
   /** Asks for a call of {@link LockState#nextRenewal}. */
-  void readyToRenew(String id, Waiter holder);
+  void readyToRenew(String id, Traffic traffic, Waiter holder);
 
   /** Asks for a call of {@link LockState#nextExtension}. */
   void readyToExtend(Extension extension);

@@ -3,6 +3,7 @@ package io.holdfast.internal.engine.state;
 import static java.util.Objects.requireNonNull;
 
 import io.holdfast.LockLost.Reason;
+import io.holdfast.internal.engine.state.Effects.Traffic;
 import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
@@ -172,9 +173,14 @@ final class Leases {
     if (isLive(lease)) {
       lease.stopPassing();
       lease.renewal.startTerm(context.timing.term(options));
-      context.effects.readyToRenew(lease.id(), holder);
+      readyToRenew(lease, holder);
       wakeIn(lease, 0);
     }
+  }
+
+  private void readyToRenew(Lease lease, Waiter holder) {
+    Traffic traffic = lease.renewal.term().fixed() ? Traffic.EXTENSION : Traffic.RENEWAL;
+    context.effects.readyToRenew(lease.id(), traffic, holder);
   }
 
   /** Returns what to send, or null if the lease is not to be renewed after all. */
@@ -257,7 +263,7 @@ final class Leases {
     }
     if (lease.renewal.is(Renewal.State.SCHEDULED)) {
       lease.renewal.due();
-      context.effects.readyToRenew(lease.id(), holder);
+      readyToRenew(lease, holder);
     }
     wakeIn(lease, SOON);
   }

@@ -120,13 +120,18 @@ final class Connector {
       return limit;
     }
     // After three handshakes that took too long, they may be slow rather than lost.
-    long left = dialedAt + (slowDials < 3 ? replyLimit : node.timeout()) - now;
+    long left = dialedAt + (slowDials < 3 ? dialLimit() : node.timeout()) - now;
     if (left > 0) {
       return Math.min(limit, left);
     }
     slowDials++;
     dialing.expire();
     return limit;
+  }
+
+  /** A login takes several round trips, so the limit for a short lease's one reply is too tight. */
+  private long dialLimit() {
+    return Math.max(replyLimit, node.renewalLimit());
   }
 
   synchronized void close() {
@@ -152,7 +157,7 @@ final class Connector {
         node.open(
             fresh,
             () -> {
-              if (System.nanoTime() - start > stallLimit(node.renewalLimit())) {
+              if (System.nanoTime() - start > ownStallLimit()) {
                 whileStalled.run();
               }
             });
@@ -173,6 +178,10 @@ final class Connector {
     throw failure;
   }
 
+  private long ownStallLimit() {
+    return stallLimit(Math.min(replyLimit, node.renewalLimit()));
+  }
+
   private boolean answers(RedisConnection connection) {
     AtomicBoolean settled = new AtomicBoolean();
     Runnable giveUp =
@@ -181,7 +190,7 @@ final class Connector {
             connection.abort();
           }
         };
-    node.threads().after(stallLimit(node.renewalLimit()), giveUp);
+    node.threads().after(ownStallLimit(), giveUp);
     try {
       connection.write(PING);
       connection.flush();

@@ -148,7 +148,8 @@ public final class Node {
     }
     Pipeline host = grants.isUsable() ? grants : commands.isUsable() ? commands : null;
     if (host == null) {
-      subscriptions.forEach(subscription -> subscription.handOver(this::adopt));
+      subscriptions.forEach(
+          subscription -> subscription.handOver(loggedIn -> adopt(loggedIn, pipeline)));
       return;
     }
     // That connection may be dead too, and the renewal then needs the time for another try.
@@ -237,8 +238,8 @@ public final class Node {
    * Takes over a connection. The pipeline for commands is preferred, because it can carry both
    * releases and renewals.
    */
-  private void adopt(RedisConnection loggedIn) {
-    if (!commands.adopt(loggedIn) && !renewals.lastEntry().getValue().adopt(loggedIn)) {
+  private void adopt(RedisConnection loggedIn, Pipeline stalled) {
+    if (!commands.adopt(loggedIn) && !stalled.adopt(loggedIn)) {
       loggedIn.abort();
     }
   }
