@@ -27,17 +27,4 @@ public record Request(
 
   /** The limit of a read lock, which has any number of holders. */
   public static final int SHARED = 0;
-
-  /** A request that refuses another count of permits. */
-  public Request(
-      String name,
-      String id,
-      int limit,
-      Term term,
-      Owner owner,
-      boolean join,
-      @Nullable String downgradeOf,
-      long stamp) {
-    this(name, id, limit, term, owner, join, downgradeOf, false, stamp);
-  }
 }

@@ -206,7 +206,8 @@ class StepsTest {
 
   private static CompletableFuture<Answer> take(
       Server store, String id, int limit, Term term, boolean join) {
-    return store.acquire(new Request(NAME, id, limit, term, OWNER, join, null, 0), Io.BACKGROUND);
+    return store.acquire(
+        new Request(NAME, id, limit, term, OWNER, join, null, false, 0), Io.BACKGROUND);
   }
 
   private static boolean release(Server store, String id, long tombstoneMillis) throws Exception {

@@ -69,7 +69,7 @@ abstract class CrowdedLockFixture {
   }
 
   private static Request once(String id, int limit, Term term) {
-    return new Request(NAME, id, limit, term, OWNER, false, null, 0);
+    return new Request(NAME, id, limit, term, OWNER, false, null, false, 0);
   }
 
   static List<String> ids(String client, int from, int to) {

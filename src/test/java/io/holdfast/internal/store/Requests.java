@@ -14,7 +14,7 @@ public final class Requests {
   private Requests() {}
 
   public static Request request(String name, String id, int limit, boolean join) {
-    return new Request(name, id, limit, LEASE, OWNER, join, null, 0);
+    return new Request(name, id, limit, LEASE, OWNER, join, null, false, 0);
   }
 
   public static CompletableFuture<Answer> tryLock(Store store, String id) {

@@ -96,7 +96,7 @@ class ScriptCostTest {
     Term brief = new Term(1_000, false, 0);
     Answer first =
         scripts.acquire(
-            new Request("read", "b:1", Request.SHARED, brief, OWNER, false, null, 0), true);
+            new Request("read", "b:1", Request.SHARED, brief, OWNER, false, null, false, 0), true);
     scripts.acquireAll(
         IntStream.range(0, 500).mapToObj(i -> request("read", "a:" + i, Request.SHARED, false)));
     scripts.renew("read", "b:1", ((Answer.Granted) first).token(), LEASE, OWNER);

@@ -28,9 +28,8 @@ final class Extensions {
 
   void start(Extension extension) {
     if (isHeld(extension) && extension.lease.renewal.term().fixed()) {
-      long timeout = context.timing.timeout();
       Timer limit =
-          context.after(timeout - timeout / 50, () -> end(extension, new Refusal.NoAnswer()));
+          context.after(context.timing.answerWait(), () -> end(extension, new Refusal.NoAnswer()));
       underWay.put(extension, new Attempt(limit, false));
       context.effects.readyToExtend(extension);
     } else {

@@ -86,10 +86,7 @@ final class Heartbeat {
 
   /** Without messages, polls at a sixth of the time waited, which bounds the share that is lost. */
   private long interval() {
-    long longest =
-        queued.isEmpty()
-            ? context.timing.heartbeat()
-            : context.timing.heartbeat(queued.first().term);
+    long longest = context.timing.heartbeat(queued.first().term);
     if (context.environment.getsMessages().getAsBoolean()) {
       return longest - (longest > 2 * GRID ? Math.floorMod(context.now() + longest, GRID) : 0);
     }

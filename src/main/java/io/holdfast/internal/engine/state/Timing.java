@@ -32,7 +32,14 @@ public record Timing(long lease, long timeout, long maxHold, Term defaultTerm) {
 
   /** When a call stops waiting for its final attempt: just short of one timeout after its wait. */
   public long cutOff(Wait wait) {
-    return wait.deadline() + timeout - timeout / 50;
+    return wait.deadline() + answerWait();
+  }
+
+  /**
+   * How long a caller waits for the store: a little under the timeout, so as to return within it.
+   */
+  long answerWait() {
+    return timeout - timeout / 50;
   }
 
   /** How long a failed call waits for the store to confirm its undo, which goes on either way. */

@@ -51,7 +51,7 @@ public abstract class Router implements Routing {
     this.dialer = dialer;
     timeout = settings.timeout().toNanos();
     renewalLimit =
-        Math.min(timeout, Math.max(settings.lease().toNanos() / 4, MILLISECONDS.toNanos(100)));
+        Math.min(timeout, Math.max(settings.lease().toNanos() / 4, SHORTEST_RENEWAL_LIMIT));
     acks = settings.replicaAcks();
   }
 

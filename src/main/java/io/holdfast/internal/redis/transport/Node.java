@@ -27,8 +27,6 @@ import redis.clients.jedis.exceptions.JedisDataException;
  * pipeline's connection, and as a last resort the subscriber gives up its own.
  */
 public final class Node {
-  private static final long SHORTEST_RENEWAL_LIMIT = 100_000_000;
-
   public final HostAndPort address;
   final ServerAddress location;
   final BlockingTasks logins;
@@ -64,7 +62,7 @@ public final class Node {
     do {
       renewals.put(limit, new Pipeline(this, Use.RENEWALS, limit));
       limit /= 2;
-    } while (limit >= SHORTEST_RENEWAL_LIMIT);
+    } while (limit >= Routing.SHORTEST_RENEWAL_LIMIT);
     queries = new Pipeline(this, Use.QUERIES, router.timeout());
     List<Pipeline> all = new ArrayList<>(acks > 0 ? List.of(commands, grants) : List.of(commands));
     all.addAll(renewals.values());

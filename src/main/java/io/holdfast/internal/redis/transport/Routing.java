@@ -4,6 +4,9 @@ import redis.clients.jedis.exceptions.JedisDataException;
 
 /** What a {@link Node} needs from the router that owns it. Times are in nanoseconds. */
 public interface Routing {
+  /** A renewal waits this many nanoseconds for its reply however short its lease is. */
+  long SHORTEST_RENEWAL_LIMIT = 100_000_000;
+
   IoThreads threads();
 
   /** How long a call may take. */

@@ -99,7 +99,8 @@ class MajoritySimulationTest {
     void ask(String id, int limit, int triesLeft) {
       long sent = clock.millis();
       Request request =
-          new Request(Requests.NAME, id, limit, TERM, Requests.OWNER, triesLeft > 0, null, 0);
+          new Request(
+              Requests.NAME, id, limit, TERM, Requests.OWNER, triesLeft > 0, null, false, 0);
       Futures.whenDone(
           store.acquire(request, Store.Io.BACKGROUND),
           (answer, failure) -> {

@@ -92,7 +92,8 @@ class TokenAdoptionTest extends ThreeServers {
   @Test
   void aSecondTryDoesNotTakeOverTheTokenOfAFirstThatAnotherHoldHasOvertaken() {
     Term oneSecond = new Term(1_000, false, 0);
-    Request brief = new Request(NAME, "a:1", Request.EXCLUSIVE, oneSecond, OWNER, false, null, 0);
+    Request brief =
+        new Request(NAME, "a:1", Request.EXCLUSIVE, oneSecond, OWNER, false, null, false, 0);
     second.holdBack("acquire");
     third.holdBack("acquire");
     CompletableFuture<Answer> firstTry = a.acquire(brief, Io.CALLER);

@@ -139,7 +139,7 @@ class ProtocolTest extends BothLibraries {
 
   private Answer acquire(String id, int limit, Term term) {
     Owner owner = new Owner("node", "thread");
-    Request request = new Request(name, id, limit, term, owner, true, null, 0);
+    Request request = new Request(name, id, limit, term, owner, true, null, false, 0);
     return store.acquire(request, Io.CALLER).join();
   }
 
