@@ -28,7 +28,10 @@ public interface LockLost {
     REMOVED,
     /** Redis confirmed no renewal before the lease ran out. */
     UNREACHABLE,
-    /** The manager closed while it was held. */
+    /**
+     * The manager closed while it was held. A leader's hold also has this reason after stepping
+     * down, with no event.
+     */
     SHUTDOWN
   }
 }

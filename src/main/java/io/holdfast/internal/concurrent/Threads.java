@@ -98,6 +98,7 @@ public final class Threads {
     return HexFormat.of().formatHex(unguessable(10));
   }
 
+  /** Random bytes that are fit for a secret. With a {@link Scheduler}, they come from its seed. */
   public byte[] unguessable(int length) {
     byte[] bytes = new byte[length];
     (given != null ? given.random() : new SecureRandom()).nextBytes(bytes);

@@ -61,7 +61,10 @@ record SerialLock(Member[] members, boolean multi) implements Serializable {
     return multi ? members[0].manager().get().getMultiLock(locks) : locks[0];
   }
 
-  /** {@code lease} is a fixed one. The two times after it are null in what older releases wrote. */
+  /**
+   * {@code lease} is a fixed lease. Older releases wrote neither {@code renewedLease} nor {@code
+   * atLeast}, which are then read as null.
+   */
   record Member(
       Supplier<LockManager> manager,
       String name,

@@ -37,7 +37,8 @@ public final class Shutdown {
   }
 
   /**
-   * Tells leaders to stop and candidates to withdraw, and returns at once. Both steps do so too.
+   * Tells leaders to stop and candidates to withdraw, and returns at once. {@link #drain} and
+   * {@link #close} start with this.
    */
   public void begin() {
     elections.forEach(each -> each.stepDown(grace.get()));

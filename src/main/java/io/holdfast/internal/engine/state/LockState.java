@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A {@link Waiter} arrives. An {@link AcquireRequest} asks the store for it, and becomes a
  * {@link Lease}, which a {@link Renewal} or its {@link Extensions} keep alive until {@link
- * Releases} ends it. Each of these classes opens with its states. The parts call only downwards:
+ * Releases} ends it. Those that have states list them at the top. The parts call only downwards:
  * {@link Acquiring}, {@link Waiters}, {@link Requests} and {@link Leases}, {@link Releases}.
  *
  * <p>Events about an id that is no longer in use are ignored, since messages and turns can be late.

@@ -70,7 +70,8 @@ public record Timing(long lease, long timeout, long maxHold, Term defaultTerm) {
 
   /** The term that a holder may trust for this long, once the {@link #margin} is taken off. */
   static Term extension(long nanos) {
-    // The margin grows with the term, so it is that of a term which is certainly long enough.
+    // The margin depends on the term that is being computed. Twice the time is an upper bound of
+    // that term, and the inner margin gives a closer one.
     return new Term(millis(nanos + margin(nanos + margin(2 * nanos))), true, 0);
   }
 

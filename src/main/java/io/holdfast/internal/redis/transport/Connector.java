@@ -178,6 +178,7 @@ final class Connector {
     throw failure;
   }
 
+  /** The {@link #stallLimit} of renewals, which is shorter on a pipeline for short leases. */
   private long ownStallLimit() {
     return stallLimit(Math.min(replyLimit, node.renewalLimit()));
   }

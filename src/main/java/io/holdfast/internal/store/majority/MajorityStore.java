@@ -107,7 +107,7 @@ public final class MajorityStore implements Store {
         .thenApply(votes -> require(votes, settled).majoritySaid(true));
   }
 
-  /** A majority's grant rests on what the client that took it remembers of each server. */
+  /** Always fails: only the client that took a lock knows which servers have it. */
   @Override
   public CompletableFuture<Optional<Extended>> extendReservation(
       String name, String id, long leaseMillis) {
