@@ -38,7 +38,8 @@ class ArchitectureTest {
 
   @Test
   void theEnginesLayersDependInOneDirection() {
-    assertEachUsesOnlyLaterOnes(ENGINE, ENGINE + ".hold", ENGINE + ".runtime", STATE);
+    assertEachUsesOnlyLaterOnes(
+        ENGINE, ENGINE + ".deadlock", ENGINE + ".hold", ENGINE + ".runtime", STATE);
   }
 
   @Test

@@ -7,12 +7,14 @@ import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.QueuedWaiter;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
+import io.holdfast.internal.store.WaitReports;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -116,6 +118,16 @@ final class Link implements Server {
   @Override
   public CompletableFuture<Snapshot> inspect(String name) {
     return send(new Operation<>(Operation.Type.READ, name, null, s -> s.inspect(name)));
+  }
+
+  @Override
+  public CompletableFuture<List<QueuedWaiter>> queue(String name) {
+    return send(new Operation<>(Operation.Type.READ, name, null, s -> s.queue(name)));
+  }
+
+  @Override
+  public CompletableFuture<WaitReports> exchangeReports(byte[] report) {
+    return send(new Operation<>(Operation.Type.READ, "", null, s -> s.exchangeReports(report)));
   }
 
   @Override

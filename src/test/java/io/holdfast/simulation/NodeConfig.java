@@ -57,6 +57,7 @@ record NodeConfig(
     keys.put("holdfast.shutdown.grace", grace / MILLI + "ms");
     keys.put("holdfast.shutdown.release-all", String.valueOf(releaseAll));
     keys.put("holdfast.semaphore.mixed-counts", String.valueOf(mixedCounts));
+    keys.put("holdfast.deadlocks", "off");
     keys.put("holdfast.wakeups", polls ? "poll" : "pubsub");
     return Settings.from(keys);
   }

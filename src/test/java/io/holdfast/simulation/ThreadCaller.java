@@ -6,6 +6,7 @@ import io.holdfast.DistributedLock;
 import io.holdfast.Hold;
 import io.holdfast.internal.engine.hold.Guard;
 import io.holdfast.internal.engine.hold.Locking;
+import io.holdfast.internal.engine.hold.WaitKind;
 import io.holdfast.internal.store.Request;
 
 /**
@@ -42,7 +43,8 @@ final class ThreadCaller extends Caller {
             () ->
                 Locking.enter(
                     manager.lockable(wish.options(), wish.names(), wish.isMulti()),
-                    wish.waitTime()));
+                    wish.waitTime(),
+                    WaitKind.INTERRUPTIBLE));
     if (guard == null) {
       rest();
       return;

@@ -6,6 +6,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The executor of one blocking call: the calling thread itself, which runs that call's tasks while
@@ -16,9 +17,22 @@ public final class CallerThread implements Executor {
   private final Thread thread = Thread.currentThread();
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final LongConsumer park;
+  private final Timers clock;
+  private @Nullable Runnable late;
+  private long lateAt;
 
-  CallerThread(LongConsumer park) {
+  CallerThread(LongConsumer park, Timers clock) {
     this.park = park;
+    this.clock = clock;
+  }
+
+  /**
+   * Has the thread run a task if it is still waiting at that time, in place of any earlier such
+   * task. This sets no timer. Only the thread itself may call it.
+   */
+  public void ifStillWaitingAt(long time, Runnable task) {
+    lateAt = time;
+    late = task;
   }
 
   @Override
@@ -40,12 +54,24 @@ public final class CallerThread implements Executor {
       Runnable task = tasks.poll();
       if (task != null) {
         task.run();
-      } else {
+      } else if (late == null) {
         park.accept(Timers.NEVER);
+      } else {
+        parkOrRun(late);
       }
     }
     if (interrupted) {
       thread.interrupt();
+    }
+  }
+
+  private void parkOrRun(Runnable task) {
+    long left = lateAt - clock.now();
+    if (left > 0) {
+      park.accept(left);
+    } else {
+      late = null;
+      task.run();
     }
   }
 }

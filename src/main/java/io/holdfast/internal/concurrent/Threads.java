@@ -107,7 +107,7 @@ public final class Threads {
 
   /** For the calling thread to wait on, while it runs the tasks of its own call. */
   public CallerThread callerThread() {
-    return new CallerThread(parker);
+    return new CallerThread(parker, timers);
   }
 
   /** {@link Futures#await}, but parks through the {@link Scheduler}, if one was given. */

@@ -23,6 +23,7 @@ enum Key {
   MAX_HOLD("max-hold", "none"),
   SHED_AFTER("outage.shed-after", ""),
   MIXED_COUNTS("semaphore.mixed-counts", "false"),
+  DEADLOCKS("deadlocks", "log"),
   REPLICA_ACKS("replica-acks", "0"),
   WAKEUPS("wakeups", "pubsub"),
   SHUTDOWN_GRACE("shutdown.grace", "10s"),

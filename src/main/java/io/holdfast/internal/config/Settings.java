@@ -30,6 +30,7 @@ public record Settings(
     @Nullable Duration maxHold,
     Duration shedAfter,
     boolean mixedCounts,
+    Deadlocks deadlocks,
     int replicaAcks,
     boolean poll,
     Duration shutdownGrace,

@@ -60,6 +60,7 @@ final class SettingsReader {
         maxHold(),
         values.isSet(Key.SHED_AFTER) ? shedAfter() : wait,
         values.flag(Key.MIXED_COUNTS),
+        deadlocks(),
         values.count(Key.REPLICA_ACKS, MAX_REPLICA_ACKS),
         values.keyword(Key.WAKEUPS, List.of("pubsub", "poll")).equals("poll"),
         values.duration(Key.SHUTDOWN_GRACE, Duration.ZERO, LONGEST),
@@ -86,6 +87,11 @@ final class SettingsReader {
   private Topology topology() {
     List<String> words = List.of("standalone", "sentinel", "cluster", "redlock");
     return Topology.valueOf(values.keyword(Key.TOPOLOGY, words).toUpperCase(Locale.ROOT));
+  }
+
+  private Deadlocks deadlocks() {
+    List<String> words = List.of("log", "refuse", "off");
+    return Deadlocks.valueOf(values.keyword(Key.DEADLOCKS, words).toUpperCase(Locale.ROOT));
   }
 
   private Sentinel sentinel() {

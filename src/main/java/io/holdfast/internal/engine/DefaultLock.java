@@ -18,6 +18,7 @@ import io.holdfast.internal.engine.hold.MultiLock;
 import io.holdfast.internal.engine.hold.Reservations;
 import io.holdfast.internal.engine.hold.SingleLock;
 import io.holdfast.internal.engine.hold.ThreadHolds;
+import io.holdfast.internal.engine.hold.WaitKind;
 import io.holdfast.internal.engine.runtime.Container;
 import io.holdfast.internal.engine.runtime.Reports;
 import io.holdfast.internal.engine.state.LockOptions;
@@ -89,7 +90,7 @@ record DefaultLock(Lockable lockable) implements DistributedLock, Serializable {
 
   @Override
   public void lockInterruptibly() throws InterruptedException {
-    Locking.await(lockable, true, EntryKind.LOCK_CALL, Timing.NEVER, true);
+    Locking.await(lockable, true, EntryKind.LOCK_CALL, Timing.NEVER, WaitKind.INTERRUPTIBLE);
   }
 
   @Override
@@ -106,7 +107,11 @@ record DefaultLock(Lockable lockable) implements DistributedLock, Serializable {
   public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
     try {
       Locking.await(
-          lockable, true, EntryKind.LOCK_CALL, maxWait(Duration.ofNanos(unit.toNanos(time))), true);
+          lockable,
+          true,
+          EntryKind.LOCK_CALL,
+          maxWait(Duration.ofNanos(unit.toNanos(time))),
+          WaitKind.TRYING);
       return true;
     } catch (LockBusyException busy) {
       return false;
@@ -120,7 +125,7 @@ record DefaultLock(Lockable lockable) implements DistributedLock, Serializable {
 
   private AbstractHold lockThroughInterrupts(long maxWait) {
     try {
-      return Locking.await(lockable, true, EntryKind.LOCK_CALL, maxWait, false);
+      return Locking.await(lockable, true, EntryKind.LOCK_CALL, maxWait, WaitKind.UNINTERRUPTIBLE);
     } catch (InterruptedException e) {
       throw new AssertionError("An uninterruptible wait was interrupted", e);
     }
@@ -165,13 +170,18 @@ record DefaultLock(Lockable lockable) implements DistributedLock, Serializable {
 
   @Override
   public LockHandle acquire(Duration wait) throws InterruptedException {
-    return new HoldEntry(Locking.await(lockable, false, EntryKind.CLOSEABLE, maxWait(wait), true));
+    return acquire(wait, WaitKind.INTERRUPTIBLE);
+  }
+
+  private LockHandle acquire(Duration wait, WaitKind waitKind) throws InterruptedException {
+    return new HoldEntry(
+        Locking.await(lockable, false, EntryKind.CLOSEABLE, maxWait(wait), waitKind));
   }
 
   @Override
   public Optional<LockHandle> tryAcquire(Duration wait) throws InterruptedException {
     try {
-      return Optional.of(acquire(wait));
+      return Optional.of(acquire(wait, WaitKind.TRYING));
     } catch (LockBusyException busy) {
       return Optional.empty();
     }

@@ -9,6 +9,9 @@ import io.holdfast.LockManager;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.config.Topology;
+import io.holdfast.internal.engine.deadlock.Circle;
+import io.holdfast.internal.engine.deadlock.DeadlockDetector;
+import io.holdfast.internal.engine.deadlock.DeadlockSearch;
 import io.holdfast.internal.engine.hold.Election;
 import io.holdfast.internal.engine.hold.Elections;
 import io.holdfast.internal.engine.hold.LeaseTimes;
@@ -20,6 +23,7 @@ import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.Host;
 import io.holdfast.internal.engine.runtime.StoreOpener;
 import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.store.QueuedWaiter;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.text.Text;
@@ -62,6 +66,7 @@ public final class DefaultLockManager implements LockManager {
 
   private final Engine engine;
   private final Shutdown shutdown;
+  private final DeadlockDetector detector;
   private final ThreadHolds threadHolds = new ThreadHolds();
   private final Elections elections = new Elections();
 
@@ -72,6 +77,7 @@ public final class DefaultLockManager implements LockManager {
   public DefaultLockManager(Settings settings, Host host, Threads threads, StoreOpener opener) {
     engine = new Engine(settings, host, threads, opener);
     shutdown = new Shutdown(List.of(engine), List.of(elections));
+    detector = new DeadlockDetector(engine);
   }
 
   /** Ends these managers together. It takes the place of their own {@link #close}. */
@@ -168,7 +174,7 @@ public final class DefaultLockManager implements LockManager {
     if (refusal != null) {
       throw new UnsupportedOperationException(refusal);
     }
-    return new SingleLock(engine, threadHolds, Names.check(name), options, oneSide);
+    return new SingleLock(engine, threadHolds, detector, Names.check(name), options, oneSide);
   }
 
   @Override
@@ -206,7 +212,9 @@ public final class DefaultLockManager implements LockManager {
         lease != null ? lease : Collections.min(List.of(LEADERS_LEASE, settings().lease()));
     LockOptions options = LockOptions.forLeader(renewed, label);
     return new Election(
-        new SingleLock(engine, threadHolds, Names.check(name), options, false), task, elections);
+        new SingleLock(engine, threadHolds, detector, Names.check(name), options, false),
+        task,
+        elections);
   }
 
   /** Only a container has {@code @Locked} calls, and its managers answer this themselves. */
@@ -236,6 +244,16 @@ public final class DefaultLockManager implements LockManager {
         : engine.ask(namePrefix, purpose, store -> store.list(namePrefix, limit)).stream()
             .<LockInfo>map(engine::withLocalWaiters)
             .toList();
+  }
+
+  /** The places in the store's queue for a lock, first place first. */
+  public List<QueuedWaiter> queue(String name) {
+    return single(name, PLAIN, false).queue();
+  }
+
+  /** One circle for each deadlock that the managers on this store have reported. */
+  public List<Circle> deadlocks() {
+    return engine.ask("", "look for deadlocks", DeadlockSearch::circles);
   }
 
   /** Succeeds if the store answers. */

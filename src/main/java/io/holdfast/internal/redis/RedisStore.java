@@ -19,12 +19,14 @@ import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.QueuedWaiter;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
+import io.holdfast.internal.store.WaitReports;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,6 +49,7 @@ final class RedisStore implements Server {
   private final Map<HostAndPort, String> shardNames = new ConcurrentHashMap<>();
   private final AtomicBoolean refusedRelease = new AtomicBoolean();
   private final String address;
+  private final String client;
   private final byte[] channel;
   private final @Nullable Inbox inbox;
   private final @Nullable Interop interop;
@@ -55,6 +58,7 @@ final class RedisStore implements Server {
     this.settings = settings;
     this.router = router;
     this.address = address;
+    this.client = client;
     keys = new Keys(settings.prefix());
     interop =
         settings.redissonInterop() ? new Interop(settings, router, keys, client, listener) : null;
@@ -164,7 +168,35 @@ final class RedisStore implements Server {
     Function<byte[], CompletableFuture<Snapshot>> read =
         key -> Steps.read(router, name, key, call -> send(call, Io.BACKGROUND));
     CompletableFuture<Snapshot> lock = read.apply(keys.lock(name));
-    return interop == null ? lock : interop.withWaitingRoom(name, lock, read);
+    return interop == null
+        ? lock
+        : interop.withWaitingRoom(
+            name,
+            lock,
+            read,
+            (own, room) ->
+                new Snapshot(name, own.holdings(), Math.max(own.waiters(), room.waiters())));
+  }
+
+  @Override
+  public CompletableFuture<List<QueuedWaiter>> queue(String name) {
+    Function<byte[], CompletableFuture<List<QueuedWaiter>>> read =
+        key -> Steps.readQueue(router, key);
+    CompletableFuture<List<QueuedWaiter>> queue = read.apply(keys.lock(name));
+    return interop == null
+        ? queue
+        : interop.withWaitingRoom(
+            name, queue, read, (own, room) -> own.size() < room.size() ? room : own);
+  }
+
+  @Override
+  public CompletableFuture<WaitReports> exchangeReports(byte[] report) {
+    byte[][] key = {keys.reports()};
+    byte[][] arguments = Arguments.reports(client, report);
+    return send(
+        LockScript.REPORTS.call(
+            router.deadline(), Keys.slot(key[0]), key, arguments, Replies::reports),
+        Io.BACKGROUND);
   }
 
   @Override

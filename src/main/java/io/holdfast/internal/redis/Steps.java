@@ -9,11 +9,13 @@ import io.holdfast.internal.redis.scripts.Replies.Removal;
 import io.holdfast.internal.redis.topology.Router;
 import io.holdfast.internal.redis.transport.Call;
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.QueuedWaiter;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Snapshot.Holding;
 import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Operations that take several scripts on a lock with many holders or waiters. One script does only
@@ -124,32 +127,59 @@ final class Steps {
    */
   static CompletableFuture<Snapshot> read(
       Router router, String name, byte[] key, UnaryOperator<Call<Page>> send) {
+    Map<String, Holding> seen = new LinkedHashMap<>();
     CompletableFuture<Snapshot> result = new CompletableFuture<>();
-    readPage(router, name, key, send, new byte[0][], new LinkedHashMap<>(), result);
-    return result;
-  }
-
-  private static void readPage(
-      Router router,
-      String name,
-      byte[] key,
-      UnaryOperator<Call<Page>> send,
-      byte[][] arguments,
-      Map<String, Holding> seen,
-      CompletableFuture<Snapshot> result) {
-    byte[][] keys = {key};
-    Call<Page> call =
-        LockScript.INSPECT.call(router.deadline(), Keys.slot(key), keys, arguments, Replies::page);
-    after(
-        send.apply(call),
+    readPages(
+        cursor -> send.apply(page(router, LockScript.INSPECT, key, cursor, Replies::page)),
+        new byte[0][],
         result,
         page -> {
           page.holdings().forEach(holding -> seen.put(holding.id(), holding));
-          byte[] cursor = page.cursor();
-          if (cursor == null) {
+          if (page.cursor() == null) {
             result.complete(new Snapshot(name, List.copyOf(seen.values()), page.waiters()));
-          } else {
-            readPage(router, name, key, send, new byte[][] {cursor}, seen, result);
+          }
+          return page.cursor();
+        });
+    return result;
+  }
+
+  /** Reads every page of the queue in the hash at a key. The time limit applies to each page. */
+  static CompletableFuture<List<QueuedWaiter>> readQueue(Router router, byte[] key) {
+    List<QueuedWaiter> seen = new ArrayList<>();
+    CompletableFuture<List<QueuedWaiter>> result = new CompletableFuture<>();
+    readPages(
+        cursor ->
+            router.send(page(router, LockScript.QUEUE, key, cursor, Replies::queuePage), false),
+        new byte[0][],
+        result,
+        page -> {
+          seen.addAll(page.waiters());
+          if (page.cursor() == null) {
+            result.complete(seen);
+          }
+          return page.cursor();
+        });
+    return result;
+  }
+
+  private static <P> Call<P> page(
+      Router router, LockScript script, byte[] key, byte[][] cursor, Function<Object, P> decoder) {
+    return script.call(router.deadline(), Keys.slot(key), new byte[][] {key}, cursor, decoder);
+  }
+
+  /** Gives one page after another to {@code take}, which returns the next cursor, if any. */
+  private static <P> void readPages(
+      Function<byte[][], CompletableFuture<P>> read,
+      byte[][] cursor,
+      CompletableFuture<?> result,
+      Function<P, byte @Nullable []> take) {
+    after(
+        read.apply(cursor),
+        result,
+        page -> {
+          byte[] next = take.apply(page);
+          if (next != null) {
+            readPages(read, new byte[][] {next}, result, take);
           }
         });
   }

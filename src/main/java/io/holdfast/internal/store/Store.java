@@ -67,6 +67,15 @@ public interface Store extends AutoCloseable {
   /** Reads a lock without changing it. On a crowded lock the time limit applies to each page. */
   CompletableFuture<Snapshot> inspect(String name);
 
+  /** Reads a lock's queue, first place first. The time limit applies to each page. */
+  CompletableFuture<List<QueuedWaiter>> queue(String name);
+
+  /**
+   * Replaces this client's report, or withdraws it if the new one is empty, and reads those of all
+   * clients, its own included.
+   */
+  CompletableFuture<WaitReports> exchangeReports(byte[] report);
+
   /**
    * Removes these holds, tells their clients, and keeps the queue. Returns whether any was left.
    * The time limit applies to each batch of ids.

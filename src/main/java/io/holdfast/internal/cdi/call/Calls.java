@@ -6,9 +6,11 @@ import io.holdfast.internal.cdi.plan.Plan;
 import io.holdfast.internal.cdi.plan.Plans;
 import io.holdfast.internal.cdi.plan.Returns;
 import io.holdfast.internal.engine.DefaultLockManager;
+import io.holdfast.internal.engine.hold.Guard;
 import io.holdfast.internal.engine.hold.Held;
 import io.holdfast.internal.engine.hold.Lockable;
 import io.holdfast.internal.engine.hold.SingleLock;
+import io.holdfast.internal.engine.hold.WaitKind;
 import io.holdfast.internal.text.Text;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.interceptor.InvocationContext;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the lock for an intercepted call, and runs the call under it. */
@@ -67,6 +70,14 @@ public final class Calls {
 
   public Hold lockForTransaction(Lockable lock, Duration wait) throws InterruptedException {
     return entries.lockForTransaction(lock, wait);
+  }
+
+  /** The entries that this thread's transaction keeps, and those that it has suspended. */
+  public List<Guard> keptByTransactions() {
+    return Stream.concat(
+            Stream.ofNullable(transactions.transactionHolds()), Suspensions.all().stream())
+        .flatMap(holds -> holds.guards().stream())
+        .toList();
   }
 
   public void fence(Held hold, Connection connection) throws SQLException {
@@ -120,9 +131,13 @@ public final class Calls {
 
   /** Blocks until the lock is held. */
   Call enter(Plan plan, Lockable lock) {
+    WaitKind waitKind = plan.skip() ? WaitKind.TRYING : WaitKind.INTERRUPTIBLE;
     try {
       return new Call(
-          this, plan, lock, entries.enter(lock, plan.returns().asynchronous(), plan.waitTime()));
+          this,
+          plan,
+          lock,
+          entries.enter(lock, plan.returns().asynchronous(), plan.waitTime(), waitKind));
     } catch (InterruptedException e) {
       throw interrupted(plan, lock.members(), e);
     }

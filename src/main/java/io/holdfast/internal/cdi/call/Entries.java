@@ -10,6 +10,7 @@ import io.holdfast.internal.engine.hold.Lockable;
 import io.holdfast.internal.engine.hold.Locking;
 import io.holdfast.internal.engine.hold.MultiLock;
 import io.holdfast.internal.engine.hold.SingleLock;
+import io.holdfast.internal.engine.hold.WaitKind;
 import io.holdfast.internal.engine.runtime.Reports;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,7 +40,8 @@ final class Entries {
   }
 
   /** Blocks until the lock is held. For an asynchronous method, the thread does not own it. */
-  Entry enter(Lockable lock, boolean asynchronous, Duration wait) throws InterruptedException {
+  Entry enter(Lockable lock, boolean asynchronous, Duration wait, WaitKind waitKind)
+      throws InterruptedException {
     TransactionHolds transactionHolds = transactions.transactionHolds();
     Admission admission = reentry.admit(lock, asynchronous, wait, transactionHolds);
     List<Call> lenders = admission == null ? List.of() : admission.lenders();
@@ -51,10 +53,10 @@ final class Entries {
         guards = transactionHolds.reenter(lock, asynchronous, missing);
       }
       if (guards.isEmpty()) {
-        return new Entry(acquire(lock, asynchronous, left), lenders);
+        return new Entry(acquire(lock, asynchronous, left, waitKind), lenders);
       }
       if (!missing.isEmpty()) {
-        guards.add(acquire(MultiLock.of(missing), asynchronous, left));
+        guards.add(acquire(MultiLock.of(missing), asynchronous, left, waitKind));
       }
       return new Entry(new JoinedHold(lock, guards), guards, lenders);
     } catch (InterruptedException | RuntimeException | Error e) {
@@ -73,7 +75,7 @@ final class Entries {
     if (transactionHolds == null) {
       throw noTransaction(lock, transactions.whyNoCommit());
     }
-    Entry entry = enter(lock, false, wait);
+    Entry entry = enter(lock, false, wait, WaitKind.INTERRUPTIBLE);
     boolean kept;
     LockLostException lost;
     try {
@@ -96,9 +98,12 @@ final class Entries {
         Reports.lock(lock.name()) + " cannot be taken with lockForTransaction: " + why);
   }
 
-  private static Guard acquire(Lockable lock, boolean asynchronous, Duration wait)
+  private static Guard acquire(
+      Lockable lock, boolean asynchronous, Duration wait, WaitKind waitKind)
       throws InterruptedException {
-    return asynchronous ? await(Locking.enterAsync(lock, wait)) : Locking.enter(lock, wait);
+    return asynchronous
+        ? await(Locking.enterAsync(lock, wait))
+        : Locking.enter(lock, wait, waitKind);
   }
 
   private static Guard await(CompletableFuture<Guard> grant) throws InterruptedException {

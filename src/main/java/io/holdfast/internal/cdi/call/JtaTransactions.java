@@ -119,7 +119,7 @@ final class JtaTransactions extends Transactions {
     Object request = RequestScope.identity(beans);
     return () ->
         Objects.equals(key, key())
-            || Suspensions.includes(transactionHolds)
+            || Suspensions.all().contains(transactionHolds)
             || (request != null && request.equals(RequestScope.identity(beans)));
   }
 

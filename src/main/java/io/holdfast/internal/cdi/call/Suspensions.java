@@ -35,7 +35,7 @@ public final class Suspensions {
     }
   }
 
-  static boolean includes(TransactionHolds transactionHolds) {
-    return SUSPENDED.get().contains(transactionHolds);
+  static List<TransactionHolds> all() {
+    return SUSPENDED.get();
   }
 }

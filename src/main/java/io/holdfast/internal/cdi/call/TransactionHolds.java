@@ -71,6 +71,11 @@ final class TransactionHolds {
     }
   }
 
+  /** Its entries, which are closed once it has ended. */
+  synchronized List<Guard> guards() {
+    return List.copyOf(guards);
+  }
+
   /** The calls that have not left, outermost first. */
   synchronized List<Call> running() {
     return List.copyOf(running);

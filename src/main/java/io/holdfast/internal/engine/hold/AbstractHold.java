@@ -106,12 +106,17 @@ public abstract class AbstractHold implements Held {
   boolean isStillOwners() {
     List<BooleanSupplier> others;
     synchronized (this) {
-      if (locks + closeables > (multiLocks == null ? 0 : multiLocks.size())) {
+      if (hasOwnersEntry()) {
         return true;
       }
       others = ownerChecks(AbstractHold::isStillOwners);
     }
     return others.stream().anyMatch(BooleanSupplier::getAsBoolean);
+  }
+
+  /** Whether the owning thread has an entry of its own, apart from those of its multi-locks. */
+  synchronized boolean hasOwnersEntry() {
+    return locks + closeables > (multiLocks == null ? 0 : multiLocks.size());
   }
 
   /** Whether no body or transaction has this hold on another thread. Only the owner may ask. */

@@ -82,7 +82,8 @@ public final class Election implements Leadership {
     // The longest timed wait, because an untimed one gives up its place during an outage.
     Wait wait = new Wait(threadName, services.now(), Timing.NEVER - 1);
     Caller caller =
-        new Caller(null, wait, services.threads()::callBack, new CompletableFuture<>(), false);
+        new Caller(
+            null, wait, services.threads()::callBack, new CompletableFuture<>(), false, false);
     if (!become(new Standing(caller))) {
       end();
       return false;

@@ -40,7 +40,8 @@ public final class HoldEntry implements Guard {
         .thenApply(found -> found != null ? found : hold.loss());
   }
 
-  boolean isOpen() {
+  @Override
+  public boolean isOpen() {
     return open.get();
   }
 

@@ -35,8 +35,9 @@ public final class Locking {
    * @throws LockUnavailableException if the store gave no answer, or the manager is closed
    */
   public static AbstractHold await(
-      Lockable lock, boolean threadOwned, EntryKind kind, long maxWait, boolean interruptible)
+      Lockable lock, boolean threadOwned, EntryKind kind, long maxWait, WaitKind waitKind)
       throws InterruptedException {
+    boolean interruptible = waitKind != WaitKind.UNINTERRUPTIBLE;
     if (interruptible && Thread.interrupted()) {
       throw new InterruptedException();
     }
@@ -47,7 +48,7 @@ public final class Locking {
     Services services = lock.engine().services;
     Probe probe = services.observations().observer.begin(lock.options().label(), lock.kind());
     CallerThread thread = services.threads().callerThread();
-    Caller caller = caller(services, threadOwned, maxWait, thread);
+    Caller caller = caller(services, threadOwned, maxWait, thread, waitKind != WaitKind.TRYING);
     AbstractHold hold;
     try {
       CompletableFuture<? extends AbstractHold> result = lock.take(caller);
@@ -68,14 +69,10 @@ public final class Locking {
   }
 
   /** Takes a lock for a call or a transaction on this thread, which may already hold it. */
-  public static Guard enter(Lockable lock, Duration wait) throws InterruptedException {
+  public static Guard enter(Lockable lock, Duration wait, WaitKind waitKind)
+      throws InterruptedException {
     return new HoldEntry(
-        await(
-            lock,
-            /* threadOwned= */ true,
-            EntryKind.CLOSEABLE,
-            Timing.nanos(wait),
-            /* interruptible= */ true));
+        await(lock, /* threadOwned= */ true, EntryKind.CLOSEABLE, Timing.nanos(wait), waitKind));
   }
 
   /** Takes a lock for an asynchronous call. Cancelling the result ends the wait. */
@@ -96,7 +93,7 @@ public final class Locking {
       result.completeExceptionally(services.reports().unavailable(name, Engine.CLOSED));
       return;
     }
-    Caller caller = caller(services, false, maxWait, services.threads()::callBack);
+    Caller caller = caller(services, false, maxWait, services.threads()::callBack, false);
     CompletableFuture<? extends AbstractHold> taking = lock.take(caller);
     AtomicBoolean decided = new AtomicBoolean();
     whenDone(
@@ -124,7 +121,7 @@ public final class Locking {
   }
 
   private static Caller caller(
-      Services services, boolean threadOwned, long maxWait, Executor executor) {
+      Services services, boolean threadOwned, long maxWait, Executor executor, boolean refusable) {
     Thread thread = Thread.currentThread();
     String name = thread.getName().isEmpty() ? "#" + thread.getId() : thread.getName();
     Wait wait = new Wait(name, services.now(), maxWait);
@@ -133,7 +130,8 @@ public final class Locking {
         wait,
         executor,
         new CompletableFuture<>(),
-        executor instanceof CallerThread);
+        executor instanceof CallerThread,
+        refusable);
   }
 
   private static void deliver(

@@ -1,9 +1,11 @@
 package io.holdfast.internal.engine.hold;
 
+import io.holdfast.internal.engine.runtime.Acquisition;
 import io.holdfast.internal.engine.runtime.Caller;
 import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.Reports;
 import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.store.QueuedWaiter;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Snapshot.Holding;
@@ -21,7 +23,12 @@ import org.jspecify.annotations.Nullable;
  * @param oneSide whether this is a side of a read-write lock, which sees only that side's holders
  */
 public record SingleLock(
-    Engine engine, ThreadHolds threadHolds, String name, LockOptions options, boolean oneSide)
+    Engine engine,
+    ThreadHolds threadHolds,
+    WaitListener waitListener,
+    String name,
+    LockOptions options,
+    boolean oneSide)
     implements Lockable {
   private static final String INSPECT = "inspect";
   private static final String FORCE_OPEN = "force open";
@@ -46,7 +53,7 @@ public record SingleLock(
 
   @Override
   public SingleLock with(UnaryOperator<LockOptions> change) {
-    return new SingleLock(engine, threadHolds, name, change.apply(options), oneSide);
+    return new SingleLock(engine, threadHolds, waitListener, name, change.apply(options), oneSide);
   }
 
   @Override
@@ -63,9 +70,13 @@ public record SingleLock(
     SingleHold hold =
         new SingleHold(
             engine, threadHolds, key, listener -> engine.prepare(name, options, caller, listener));
-    return engine
-        .start(hold.acquisition, writer == null ? null : writer.acquisition)
-        .thenApply(granted -> hold);
+    CompletableFuture<Acquisition> result =
+        engine.start(hold.acquisition, writer == null ? null : writer.acquisition);
+    // A writer that takes the read lock too waits for nobody, though its own hold is in the way.
+    if (!hold.acquisition.isDone() && writer == null) {
+      waitListener.waiting(hold.acquisition, caller);
+    }
+    return result.thenApply(granted -> hold);
   }
 
   void refuseUpgrade(@Nullable Thread owner) {
@@ -91,6 +102,10 @@ public record SingleLock(
 
   private Snapshot inspect(String verb) {
     return engine.withLocalWaiters(ask(verb, store -> store.inspect(name)));
+  }
+
+  public List<QueuedWaiter> queue() {
+    return ask(INSPECT, store -> store.queue(name));
   }
 
   public List<Holding> holders() {

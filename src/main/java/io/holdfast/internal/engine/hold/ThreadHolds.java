@@ -1,12 +1,16 @@
 package io.holdfast.internal.engine.hold;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -41,11 +45,36 @@ public final class ThreadHolds {
     }
   }
 
+  /** Those of every manager, since a thread may hold a lock in one and wait in another. */
+  private static final Set<ThreadHolds> ALL =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
   private final Map<Key, AbstractHold> live = new ConcurrentHashMap<>();
 
   // Both oldest first, and guarded by this object's monitor.
   private final Set<AbstractHold> allLost = new LinkedHashSet<>();
   private final Map<Key, Deque<AbstractHold>> lost = new HashMap<>();
+
+  public ThreadHolds() {
+    ALL.add(this);
+  }
+
+  /**
+   * For each of these threads, the holds in any manager that last until the thread itself leaves
+   * them. It goes through all threads' holds, which spares each {@code lock()} an index by thread.
+   */
+  public static Map<Thread, List<Held>> keptBy(Set<Thread> threads) {
+    Map<Thread, List<Held>> found = new HashMap<>();
+    for (ThreadHolds manager : ALL.toArray(new ThreadHolds[0])) {
+      manager.live.forEach(
+          (key, hold) -> {
+            if (threads.contains(key.thread()) && hold.hasOwnersEntry()) {
+              found.computeIfAbsent(key.thread(), thread -> new ArrayList<>()).add(hold);
+            }
+          });
+    }
+    return found;
+  }
 
   /** The calling thread's hold that has not been declared lost, though it may be by now. */
   public @Nullable AbstractHold live(Key key) {

@@ -26,6 +26,8 @@ public final class Acquisition extends Waiter {
   /** Is dropped when the wait ends, which keeps a held lock small. */
   private record Pending(Caller caller, CompletableFuture<Acquisition> result) {}
 
+  private record InDeadlock(Refusal.Deadlock deadlock, long until) {}
+
   private final Services services;
   private final LockRunner lock;
   private final HoldListener listener;
@@ -33,6 +35,7 @@ public final class Acquisition extends Waiter {
   private volatile @Nullable CompletableFuture<Boolean> termStart;
   private volatile @Nullable CompletableFuture<@Nullable Reason> released;
   private volatile @Nullable Lease lease;
+  private volatile @Nullable InDeadlock inDeadlock;
   private long token;
 
   /** The thread that is about to wait for the store anyway, and so may do the I/O itself. */
@@ -163,7 +166,25 @@ public final class Acquisition extends Waiter {
         && options().isAnnotated();
   }
 
-  void refuse(Refusal refusal) {
+  /** Whether the lease is live and being renewed, and so ends only when its owner lets go. */
+  public boolean isRenewing() {
+    return lock.stepAndGet(state -> state.isRenewing(lease(), this));
+  }
+
+  /**
+   * The id under which this call waits in the store. In the local queue, only the first has one.
+   */
+  public @Nullable String idInStore() {
+    return lock.stepAndGet(state -> state.requestIdOf(this));
+  }
+
+  /** Until that time, a wait that ends busy ends with this deadlock instead. Null withdraws it. */
+  public void setDeadlock(Refusal.@Nullable Deadlock deadlock, long until) {
+    inDeadlock = deadlock == null ? null : new InDeadlock(deadlock, until);
+  }
+
+  /** Ends the wait, unless it has ended. */
+  public void refuse(Refusal refusal) {
     lock.step(state -> state.refuse(this, refusal));
   }
 
@@ -202,7 +223,11 @@ public final class Acquisition extends Waiter {
 
   /** The exception is made on the caller's executor, for the sake of its stack trace. */
   void onRefused(Refusal refusal) {
-    Supplier<RuntimeException> exception = services.reports().refusal(name(), this, refusal);
+    InDeadlock found = inDeadlock;
+    boolean busy = refusal instanceof Refusal.Busy || refusal instanceof Refusal.HeldHere;
+    Refusal cause =
+        busy && found != null && services.now() - found.until() < 0 ? found.deadlock() : refusal;
+    Supplier<RuntimeException> exception = services.reports().refusal(name(), this, cause);
     endWait(result -> result.completeExceptionally(exception.get()));
   }
 

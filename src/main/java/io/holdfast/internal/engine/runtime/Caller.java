@@ -13,13 +13,15 @@ import org.jspecify.annotations.Nullable;
  *     blocks, or else the callback pool
  * @param cancelled is completed to end the wait
  * @param mayBlock whether the store may use the executor's thread for I/O
+ * @param refusable whether the wait may be ended early, to resolve a deadlock
  */
 public record Caller(
     @Nullable Thread owner,
     Wait callWait,
     Executor executor,
     CompletableFuture<@Nullable Void> cancelled,
-    boolean mayBlock) {
+    boolean mayBlock,
+    boolean refusable) {
 
   public void cancel() {
     cancelled.complete(null);
@@ -28,6 +30,6 @@ public record Caller(
   /** The same call, making one attempt alongside others. That ends no later than this call must. */
   public Caller withoutWaiting(long now) {
     Wait none = new Wait(callWait.thread(), callWait.isOver(now) ? callWait.deadline() : now, 0);
-    return new Caller(owner, none, executor, cancelled, false);
+    return new Caller(owner, none, executor, cancelled, false, false);
   }
 }

@@ -6,6 +6,7 @@ import io.holdfast.LockManager;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** What only a manager in a CDI container can do. */
@@ -18,4 +19,7 @@ public interface Container {
 
   /** Implements {@link Hold#fence}, with regard to the thread's JTA transactions. */
   void fence(Hold hold, Connection connection) throws SQLException;
+
+  /** The entries that the calling thread's transaction keeps, and those that it has suspended. */
+  List<? extends Hold> keptByTransactions();
 }

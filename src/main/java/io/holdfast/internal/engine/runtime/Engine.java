@@ -134,6 +134,13 @@ public final class Engine {
                     : CompletableFuture.failedFuture(failure));
   }
 
+  /**
+   * For background work that is repeated anyway, and whose failures are not an outage's concern.
+   */
+  public Store store() {
+    return store;
+  }
+
   /** Adds the waiters of this manager's local queue to what the store saw. */
   public Snapshot withLocalWaiters(Snapshot seen) {
     LockRunner lock = locks.byName.get(seen.name());

@@ -3,6 +3,7 @@ package io.holdfast.internal.engine.runtime;
 import static io.holdfast.internal.text.Text.printable;
 
 import io.holdfast.LockBusyException;
+import io.holdfast.LockDeadlockException;
 import io.holdfast.LockLost;
 import io.holdfast.LockLost.Reason;
 import io.holdfast.LockManager;
@@ -77,6 +78,8 @@ public final class Reports {
       Instant since = Instant.now().minusNanos(now - here.since());
       return () ->
           busy(name, waited, heldBy(settings.node(), here.thread(), since), here.waiting());
+    } else if (refusal instanceof Refusal.Deadlock deadlock) {
+      return deadlock.exception();
     } else if (refusal instanceof Refusal.Conflict conflict) {
       return () -> conflict(name, waiter.options().limit(), conflict.permits());
     } else if (refusal instanceof Refusal.Failed failed) {
@@ -97,11 +100,35 @@ public final class Reports {
     return () -> unavailable(name, "no answer in time" + (advice.isEmpty() ? "" : ". " + advice));
   }
 
+  /** {@code circle} is printable, and says who waits for whom. */
+  public LockDeadlockException deadlocked(Acquisition call, List<String> locks, String circle) {
+    String after = format(threads.timers().now() - call.callWait().start());
+    return new LockDeadlockException(
+        call.name(), lock(call.name()) + " is in a deadlock after " + after + ": " + circle, locks);
+  }
+
+  /** {@code circle} is printable, and starts with the wait that is refused, if one is. */
+  public void deadlock(String circle, boolean refused) {
+    String outcome =
+        refused
+            ? "The first of these waits is ended with LockDeadlockException"
+            : "The waits go on until one of them ends";
+    log.log(Level.WARNING, "Deadlock: " + circle + ". " + outcome);
+  }
+
+  /** The waits' own requests fail too if Redis is away, and they report that. */
+  public void deadlockSearchFailed(Throwable cause) {
+    log.log(Level.DEBUG, "Could not look for deadlocks; trying again", cause);
+  }
+
+  private static String format(long nanos) {
+    return Durations.format(Duration.ofMillis(nanos / Timing.MILLI));
+  }
+
   private static LockBusyException busy(String name, long waited, String why, int waiting) {
-    String after = Durations.format(Duration.ofMillis(waited / Timing.MILLI));
     String behind = waiting > 0 ? ", " + waiting + " waiting" : "";
     return new LockBusyException(
-        name, lock(name) + " is busy after " + after + ": " + why + behind);
+        name, lock(name) + " is busy after " + format(waited) + ": " + why + behind);
   }
 
   private static String describe(@Nullable Holding holder) {

@@ -237,6 +237,19 @@ public final class LockState {
     return leases.holders();
   }
 
+  /** The id under which the store is being asked for this waiter, if it is. */
+  public @Nullable String requestIdOf(Waiter waiter) {
+    return waiter.requestId();
+  }
+
+  /** Whether the holder has this lease until it lets go, as far as this manager can see to it. */
+  public boolean isRenewing(Lease lease, Waiter holder) {
+    return leases.isLive(lease)
+        && holder.equals(lease.holder())
+        && !lease.renewal.term().fixed()
+        && !lease.renewal.is(Renewal.State.STOPPED);
+  }
+
   public int waitersUnknownToStore() {
     return acquiring == null ? 0 : acquiring.waiters.unknownToStore();
   }

@@ -2,6 +2,7 @@ package io.holdfast.internal.engine.state;
 
 import io.holdfast.internal.store.Snapshot.Holding;
 import io.holdfast.internal.store.StoreException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Why a waiter does not get the lock. */
@@ -26,6 +27,9 @@ public sealed interface Refusal {
    * @param taken whether the store's latest word on this name was that others have it
    */
   record Backlog(boolean taken) implements Refusal {}
+
+  /** The waiter is in a circle of waits, which the exception describes. */
+  record Deadlock(Supplier<RuntimeException> exception) implements Refusal {}
 
   /** The manager is closed, or its application is stopping. */
   record ShuttingDown(String why) implements Refusal {}

@@ -16,7 +16,7 @@ public record Wait(String thread, long start, long maxWait) {
     return now - deadline() >= 0;
   }
 
-  boolean isUntimed() {
+  public boolean isUntimed() {
     return maxWait == Timing.NEVER;
   }
 }

@@ -12,13 +12,13 @@ import io.holdfast.internal.redis.topology.Router;
 import io.holdfast.internal.redis.transport.Call;
 import io.holdfast.internal.redis.transport.Resp;
 import io.holdfast.internal.store.Listener;
-import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.StoreException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -86,19 +86,19 @@ public final class Interop {
     return wrapper.call(deadline, slot, declared.toArray(byte[][]::new), all, listening);
   }
 
-  /** Adds the waiters in the lock's waiting room to what is being read at its own key. */
-  public CompletableFuture<Snapshot> withWaitingRoom(
+  /**
+   * Reads the lock's waiting room too, beside what is being read at its own key. The hash may move
+   * between the two reads, so {@code merge} must not add them up.
+   */
+  public <T> CompletableFuture<T> withWaitingRoom(
       String name,
-      CompletableFuture<Snapshot> lock,
-      Function<byte[], CompletableFuture<Snapshot>> read) {
+      CompletableFuture<T> lock,
+      Function<byte[], CompletableFuture<T>> read,
+      BinaryOperator<T> merge) {
     byte[] key = keys.lock(name);
-    CompletableFuture<Snapshot> result = new CompletableFuture<>();
-    // The hash may move between the two reads, and must not be counted twice.
+    CompletableFuture<T> result = new CompletableFuture<>();
     Futures.whenDone(
-        lock.thenCombine(
-            read.apply(sideKey("room", key, Keys.slot(key))),
-            (seen, room) ->
-                new Snapshot(name, seen.holdings(), Math.max(seen.waiters(), room.waiters()))),
+        lock.thenCombine(read.apply(sideKey("room", key, Keys.slot(key))), merge),
         (both, failure) -> {
           if (failure == null) {
             result.complete(both);

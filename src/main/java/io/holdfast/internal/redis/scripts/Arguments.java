@@ -8,6 +8,7 @@ import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.Term;
+import io.holdfast.internal.store.WaitReports;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -79,6 +80,16 @@ public final class Arguments {
 
   public static byte[][] adopt(String id, long token, long agreed) {
     return new byte[][] {bytes(id), bytes(token), bytes(agreed)};
+  }
+
+  public static byte[][] reports(String client, byte[] report) {
+    return new byte[][] {
+      bytes(client),
+      report,
+      bytes(WaitReports.LIFE_MILLIS),
+      bytes(WaitReports.ROOM_BYTES),
+      bytes(WaitReports.OVERHEAD_BYTES)
+    };
   }
 
   public static byte[][] evict(String channelPrefix, List<String> ids) {

@@ -40,7 +40,7 @@ public final class Keys {
   public Keys(String prefix) {
     this.prefix = prefix;
     prefixBytes = Resp.bytes(prefix);
-    counterStem = join(join(prefixBytes, new byte[] {(byte) 0xFF}), Resp.bytes("token:"));
+    counterStem = own("token:");
     int open = prefix.indexOf('{');
     tagged = open >= 0 && prefix.indexOf('}', open) > open + 1;
   }
@@ -64,6 +64,11 @@ public final class Keys {
     return join(counterStem, Resp.bytes((known > 0 ? known : search(slot)) - 1));
   }
 
+  /** Where the reports for deadlock detection are. */
+  public byte[] reports() {
+    return own("waits");
+  }
+
   public String channel(String client) {
     return prefix + "client:" + client;
   }
@@ -79,6 +84,11 @@ public final class Keys {
     }
     pattern.write('*');
     return pattern.toByteArray();
+  }
+
+  /** A key that is not a lock's. */
+  private byte[] own(String name) {
+    return join(join(prefixBytes, new byte[] {(byte) 0xFF}), Resp.bytes(name));
   }
 
   /** Counts on from where the last search stopped, ten numbers with the same stem at a time. */

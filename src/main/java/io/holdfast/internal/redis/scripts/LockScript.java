@@ -24,6 +24,8 @@ public enum LockScript implements Script {
   RENEW,
   RELEASE,
   INSPECT,
+  QUEUE,
+  REPORTS,
   EVICT,
   ADOPT,
   INTEROP_ACQUIRE,
@@ -48,7 +50,7 @@ public enum LockScript implements Script {
   private boolean worksOnLockKeyAlone() {
     return switch (this) {
       case RENEW, RELEASE, EVICT, INTEROP_RENEW, INTEROP_RELEASE, INTEROP_EVICT -> true;
-      case ACQUIRE, HEARTBEATS, INSPECT, ADOPT, INTEROP_ACQUIRE -> false;
+      case ACQUIRE, HEARTBEATS, INSPECT, QUEUE, REPORTS, ADOPT, INTEROP_ACQUIRE -> false;
     };
   }
 

@@ -8,10 +8,13 @@ import io.holdfast.internal.config.Durations;
 import io.holdfast.internal.redis.transport.Resp;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Extended;
+import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.QueuedWaiter;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Snapshot.Holding;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
+import io.holdfast.internal.store.WaitReports;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,6 +36,10 @@ public final class Replies {
   /** A part of a lock. Only the last has no cursor, and only that one counts the waiters. */
   @SuppressWarnings("ArrayRecordComponent") // It is only passed back to Redis.
   public record Page(List<Holding> holdings, int waiters, byte @Nullable [] cursor) {}
+
+  /** A part of a lock's queue. Only the last has no cursor. */
+  @SuppressWarnings("ArrayRecordComponent") // It is only passed back to Redis.
+  public record QueuePage(List<QueuedWaiter> waiters, byte @Nullable [] cursor) {}
 
   /** Empty if the request has to be sent again. */
   public static Optional<Answer> answer(String id, Object reply) {
@@ -105,6 +112,25 @@ public final class Replies {
     return text(parts.get(0)).equals("more")
         ? new Page(holdings, 0, (byte[]) parts.get(1))
         : new Page(holdings, (int) number(parts.get(1)), null);
+  }
+
+  public static QueuePage queuePage(Object reply) {
+    List<?> parts = list(reply);
+    byte[] cursor = (byte[]) parts.get(0);
+    return new QueuePage(
+        parts.stream().skip(1).map(Replies::waiter).toList(), cursor.length == 0 ? null : cursor);
+  }
+
+  public static WaitReports reports(Object reply) {
+    List<?> parts = list(reply);
+    return new WaitReports(
+        number(parts.get(0)), parts.stream().skip(1).map(byte[].class::cast).toList());
+  }
+
+  private static QueuedWaiter waiter(Object reply) {
+    List<?> parts = list(reply);
+    Owner owner = new Owner(text(parts.get(1)), text(parts.get(2)));
+    return new QueuedWaiter(text(parts.get(0)), owner, (int) number(parts.get(3)));
   }
 
   /** A proxy that swallows a request shifts the replies, and no call may take another's grant. */

@@ -9,6 +9,7 @@ import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.QueuedWaiter;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Server;
@@ -16,8 +17,10 @@ import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
+import io.holdfast.internal.store.WaitReports;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -166,6 +169,22 @@ public final class MajorityStore implements Store {
     }
     int[] waiters = views.answers().stream().mapToInt(Snapshot::waiters).sorted().toArray();
     return new Snapshot(name, List.copyOf(holdings), waiters[waiters.length - views.majority()]);
+  }
+
+  /** The servers' queues may differ in order, so this is the longest of them. */
+  @Override
+  public CompletableFuture<List<QueuedWaiter>> queue(String name) {
+    return askAll(server -> server.queue(name))
+        .thenApply(
+            queues -> Collections.max(queues.answers(), Comparator.comparingInt(List::size)));
+  }
+
+  /** Reports refer to one server's clock, so all clients keep them on the first by address. */
+  @Override
+  public CompletableFuture<WaitReports> exchangeReports(byte[] report) {
+    Member first =
+        Collections.min(members, Comparator.comparing(member -> member.server.address()));
+    return first.call(server -> server.exchangeReports(report));
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.holdfast.internal.store.memory;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.QueuedWaiter;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Snapshot;
@@ -187,6 +188,10 @@ final class MemoryLock {
         name,
         holders.values().stream().filter(h -> h.deadline >= now).map(this::describe).toList(),
         queue.countAlive(now));
+  }
+
+  List<QueuedWaiter> queue() {
+    return queue.alive(table.now());
   }
 
   /** Whether no holder, waiter or tombstone is alive, so that the name can be forgotten. */

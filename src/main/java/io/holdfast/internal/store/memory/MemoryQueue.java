@@ -1,9 +1,11 @@
 package io.holdfast.internal.store.memory;
 
+import io.holdfast.internal.store.QueuedWaiter;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Store;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +82,14 @@ final class MemoryQueue {
   /** The length of the queue, lapsed waiters included. */
   int size() {
     return waiters.size();
+  }
+
+  List<QueuedWaiter> alive(long now) {
+    return waiters.values().stream()
+        .filter(waiter -> waiter.isAlive(now))
+        .map(Waiter::request)
+        .map(request -> new QueuedWaiter(request.id(), request.owner(), request.limit()))
+        .toList();
   }
 
   int countAlive(long now) {

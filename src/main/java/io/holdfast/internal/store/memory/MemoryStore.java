@@ -4,12 +4,14 @@ import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.QueuedWaiter;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
+import io.holdfast.internal.store.WaitReports;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
@@ -105,6 +107,16 @@ public final class MemoryStore implements Server {
   @Override
   public CompletableFuture<Snapshot> inspect(String name) {
     return run(() -> table.apply(name, lock -> lock.inspect(name)));
+  }
+
+  @Override
+  public CompletableFuture<List<QueuedWaiter>> queue(String name) {
+    return run(() -> table.apply(name, MemoryLock::queue));
+  }
+
+  @Override
+  public CompletableFuture<WaitReports> exchangeReports(byte[] report) {
+    return run(() -> table.exchangeReports(client, report));
   }
 
   @Override

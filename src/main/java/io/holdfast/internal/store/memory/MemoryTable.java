@@ -2,6 +2,7 @@ package io.holdfast.internal.store.memory;
 
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Snapshot;
+import io.holdfast.internal.store.WaitReports;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,6 +29,7 @@ final class MemoryTable {
   // The monitor guards these, and every lock.
   private final Map<String, MemoryLock> locks = new LinkedHashMap<>();
   private final List<Message> outbox = new ArrayList<>();
+  private final MemoryReports reports = new MemoryReports();
   private long micros;
   private int untilSweep = MIN_SWEEP_INTERVAL;
 
@@ -90,6 +92,11 @@ final class MemoryTable {
         .filter(snapshot -> !snapshot.holdings().isEmpty() || snapshot.waiters() > 0)
         .limit(limit)
         .toList();
+  }
+
+  synchronized WaitReports exchangeReports(String client, byte[] report) {
+    micros = clock.getAsLong();
+    return reports.exchange(client, report, now());
   }
 
   /** Whether nobody could tell this table from a new one. */

@@ -9,12 +9,14 @@ import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.ManualClock;
 import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.QueuedWaiter;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.Term;
+import io.holdfast.internal.store.WaitReports;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -238,6 +240,16 @@ public final class SimulatedServer {
     @Override
     public CompletableFuture<Snapshot> inspect(String name) {
       return send("inspect", server -> server.inspect(name));
+    }
+
+    @Override
+    public CompletableFuture<List<QueuedWaiter>> queue(String name) {
+      return send("queue", server -> server.queue(name));
+    }
+
+    @Override
+    public CompletableFuture<WaitReports> exchangeReports(byte[] report) {
+      return send("exchangeReports", server -> server.exchangeReports(report));
     }
 
     @Override

@@ -1,0 +1,48 @@
+package io.holdfast.internal.engine.deadlock;
+
+import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.Request;
+import java.util.List;
+
+/**
+ * One blocked thread, as its manager tells the others. Times are in milliseconds of the store's
+ * clock. The wait and its holds lasted from before {@code firstSeen} until after {@code lastSeen}.
+ *
+ * @param id differs from that of every other wait
+ * @param limit as in {@link Request}
+ * @param requestId its id in the lock's queue, or empty if it waits in its manager's local queue
+ * @param arrived about when the call began
+ * @param ends about when its time is up; {@link Long#MAX_VALUE} if it is untimed
+ * @param refusable whether its manager would end it to resolve a deadlock
+ * @param holds those of the thread's holds for which some thread may be waiting
+ */
+record ReportedWait(
+    String id,
+    Owner owner,
+    String lock,
+    int limit,
+    String requestId,
+    long firstSeen,
+    long lastSeen,
+    long arrived,
+    long ends,
+    boolean refusable,
+    List<Hold> holds) {
+
+  /** A renewed lease that is not released while the thread is blocked. */
+  record Hold(String lock, String id, boolean exclusive) {}
+
+  ReportedWait withHolds(List<Hold> others) {
+    return new ReportedWait(
+        id, owner, lock, limit, requestId, firstSeen, lastSeen, arrived, ends, refusable, others);
+  }
+
+  boolean isReader() {
+    return limit == Request.SHARED;
+  }
+
+  /** Whether a reader that is queued after it has to wait for it. */
+  boolean isQueuedWriter() {
+    return limit == Request.EXCLUSIVE && !requestId.isEmpty();
+  }
+}
