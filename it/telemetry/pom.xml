@@ -11,7 +11,7 @@
   <artifactId>telemetry</artifactId>
   <description>
     Tests with libraries that Holdfast's own build lacks: an older OpenTelemetry, its Java agent,
-    Micrometer's bridge to it, and Kotlin.
+    Micrometer's bridge to it, and Kotlin. Also the alert rules.
   </description>
 
   <properties>
@@ -27,9 +27,25 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.holdfast.it</groupId>
+      <artifactId>fixtures</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-sdk-testing</artifactId>
       <version>${opentelemetry.old}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-exporter-prometheus</artifactId>
+      <version>${opentelemetry.old}-alpha</version>
       <scope>test</scope>
     </dependency>
     <dependency>

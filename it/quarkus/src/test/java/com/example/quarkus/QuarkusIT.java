@@ -13,6 +13,8 @@ import com.example.scenarios.TransactionScenarios;
 import com.example.scenarios.WrongAnnotations;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.holdfast.testing.AlertRules;
+import java.nio.file.Files;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
@@ -94,6 +96,14 @@ class QuarkusIT implements ServiceScenarios {
         .anyMatch(line -> line.contains("\"granted\"") && line.contains("template=\"#{name}\""))
         .allMatch(line -> line.contains("manager=\""))
         .noneMatch(line -> line.contains(name));
+  }
+
+  @Test
+  void prometheusGetsAllThatTheAlertRulesName() throws Exception {
+    assertThat(fleet.a.post("probes/cdi/method/" + fleet.newCounter()).get()).isEqualTo(Reply.OK);
+
+    AlertRules.assertExported(
+        Files.readString(AlertRules.FILE), fleet.a.send("GET", "/q/metrics").get().body());
   }
 
   /** This is how Quarkus is redeployed. */
