@@ -24,6 +24,10 @@ import java.util.concurrent.locks.Lock;
  * that fails, is interrupted or is cancelled leaves nothing held or queued. An outage is never
  * reported as "busy": the {@code try…} methods throw {@link LockUnavailableException} too.
  *
+ * <p><b>Deadlocks.</b> A wait that runs out while threads wait for each other's locks throws {@link
+ * LockDeadlockException}, which is a {@link LockBusyException}. With {@code
+ * holdfast.deadlocks=refuse}, any blocking call but a {@code try…} method may throw it early.
+ *
  * <p>Every acquisition throws {@link IllegalStateException} if the name is in use both as a
  * semaphore and as another kind of lock, or with two permit counts unless {@code
  * holdfast.semaphore.mixed-counts} is set.
@@ -70,6 +74,7 @@ public interface DistributedLock extends Lock {
    *
    * @throws LockUnavailableException if Redis refuses us or gives no answer for one {@code
    *     holdfast.lease}, or the manager is or becomes closed
+   * @throws LockDeadlockException with {@code holdfast.deadlocks=refuse}, to end a deadlock
    */
   @Override
   void lock();

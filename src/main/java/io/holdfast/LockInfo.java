@@ -17,10 +17,10 @@ public interface LockInfo {
    * Returns the number of places in the lock's queue in Redis, plus the callers of this manager
    * that wait without one.
    *
-   * <p>Each waiter for a fair lock, a read lock or a semaphore has a place, as has each with a
-   * lease of its own or a minimum hold. But all of one manager's other callers, such as those of a
-   * plain {@code lock()}, share one place. So with five of them on each of two nodes, those nodes
-   * count six, and any other node counts two. For a total, add up the metric {@code
+   * <p>Each waiter for a fair lock, a read lock or one of several permits has a place, as has each
+   * with a lease of its own or a minimum hold. But all of one manager's other callers, such as
+   * those of a plain {@code lock()}, share one place. So with five of them on each of two nodes,
+   * those nodes count six, and any other node counts two. For a total, add up the metric {@code
    * holdfast.lock.waiting}.
    */
   int waiters();

@@ -1,7 +1,9 @@
 package io.holdfast.contract;
 
 import static io.holdfast.testing.Backend.MEMORY;
+import static io.holdfast.testing.Backend.STANDALONE;
 import static io.holdfast.testing.Futures.resultOf;
+import static io.holdfast.testing.Kind.FAIR;
 import static io.holdfast.testing.Kind.PLAIN;
 import static io.holdfast.testing.Outcomes.assertLost;
 import static io.holdfast.testing.Timing.LONG;
@@ -24,6 +26,7 @@ import io.holdfast.testing.Task;
 import io.holdfast.testing.Trap;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -64,6 +67,29 @@ class OperatorTest {
             });
     handle.close();
     assertThat(seen.isLocked()).isFalse();
+  }
+
+  /** The example in the Javadoc of {@link LockInfo#waiters()}. */
+  @Across(
+      kinds = {PLAIN, FAIR},
+      stores = {MEMORY, STANDALONE})
+  void waitersAreThePlacesInTheQueuePlusTheManagersOwnCallersWithoutOne(Rig rig) throws Exception {
+    DistributedLock elsewhere = rig.lock(rig.newManager());
+    List<CompletableFuture<LockHandle>> waits = new ArrayList<>();
+    try (LockHandle unused = elsewhere.acquire(LONG)) {
+      for (int i = 0; i < 5; i++) {
+        waits.add(rig.lock().acquireAsync(LONG));
+        waits.add(rig.rival().acquireAsync(LONG));
+      }
+
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(List.of(rig.lock(), rig.rival(), elsewhere))
+                      .extracting(lock -> lock.info().waiters())
+                      .isEqualTo(rig.kind() == PLAIN ? List.of(6, 6, 2) : List.of(10, 10, 10)));
+      waits.forEach(wait -> wait.cancel(false));
+    }
   }
 
   @Across(kinds = PLAIN)

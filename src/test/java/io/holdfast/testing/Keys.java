@@ -20,8 +20,9 @@ public final class Keys {
   }
 
   /**
-   * The keys under a prefix and their fields, but for two sorts that outlast a lock by design:
-   * token counters, and a hash that only bars a late request until it expires.
+   * The keys under a prefix and their fields, but for those that outlast a lock by design: token
+   * counters, reports of blocked threads, and a hash that only bars a late request until it
+   * expires.
    */
   public static List<String> leftOn(HostAndPort server, String prefix) {
     return call(
@@ -29,8 +30,8 @@ public final class Keys {
         redis -> {
           List<String> left = new ArrayList<>();
           for (byte[] key : redis.keys((prefix + "*").getBytes(UTF_8))) {
-            boolean counter = new String(key, ISO_8859_1).indexOf(0xFF) >= 0;
-            if (!counter) {
+            boolean noLock = new String(key, ISO_8859_1).indexOf(0xFF) >= 0;
+            if (!noLock) {
               List<String> fields =
                   redis.hkeys(key).stream().map(f -> new String(f, UTF_8)).toList();
               if (redis.pttl(key) == -1 || !onlyBars(fields)) {

@@ -10,8 +10,10 @@ import static io.holdfast.topology.Checks.assertRefused;
 import static io.holdfast.topology.Checks.assertWorks;
 import static io.holdfast.topology.Checks.url;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.DistributedLock;
+import io.holdfast.LockDeadlockException;
 import io.holdfast.LockHandle;
 import io.holdfast.testing.Kind;
 import io.holdfast.testing.LockTests;
@@ -56,6 +58,18 @@ class AclTest {
     try (LockHandle hold = rig.lock().acquire(LONG)) {
       throughout(SHORT_LEASE.multipliedBy(2), () -> assertThat(hold.isValid()).isTrue());
     }
+  }
+
+  @Test
+  void theManualsAclFindsADeadlock(Rig rig) throws Exception {
+    logIn(rig, rig.ownServer(), documentedRules());
+    rig.configure("deadlocks=refuse");
+    rig.lock().lock();
+
+    assertThatThrownBy(() -> rig.lock().acquire(LONG)).isInstanceOf(LockDeadlockException.class);
+
+    rig.awaitWarning("Deadlock");
+    rig.lock().unlock();
   }
 
   @Test

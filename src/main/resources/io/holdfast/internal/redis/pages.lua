@@ -1,6 +1,7 @@
 -- Included after record.lua. Needs: cursor, whose trail is empty at first. Reads a lock's lists a
 -- page at a time, while they may change in between.
-local left = 500 -- records on a page
+local PAGE = 500 -- records
+local left = PAGE
 
 -- Tells a record from one that was removed and added again at the back under the same id.
 local function markOf(record)

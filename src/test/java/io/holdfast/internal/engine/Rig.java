@@ -77,6 +77,9 @@ public final class Rig {
                 lease,
                 "holdfast.node",
                 "node",
+                // With it, a blocked thread waits with a limit, and so would move the clock.
+                "holdfast.deadlocks",
+                "off",
                 "holdfast.shutdown.grace",
                 "0"));
     DefaultLockManager manager =

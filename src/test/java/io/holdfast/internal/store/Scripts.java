@@ -35,6 +35,8 @@ public final class Scripts {
   private static final String COUNTER = "counter";
   private static final String PRESENT = "/io/holdfast/internal/redis/";
 
+  private static final List<String> UNRELEASED = List.of("heartbeats", "queue", "reports");
+
   private final Jedis redis;
   private final LongSupplier micros;
   private final Map<String, byte[]> digests = new HashMap<>();
@@ -160,6 +162,25 @@ public final class Scripts {
     }
   }
 
+  public List<QueuedWaiter> queue(String name) {
+    return queue(name, () -> {});
+  }
+
+  List<QueuedWaiter> queue(String name, Runnable betweenPages) {
+    Replies.QueuePage page = Replies.queuePage(start("queue", name));
+    List<QueuedWaiter> waiters = new ArrayList<>(page.waiters());
+    while (page.cursor() != null) {
+      betweenPages.run();
+      page = Replies.queuePage(run("queue", keys(name), page.cursor()));
+      waiters.addAll(page.waiters());
+    }
+    return waiters;
+  }
+
+  public WaitReports exchangeReports(String client, byte[] report) {
+    return Replies.reports(start("reports", "reports", Arguments.reports(client, report)));
+  }
+
   /** What was published to a client since the last call. */
   public List<String> takeMessages(String client) {
     String start = client + " ";
@@ -244,7 +265,7 @@ public final class Scripts {
   }
 
   private byte[] digest(String script) {
-    String folder = !script.equals("heartbeats") && released.getAsBoolean() ? "released/" : PRESENT;
+    String folder = !UNRELEASED.contains(script) && released.getAsBoolean() ? "released/" : PRESENT;
     return digests.computeIfAbsent(
         folder + script,
         unused -> {

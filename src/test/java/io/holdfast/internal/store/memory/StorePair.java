@@ -201,6 +201,7 @@ final class StorePair {
     assertThat(scripts.dump(NAME))
         .as("the state")
         .isEqualTo(LockDump.of(table, NAME, clock.millis()));
+    assertThat(scripts.queue(NAME)).isEqualTo(memory.get("a").queue(NAME).join());
     lock = scripts.inspect(NAME);
     noteIf(scripts.runs() > 1, "pages");
     assertThat(lock).isEqualTo(memory.get("a").inspect(NAME).join());

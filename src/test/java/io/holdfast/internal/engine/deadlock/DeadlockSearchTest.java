@@ -1,0 +1,184 @@
+package io.holdfast.internal.engine.deadlock;
+
+import static io.holdfast.internal.store.Request.EXCLUSIVE;
+import static io.holdfast.internal.store.Request.SHARED;
+import static io.holdfast.internal.store.Requests.done;
+import static io.holdfast.internal.store.Requests.request;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
+
+import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.ManualClock;
+import io.holdfast.internal.store.Owner;
+import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.WaitReports;
+import io.holdfast.internal.store.memory.SimulatedServer;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Reports that the test writes, about locks that it takes in a store of its own. */
+class DeadlockSearchTest {
+  private final ManualClock clock = new ManualClock();
+  private final SimulatedServer server = new SimulatedServer(clock, 0);
+  private final Store store = server.direct();
+  private final long now = clock.millis();
+
+  @Test
+  void waitsThatWereNeverSeenTogetherAreNoCircle() {
+    take("a", "one:a", EXCLUSIVE);
+    take("b", "two:b", EXCLUSIVE);
+    report(seen("one", "b", now - 900, now - 500, exclusive("a", "one:a")));
+    report(seen("two", "a", now - 499, now, exclusive("b", "two:b")));
+    assertThat(circles()).isEmpty();
+
+    report(seen("one", "b", now - 900, now - 499, exclusive("a", "one:a")));
+
+    assertThat(circles()).singleElement().asInstanceOf(LIST).containsExactlyInAnyOrder("a", "b");
+  }
+
+  @Test
+  void aNewcomerDoesNotHideTheCircleThatItJoins() {
+    take("a", "one:a", SHARED);
+    take("a", "new:a", SHARED);
+    take("b", "two:b", EXCLUSIVE);
+    report(seen("one", "b", now - 900, now - 500, shared("a", "one:a")));
+    report(seen("two", "a", now - 900, now - 500, exclusive("b", "two:b")));
+    report(seen("new", "b", now, now, shared("a", "new:a")));
+
+    assertThat(circles()).hasSize(1);
+  }
+
+  @Test
+  void aReportThatWasLongOnItsWayIsNotBelieved() {
+    take("a", "one:a", EXCLUSIVE);
+    report(seen("one", "a", now - 9_000, now - WaitReports.LIFE_MILLIS, exclusive("a", "one:a")));
+    assertThat(circles()).containsExactly(List.of("a"));
+
+    clock.pass(1);
+
+    assertThat(circles()).isEmpty();
+  }
+
+  @Test
+  void aHoldThatTheStoreNoLongerHasIsInNobodysWay() {
+    take("a", "one:a", EXCLUSIVE);
+    take("b", "two:b", EXCLUSIVE);
+    report(waiting("one", "b", EXCLUSIVE, exclusive("a", "one:a")));
+    report(waiting("two", "a", EXCLUSIVE, exclusive("b", "two:b")));
+    assertThat(circles()).hasSize(1);
+
+    done(store.evict("a", List.of("one:a")));
+    take("a", "successor:a", EXCLUSIVE);
+
+    assertThat(circles()).isEmpty();
+  }
+
+  @Test
+  void aReaderWaitsOnlyForAWriterThatIsAheadOfItInTheStore() {
+    take("rw", "holder:rw", SHARED);
+    take("b", "reader:b", EXCLUSIVE);
+    take("rw", "async:wait", EXCLUSIVE);
+    take("rw", "reader:wait", SHARED);
+    take("rw", "writer:wait", EXCLUSIVE);
+    report(waiting("holder", "b", EXCLUSIVE, shared("rw", "holder:rw")));
+    report(waiting("reader", "rw", SHARED, exclusive("b", "reader:b")));
+    report(waiting("writer", "rw", EXCLUSIVE));
+    assertThat(circles()).isEmpty();
+
+    done(store.release(new Release("rw", "reader:wait", true, 0), Store.Io.CALLER));
+    take("rw", "reader:wait", SHARED);
+
+    assertThat(circles()).hasSize(1);
+  }
+
+  @Test
+  void aSemaphoreWithAHolderInAnotherDeadlockIsNoCircleOfItsOwn() {
+    take("s", "one:s", 2);
+    take("s", "other:s", 2);
+    take("a", "two:a", EXCLUSIVE);
+    take("x", "other:x", EXCLUSIVE);
+    report(waiting("one", "a", EXCLUSIVE, shared("s", "one:s")));
+    report(waiting("two", "s", 2, exclusive("a", "two:a")));
+    report(waiting("other", "x", EXCLUSIVE, shared("s", "other:s"), exclusive("x", "other:x")));
+
+    assertThat(circles()).containsExactly(List.of("x"));
+  }
+
+  @Test
+  void aReportOfALaterFormatIsPassedOver() {
+    take("a", "one:a", EXCLUSIVE);
+    report(waiting("one", "a", EXCLUSIVE, exclusive("a", "one:a")));
+    done(server.direct("later", new Inbox()).exchangeReports(new byte[] {2, 0}));
+
+    assertThat(circles()).hasSize(1);
+  }
+
+  @Test
+  void aReportLeavesOutTheLastWaitsThatDoNotFit() {
+    Wanted wanted = new Wanted();
+    List<ReportedWait> waits = new ArrayList<>();
+    for (int i = 0; i < 50_000; i++) {
+      wanted.add("lock" + i, EXCLUSIVE);
+      waits.add(waiting("t%05d".formatted(i), "lock", EXCLUSIVE, exclusive("held", "id")));
+    }
+
+    byte[] encoded = new Report(wanted, waits).encode();
+
+    assertThat(encoded.length).isLessThanOrEqualTo(WaitReports.ROOM_BYTES / 4);
+    Report read = Report.merge(new WaitReports(now, List.of(encoded)));
+    assertThat(read.wanted().byAnyone("lock0")).isTrue();
+    assertThat(read.waits())
+        .hasSizeGreaterThan(300)
+        .isEqualTo(waits.subList(0, read.waits().size()));
+  }
+
+  private void take(String name, String id, int limit) {
+    done(store.acquire(request(name, id, limit, true), Store.Io.CALLER));
+  }
+
+  /** Each thread has a manager of its own. */
+  private void report(ReportedWait wait) {
+    byte[] report = new Report(new Wanted(), List.of(wait)).encode();
+    done(server.direct(wait.id(), new Inbox()).exchangeReports(report));
+  }
+
+  private List<List<String>> circles() {
+    return done(DeadlockSearch.circles(store)).stream().map(Circle::locks).toList();
+  }
+
+  private ReportedWait waiting(String thread, String lock, int limit, ReportedWait.Hold... holds) {
+    return reported(thread, lock, limit, now, now, holds);
+  }
+
+  private static ReportedWait seen(
+      String thread, String lock, long first, long last, ReportedWait.Hold hold) {
+    return reported(thread, lock, EXCLUSIVE, first, last, hold);
+  }
+
+  private static ReportedWait reported(
+      String thread, String lock, int limit, long first, long last, ReportedWait.Hold... holds) {
+    Owner owner = new Owner("node", thread);
+    return new ReportedWait(
+        thread,
+        owner,
+        lock,
+        limit,
+        thread + ":wait",
+        first,
+        last,
+        first,
+        Long.MAX_VALUE,
+        false,
+        List.of(holds));
+  }
+
+  private static ReportedWait.Hold exclusive(String lock, String id) {
+    return new ReportedWait.Hold(lock, id, true);
+  }
+
+  private static ReportedWait.Hold shared(String lock, String id) {
+    return new ReportedWait.Hold(lock, id, false);
+  }
+}
