@@ -364,8 +364,8 @@
             <configuration>
               <rules>
                 <requireFilesSize>
-                  <!-- Jedis and what it brings are 1,928,441 bytes, and the whole stays under 2.95 MB. -->
-                  <maxsize>1021000</maxsize>
+                  <!-- Jedis and what it brings are 1,928,441 bytes, and the whole stays under 3 MB. -->
+                  <maxsize>1071000</maxsize>
                   <files>
                     <file>${project.build.directory}/${project.build.finalName}.jar</file>
                   </files>

@@ -4,7 +4,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +17,14 @@ public final class CallerThread implements Executor {
   private final Thread thread = Thread.currentThread();
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
   private final LongConsumer park;
+  private final Consumer<Thread> unpark;
   private final Timers clock;
   private @Nullable Runnable late;
   private long lateAt;
 
-  CallerThread(LongConsumer park, Timers clock) {
+  CallerThread(LongConsumer park, Consumer<Thread> unpark, Timers clock) {
     this.park = park;
+    this.unpark = unpark;
     this.clock = clock;
   }
 
@@ -39,7 +41,7 @@ public final class CallerThread implements Executor {
   public void execute(Runnable task) {
     tasks.add(task);
     if (thread != Thread.currentThread()) {
-      LockSupport.unpark(thread);
+      unpark.accept(thread);
     }
   }
 

@@ -1,6 +1,7 @@
 package io.holdfast.internal.concurrent;
 
 import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
 import java.util.random.RandomGenerator;
 
 /**
@@ -14,6 +15,11 @@ public interface Scheduler extends Executor {
 
   /** A blocking call waits for up to this long. Like a real park, this may return sooner. */
   void park(long nanos);
+
+  /** Another thread has given this one, which may be parked, something to do. */
+  default void unpark(Thread thread) {
+    LockSupport.unpark(thread);
+  }
 
   /** Runs a task as if on a thread of its own, and returns what interrupts it. */
   default Runnable start(Runnable task) {

@@ -44,6 +44,7 @@ public final class Threads {
   private final ScheduledThreadPoolExecutor ownWatchdog;
   private final Timers timers;
   private final LongConsumer parker;
+  private final Consumer<Thread> unparker;
   private final Executor callbacks;
   private final Executor interrupter;
   private final Executor logWriter;
@@ -66,6 +67,7 @@ public final class Threads {
     this.factory = factory;
     this.given = given;
     parker = given != null ? given::park : Threads::park;
+    unparker = given != null ? given::unpark : LockSupport::unpark;
     ownWatchdog = new ScheduledThreadPoolExecutor(1, named("holdfast-watchdog"));
     ownWatchdog.setRemoveOnCancelPolicy(true);
     interrupter = newSerial(Integer.MAX_VALUE);
@@ -107,7 +109,7 @@ public final class Threads {
 
   /** For the calling thread to wait on, while it runs the tasks of its own call. */
   public CallerThread callerThread() {
-    return new CallerThread(parker, timers);
+    return new CallerThread(parker, unparker, timers);
   }
 
   /** {@link Futures#await}, but parks through the {@link Scheduler}, if one was given. */
