@@ -23,6 +23,7 @@
     <module>payara</module>
     <module>wildfly</module>
     <module>packaging</module>
+    <module>cli</module>
     <module>telemetry</module>
     <module>faults</module>
     <module>redisson</module>
