@@ -18,6 +18,7 @@ import picocli.CommandLine.ScopeType;
       WatchCommand.class,
       DeadlocksCommand.class,
       UnlockCommand.class,
+      DoctorCommand.class,
       CompletionCommand.class
     },
     footer = {

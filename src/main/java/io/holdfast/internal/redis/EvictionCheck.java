@@ -14,9 +14,11 @@ import java.lang.System.Logger.Level;
 import java.util.function.Function;
 
 /** Warns once, as soon as Redis can be reached, if it may evict locks when it is full. */
-final class EvictionCheck {
+public final class EvictionCheck {
+  /** The one policy under which Redis drops no lock. */
+  public static final String SAFE = "noeviction";
+
   private static final String FIELD = "maxmemory_policy:";
-  private static final String SAFE = "noeviction";
 
   private final Router router;
   private final String address;
@@ -24,6 +26,10 @@ final class EvictionCheck {
   EvictionCheck(Router router, String address) {
     this.router = router;
     this.address = address;
+  }
+
+  public static boolean canEvict(String policy) {
+    return !policy.equals(SAFE);
   }
 
   void run() {
@@ -50,7 +56,7 @@ final class EvictionCheck {
   }
 
   private void judge(String policy) {
-    if (!policy.equals(SAFE)) {
+    if (canEvict(policy)) {
       String message =
           "Redis at %s has the eviction policy %s, so when it is full it can drop a lock that is"
               + " held. Set maxmemory-policy to noeviction";

@@ -99,6 +99,11 @@ public final class Node {
     return "";
   }
 
+  /** Whether a connection has ever logged in. */
+  public boolean wasEverReached() {
+    return location.wasEverReached();
+  }
+
   public boolean isIdle() {
     return pipelines.stream().allMatch(Pipeline::isIdle);
   }
