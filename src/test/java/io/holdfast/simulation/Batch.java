@@ -38,12 +38,21 @@ final class Batch {
 
   /** Returns whether every run passed. */
   boolean run(long firstSeed, long runs) {
+    return run(firstSeed, runs, 1);
+  }
+
+  /** As {@link #run}, but passes over the seeds whose runs have no deadlocks. */
+  boolean runNesting(long from, long runs) {
+    return run(from + Math.floorMod(-from, Plan.NESTING_EVERY), runs, Plan.NESTING_EVERY);
+  }
+
+  private boolean run(long firstSeed, long runs, int step) {
     String threadName = Thread.currentThread().getName();
     try (LogWatch log = new LogWatch()) {
       long start = System.nanoTime();
       long digest = 0;
       for (long i = 0; i < runs; i++) {
-        currentSeed = firstSeed + i;
+        currentSeed = firstSeed + i * step;
         Trace trace = new Trace(traces);
         Violation violation = runOnce(trace, totals, log);
         digest = Dice.mix(digest + trace.hash());

@@ -18,6 +18,9 @@ final class Call {
   /** Cancels or interrupts it. */
   Runnable giveUp = () -> {};
 
+  /** Runs on its thread each time that is about to park. */
+  Runnable beforeParking = () -> {};
+
   boolean interruptDue;
   boolean interrupted;
   boolean cancelled;
@@ -38,6 +41,10 @@ final class Call {
     start = world.now();
     nameBits = wish == null ? 0 : wish.nameBits();
     waitEnd = start + (wish == null ? 0 : node.clock.timeFor(wish.maxWait()));
+  }
+
+  long age() {
+    return world.now() - start;
   }
 
   /** See {@link Parking}. */

@@ -3,6 +3,7 @@ package io.holdfast.simulation;
 import static io.holdfast.simulation.Time.MILLI;
 
 import io.holdfast.LockBusyException;
+import io.holdfast.LockDeadlockException;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.store.Request;
 import java.util.ArrayList;
@@ -114,6 +115,7 @@ final class CallChecks {
         && call.waitEnd > world.now()
         && !(call.interrupted || call.interruptDue)
         && call.node.isRunning()
+        && !world.deadlocks.mayBeRefused(call)
         && !call.wasDisturbed()
         && !world.store.wasForcedSince(call.start);
   }
@@ -128,7 +130,10 @@ final class CallChecks {
   /** An acquisition has ended without a hold. A null failure is a {@code try…} method's refusal. */
   void failed(Call call, Throwable failure) {
     end(call);
-    if (failure == null || failure instanceof LockBusyException) {
+    if (failure instanceof LockDeadlockException && world.plan.nests()) {
+      // DeadlockChecks has seen it.
+      world.log(call.who, "{} ends in a deadlock", call.method);
+    } else if (failure == null || failure instanceof LockBusyException) {
       note(call, Seen.BUSY);
       if (world.now() < call.waitEnd - 1) {
         world.fail("busy only after the wait", "{} was refused early", call);
@@ -159,7 +164,7 @@ final class CallChecks {
     // A multi-lock gives up if it keeps losing members while it gathers the rest.
     boolean losesMembers =
         call.wish.isMulti() && (node.config.hasMaxHold() || world.store.wasForcedSince(call.start));
-    if (world.plan.faults().isEmpty() || !(call.wasDisturbed() || losesMembers)) {
+    if (!losesMembers && (world.plan.faults().isEmpty() || !call.wasDisturbed())) {
       world.fail("unavailable only in an outage", call + " met no fault", failure);
     }
     long ridesUntil =

@@ -29,7 +29,12 @@ abstract class Caller {
 
   /** Starts the next acquisition after a while. */
   final void rest() {
-    later(someTime(25), this::next);
+    later(restTime(), this::next);
+  }
+
+  /** In a run with deadlocks, callers that never nest would otherwise make all the calls. */
+  long restTime() {
+    return world.plan.nests() ? dice.nextLong(8 * Time.SECOND) : someTime(25);
   }
 
   private void next() {
@@ -71,16 +76,23 @@ abstract class Caller {
   /** Going by steps, and not by the clock, makes giving up cross a grant or an offer. */
   final void maybeGiveUp(Call call, Runnable giveUp) {
     call.giveUp = giveUp;
-    if (dice.oneIn(10)) {
+    // A circle needs all its calls to stay.
+    int rarity = world.plan.nests() ? 5 : 1;
+    if (dice.oneIn(10 * rarity)) {
       later(someTime(10), giveUp);
-    } else if (dice.oneIn(6)) {
+    } else if (dice.oneIn(6 * rarity)) {
       node.afterSteps((int) dice.between(1, 8), giveUp);
     }
   }
 
-  /** The wish as a blocking call may have it now. */
+  /**
+   * The wish as a blocking call on the simulation's own thread may have it now. All nodes share
+   * that thread, so it must never wait long enough for a deadlock detector to see it.
+   */
   final Wish fitToBlock(Wish wish) {
-    return world.parking.depth() == 0 ? wish : wish.waitingAtMost(LONGEST_INNER_WAIT);
+    return world.parking.depth() == 0 && !world.plan.nests()
+        ? wish
+        : wish.waitingAtMost(LONGEST_INNER_WAIT);
   }
 
   /** Runs a blocking acquisition, which may be interrupted. Returns null if it failed. */

@@ -52,6 +52,7 @@ final class Events {
   private long now;
   private long added;
   private long steps;
+  private Node running;
 
   Events(Watcher watcher) {
     this.watcher = watcher;
@@ -63,6 +64,11 @@ final class Events {
 
   long steps() {
     return steps;
+  }
+
+  /** The node of the task that has been started last, or null. */
+  Node running() {
+    return running;
   }
 
   /** A task on a node waits while that is paused, and is dropped if it crashes. Null is no node. */
@@ -102,6 +108,7 @@ final class Events {
 
   private void run(Event event) {
     skipTo(event.time);
+    running = event.node;
     try {
       event.task.run();
       watcher.stepped(event.node);

@@ -3,9 +3,9 @@ package io.holdfast.simulation;
 import java.util.concurrent.Semaphore;
 
 /**
- * The thread of a leader's task. A task outlasts many other calls, so it cannot be parked inside
- * them as {@link Parking} does. It has a real thread instead, which runs only while the
- * simulation's own waits for it. So the run stays repeatable.
+ * The thread of a leader's task or a {@link Nester}. It outlasts many other calls, so it cannot be
+ * parked inside them as {@link Parking} does. It has a real thread instead, which runs only while
+ * the simulation's own waits for it. So the run stays repeatable.
  */
 final class Fiber {
   private static final ThreadLocal<Fiber> CURRENT = new ThreadLocal<>();
@@ -16,7 +16,7 @@ final class Fiber {
   private final Semaphore suspended = new Semaphore(0);
   private final Thread thread;
 
-  /** The end of a sleep that an interrupt cuts short, or null. */
+  /** The end of a sleep that can be cut short, or null. */
   private Events.Event alarm;
 
   private boolean started;
@@ -64,9 +64,14 @@ final class Fiber {
   /** Returns early if it is interrupted. Only the fiber itself may call this. */
   void sleep(long time) {
     if (!interrupted) {
-      alarm = world.events.after(time, node, this::resume);
-      suspend();
+      park(time);
     }
+  }
+
+  /** Returns early after {@link #unpark}. */
+  void park(long time) {
+    alarm = world.events.after(time, node, this::resume);
+    suspend();
   }
 
   void sleepUninterruptibly(long time) {
@@ -85,11 +90,23 @@ final class Fiber {
 
   void interrupt() {
     interrupted = true;
+    unpark();
+  }
+
+  void unpark() {
     if (alarm != null) {
       alarm.cancel();
       alarm = null;
       world.events.after(node.threadDelay(), node, this::resume);
     }
+  }
+
+  boolean runsOn(Thread other) {
+    return thread.equals(other);
+  }
+
+  boolean isAlive() {
+    return !ended && !node.hasCrashed();
   }
 
   boolean wasInterrupted() {

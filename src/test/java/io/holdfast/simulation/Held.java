@@ -10,7 +10,10 @@ final class Held {
   final Call call;
   final Node node;
   final Wish wish;
-  final boolean threadOwned;
+
+  /** Whether it belongs to the simulation's own thread, which also closes the managers. */
+  final boolean ownedByCloser;
+
   final long receivedAt;
 
   /** One for each of the wish's names. */
@@ -50,10 +53,10 @@ final class Held {
   /** Asking an expired hold makes the engine notice, which would hide a timer that never fires. */
   boolean leftToTimer;
 
-  Held(Call call, Hold hold, boolean threadOwned, long now) {
+  Held(Call call, Hold hold, boolean ownedByCloser, long now) {
     this.call = call;
     this.hold = hold;
-    this.threadOwned = threadOwned;
+    this.ownedByCloser = ownedByCloser;
     node = call.node;
     wish = call.wish;
     receivedAt = now;

@@ -29,8 +29,8 @@ final class HoldChecks {
   }
 
   /** An acquisition has ended with a hold, which may be lost already. */
-  Held received(Call call, Hold hold, boolean threadOwned, Held downgradeOf) {
-    Held held = new Held(call, hold, threadOwned, world.now());
+  Held received(Call call, Hold hold, boolean ownedByCloser, Held downgradeOf) {
+    Held held = new Held(call, hold, ownedByCloser, world.now());
     held.downgradeOf = downgradeOf;
     return watch(held);
   }
@@ -170,8 +170,8 @@ final class HoldChecks {
       explained = !held.candidacy.isOpen();
     } else if (reason == Reason.SHUTDOWN) {
       world.totals.count(Seen.LOSS_BY_SHUTDOWN);
-      // All callers are the thread that is closing, whose own holds get no grace.
-      long grace = held.threadOwned ? 0 : node.clock.timeFor(node.config.grace());
+      // The holds of the thread that is closing get no grace.
+      long grace = held.ownedByCloser ? 0 : node.clock.timeFor(node.config.grace());
       explained = node.closingSince <= time && time >= node.stoppingSince + grace - 1;
     } else if (reason == Reason.REMOVED) {
       world.totals.count(Seen.LOSS_BY_REMOVAL);
@@ -312,7 +312,7 @@ final class HoldChecks {
     return held.lostToShutdown
         && held.validUntil != Time.NEVER
         && !held.isReleased()
-        && !held.threadOwned
+        && !held.ownedByCloser
         && (held.candidacy != null ? !held.mayBeRemoved() : !held.node.config.releaseAll());
   }
 

@@ -35,7 +35,8 @@ final class Incidents {
     this.startNode = startNode;
     dice = world.dice.split();
     faults = FAULTS.stream().filter(world.plan::has).toList();
-    rarity = (int) dice.oneOf(50, 100, 200);
+    // Nearly all steps of a run with deadlocks are heartbeats and reports.
+    rarity = (int) dice.oneOf(50, 100, 200) * (world.plan.nests() ? 3 : 1);
   }
 
   void maybeStart() {
@@ -124,7 +125,10 @@ final class Incidents {
   }
 
   private void forceUnlock(Node node) {
-    String name = dice.oneIn(5) ? Plan.SEMAPHORE : dice.oneOf(world.plan.lockNames());
+    forceUnlock(node, dice.oneIn(5) ? Plan.SEMAPHORE : dice.oneOf(world.plan.lockNames()));
+  }
+
+  void forceUnlock(Node node, String name) {
     // It reads and then evicts, and may try each a second time.
     Call call =
         world.calls.begin(node, node.name, "forceUnlock of " + name, 3 * node.config.timeout());

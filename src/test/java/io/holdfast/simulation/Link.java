@@ -127,7 +127,9 @@ final class Link implements Server {
 
   @Override
   public CompletableFuture<WaitReports> exchangeReports(byte[] report) {
-    return send(new Operation<>(Operation.Type.READ, "", null, s -> s.exchangeReports(report)));
+    world.deadlocks.exchanging(node, report);
+    return send(
+        new Operation<>(Operation.Type.READ, "reports", null, s -> s.exchangeReports(report)));
   }
 
   @Override

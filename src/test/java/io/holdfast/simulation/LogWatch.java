@@ -42,6 +42,9 @@ final class LogWatch extends Handler implements AutoCloseable {
       world.fail("no error is logged", line.getMessage(), thrown);
     } else {
       world.trace.note(world.now(), "log", "{}", line.getMessage());
+      if (line.getMessage().startsWith("Deadlock")) {
+        world.deadlocks.warned(world.events.running(), line.getMessage());
+      }
     }
   }
 

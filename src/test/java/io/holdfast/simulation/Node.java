@@ -26,6 +26,8 @@ final class Node {
 
   private record StepTask(long step, Runnable task) {}
 
+  private record Stall(long start, long end) {}
+
   final String name;
   final NodeConfig config;
   final Clock clock;
@@ -33,9 +35,13 @@ final class Node {
   final DefaultLockManager manager;
   final Shutdown shutdown;
 
+  /** Whether it is the {@link Operator}'s, and has no callers. */
+  final boolean operates;
+
   private final World world;
   private final Dice dice;
   private final List<StepTask> stepTasks = new ArrayList<>();
+  private final List<Stall> stalls = new ArrayList<>();
   private long steps;
   private long pausedUntil = LONG_AGO;
   private long stalledUntil = LONG_AGO;
@@ -49,7 +55,8 @@ final class Node {
   long closingSince = NEVER;
   boolean closed;
 
-  Node(World world) {
+  Node(World world, boolean operates) {
+    this.operates = operates;
     this.world = world;
     int number = world.nodes.size();
     name = Character.toString('A' + number % 26).repeat(number / 26 + 1);
@@ -115,6 +122,9 @@ final class Node {
   }
 
   void stallUntil(long time) {
+    if (time > stalledUntil) {
+      stalls.add(new Stall(Math.max(stalledUntil, world.now()), time));
+    }
     stalledUntil = Math.max(stalledUntil, time);
     disturbUntil(time);
   }
@@ -127,6 +137,19 @@ final class Node {
 
   long stalledUntil() {
     return burials > 0 ? Math.max(stalledUntil, world.now()) : stalledUntil;
+  }
+
+  /** The moment since which its code has been free to run for so long, by the given time. */
+  long ranSince(long time, long length) {
+    long since = time - length;
+    for (int i = stalls.size() - 1; i >= 0 && stalls.get(i).end() > since; i--) {
+      since -= Math.max(0, Math.min(stalls.get(i).end(), time) - stalls.get(i).start());
+    }
+    return since;
+  }
+
+  boolean isCalmSince(long time) {
+    return isRunning() && !wasDisturbedSince(time);
   }
 
   void disturbUntil(long time) {

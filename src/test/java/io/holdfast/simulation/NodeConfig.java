@@ -17,7 +17,8 @@ record NodeConfig(
     long maxHold,
     long grace,
     boolean releaseAll,
-    boolean polls) {
+    boolean polls,
+    String deadlocks) {
   /** Parsing would take a good part of a run's time. */
   private static final Map<NodeConfig, Settings> PARSED = new ConcurrentHashMap<>();
 
@@ -31,7 +32,16 @@ record NodeConfig(
         plan.has(Fault.MAX_HOLD) && dice.oneIn(2) ? lease / 4 : Time.NEVER,
         dice.oneOf(0, 50 * MILLI, SECOND),
         dice.oneIn(4),
-        dice.oneIn(12));
+        dice.oneIn(12),
+        plan.nests() ? dice.oneOf(plan.deadlocks()) : "off");
+  }
+
+  boolean detects() {
+    return !deadlocks.equals("off");
+  }
+
+  boolean refuses() {
+    return deadlocks.equals("refuse");
   }
 
   boolean hasMaxHold() {
@@ -57,7 +67,7 @@ record NodeConfig(
     keys.put("holdfast.shutdown.grace", grace / MILLI + "ms");
     keys.put("holdfast.shutdown.release-all", String.valueOf(releaseAll));
     keys.put("holdfast.semaphore.mixed-counts", String.valueOf(mixedCounts));
-    keys.put("holdfast.deadlocks", "off");
+    keys.put("holdfast.deadlocks", deadlocks);
     keys.put("holdfast.wakeups", polls ? "poll" : "pubsub");
     return Settings.from(keys);
   }

@@ -58,6 +58,11 @@ final class NodeScheduler implements Scheduler {
     world.parking.park(node, node.clock.timeFor(nanos));
   }
 
+  @Override
+  public void unpark(Thread thread) {
+    world.parking.unpark(thread);
+  }
+
   /** Starts no thread: {@link Timers} calls only this one method. */
   private final class Watchdog extends ScheduledThreadPoolExecutor {
     Watchdog() {

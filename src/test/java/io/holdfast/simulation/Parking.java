@@ -1,14 +1,17 @@
 package io.holdfast.simulation;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Runs blocking calls on the one thread: a call that parks runs further events until it is woken.
  *
  * <p>One of those events may make a blocking call too. The outer call is then <em>buried</em>: it
  * cannot go on until the inner one returns, like a thread that gets no processor. So an inner call
- * must end by itself, and the time limit of a buried call is put off.
+ * must end by itself, and the time limit of a buried call is put off. A call on a {@link Fiber}
+ * neither buries nor is buried.
  */
 final class Parking {
   private static final class Parked {
@@ -33,6 +36,7 @@ final class Parking {
 
   private final World world;
   private final List<Parked> stack = new ArrayList<>();
+  private final Map<Call, Fiber> parkedFibers = new LinkedHashMap<>();
   private Call running;
 
   Parking(World world) {
@@ -82,11 +86,26 @@ final class Parking {
 
   /** Interrupts the call's thread, if it is still parked. */
   void interrupt(Call call) {
+    Fiber fiber = parkedFibers.get(call);
+    if (fiber != null) {
+      world.log(call.who, "is interrupted");
+      call.interruptDue = true;
+      fiber.unpark();
+    }
     for (Parked parked : stack) {
       if (parked.call == call) {
         world.log(call.who, "is interrupted");
         call.interruptDue = true;
         parked.wakeAt = world.now();
+      }
+    }
+  }
+
+  /** A fiber is woken only when the engine says so, because a switch of threads is slow. */
+  void unpark(Thread thread) {
+    for (Fiber fiber : parkedFibers.values()) {
+      if (fiber.runsOn(thread)) {
+        fiber.unpark();
       }
     }
   }
@@ -102,23 +121,23 @@ final class Parking {
 
   /** Parks for up to so much simulated time. */
   void park(Node node, long time) {
-    if (Fiber.current() != null) {
+    Fiber fiber = Fiber.current();
+    Call call = running;
+    if (fiber != null && call == null) {
       world.fail("a leader's thread does not wait", "one on {} does", node.name);
       throw new Events.Abandoned();
     }
-    Call call = running;
     // The flag belongs to this simulated thread, and not to those that run meanwhile.
     boolean flag = Thread.interrupted();
-    Parked parked = new Parked(node, call, world.now() + (flag ? 0 : time) + node.threadDelay());
-    world.check(node);
+    long length = (flag ? 0 : time) + node.threadDelay();
     running = null;
-    bury(1);
-    stack.add(parked);
     try {
-      runUntilWoken(parked);
+      if (fiber == null) {
+        parkOnStack(new Parked(node, call, world.now() + length));
+      } else {
+        parkFiber(fiber, call, length);
+      }
     } finally {
-      stack.remove(stack.size() - 1);
-      bury(-1);
       running = call;
     }
     if (call != null && call.interruptDue) {
@@ -128,6 +147,25 @@ final class Parking {
     }
     if (flag) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  private void parkFiber(Fiber fiber, Call call, long time) {
+    call.beforeParking.run();
+    parkedFibers.put(call, fiber);
+    fiber.park(time);
+    parkedFibers.remove(call);
+  }
+
+  private void parkOnStack(Parked parked) {
+    world.check(parked.node);
+    bury(1);
+    stack.add(parked);
+    try {
+      runUntilWoken(parked);
+    } finally {
+      stack.remove(stack.size() - 1);
+      bury(-1);
     }
   }
 

@@ -27,6 +27,8 @@ import java.util.stream.Stream;
  * @param lease {@code holdfast.lease} on most nodes
  * @param latency the longest way to or from a server; zero answers on the caller's thread
  * @param rarity a fault of the network strikes one request in so many
+ * @param deadlocks what the nodes choose {@code holdfast.deadlocks} from; empty if nobody nests
+ *     locks
  */
 record Plan(
     Set<Fault> faults,
@@ -49,7 +51,24 @@ record Plan(
     long lease,
     long timeout,
     long latency,
-    int rarity) {
+    int rarity,
+    List<String> deadlocks) {
+  /** The runs whose seed is a multiple of this have {@link Nester}s. */
+  static final int NESTING_EVERY = 5;
+
+  /**
+   * Kinds that make circles together, some twice as often as others. The first three suit Redlock.
+   */
+  private static final List<List<Kind>> MIXES =
+      List.of(
+          List.of(Kind.PLAIN),
+          List.of(Kind.PLAIN, Kind.PLAIN, Kind.MULTI),
+          List.of(Kind.PLAIN, Kind.READ, Kind.READ),
+          List.of(Kind.PLAIN, Kind.FAIR, Kind.READ, Kind.READ),
+          List.of(Kind.PLAIN, Kind.FAIR, Kind.SEMAPHORE, Kind.SEMAPHORE),
+          List.of(Kind.PLAIN, Kind.SEMAPHORE),
+          List.of(Kind.values()));
+
   static final String SEMAPHORE = "s";
 
   /** These sort first, so a multi-lock has had a run of free members when it gets to the others. */
@@ -58,7 +77,10 @@ record Plan(
   static final List<String> NAMES =
       Stream.concat(Stream.of("a", "b", "c", SEMAPHORE), FILLERS.stream()).toList();
 
-  static Plan random(Dice dice) {
+  static Plan random(long seed, Dice dice) {
+    if (seed % NESTING_EVERY == 0) {
+      return nesting(dice);
+    }
     int servers = dice.oneIn(5) ? (int) dice.oneOf(3, 3, 3, 5) : 1;
     boolean large = servers == 1 && dice.oneIn(20);
     boolean fixed = dice.oneIn(2);
@@ -83,7 +105,41 @@ record Plan(
         anyLease(dice),
         dice.oneOf(100 * MILLI, 400 * MILLI, 2 * SECOND),
         dice.oneOf(0, 100 * MICRO, 100 * MICRO, 300 * MICRO, 300 * MICRO, MILLI),
-        (int) dice.oneOf(10, 30, 30, 100, 300));
+        (int) dice.oneOf(10, 30, 30, 100, 300),
+        List.of());
+  }
+
+  /** A run with {@link Nester}s. Its waits take seconds, so it has fewer calls and rarer faults. */
+  private static Plan nesting(Dice dice) {
+    int servers = dice.oneIn(8) ? 3 : 1;
+    return new Plan(
+        dice.oneIn(4) ? EnumSet.noneOf(Fault.class) : someFaults(dice),
+        dice.oneOf(servers > 1 ? MIXES.subList(0, 3) : MIXES),
+        servers,
+        (int) dice.between(2, 3),
+        (int) dice.oneOf(1, 2, 2),
+        (int) dice.between(8, 16),
+        NAMES.subList(0, (int) dice.oneOf(2, 3, 3, 3)),
+        (int) dice.oneOf(2, 2, 2, 3),
+        /* mixedCounts= */ dice.oneIn(5),
+        /* fixedLeases= */ dice.oneIn(3),
+        /* extensions= */ false,
+        /* ownLeases= */ dice.oneIn(8),
+        /* holdsAtLeast= */ dice.oneIn(5),
+        /* reservations= */ servers == 1 && dice.oneIn(6),
+        /* leaders= */ servers == 1 && dice.oneIn(10),
+        /* hurried= */ false,
+        /* largeMultiLocks= */ false,
+        dice.oneOf(SECOND, 3 * SECOND, 6 * SECOND, 6 * SECOND, 30 * SECOND),
+        dice.oneOf(100 * MILLI, 400 * MILLI, 2 * SECOND),
+        dice.oneOf(0, 100 * MICRO, 300 * MICRO, MILLI),
+        (int) dice.oneOf(10, 30, 100, 300, 300),
+        dice.oneOf(
+            List.of(
+                List.of("log"),
+                List.of("refuse"),
+                List.of("log", "refuse"),
+                List.of("log", "refuse", "off"))));
   }
 
   /** Some are shorter than a waiter's session, and some longer. */
@@ -125,6 +181,10 @@ record Plan(
 
   boolean has(Fault fault) {
     return faults.contains(fault);
+  }
+
+  boolean nests() {
+    return !deadlocks.isEmpty();
   }
 
   boolean isRedlock() {

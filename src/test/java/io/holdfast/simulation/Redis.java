@@ -5,6 +5,8 @@ import static io.holdfast.simulation.Time.MILLI;
 
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.store.Answer;
+import io.holdfast.internal.store.Inbox;
+import io.holdfast.internal.store.QueuedWaiter;
 import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.memory.BareTable;
@@ -33,7 +35,11 @@ final class Redis {
   private final long originMicros;
   private final Map<Link, Server> views = new LinkedHashMap<>();
   private final List<Write> writes = new ArrayList<>();
-  private BareTable table = new BareTable(this::micros);
+  private BareTable table;
+
+  /** The checks' own view of the table. */
+  private Server observer;
+
   private Write replaying;
   private long downUntil;
 
@@ -44,6 +50,12 @@ final class Redis {
     // Tokens may fall if a server whose clock is behind loses its counter too.
     long mostSkew = world.plan.has(Fault.FAILOVER) ? 1_000 : 60_000_000;
     originMicros = EPOCH_MICROS + world.dice.nextLong(mostSkew);
+    startEmpty();
+  }
+
+  private void startEmpty() {
+    table = new BareTable(this::micros);
+    observer = table.connect("checks", new Inbox(), false);
   }
 
   private long micros() {
@@ -143,7 +155,7 @@ final class Redis {
       }
     }
     lost.clear();
-    table = new BareTable(this::micros);
+    startEmpty();
     List.copyOf(views.keySet()).forEach(this::attach);
     for (Write write : writes) {
       replaying = write;
@@ -180,13 +192,18 @@ final class Redis {
     world.ledger.setHolders(index, lock, holders, world.now());
   }
 
+  List<QueuedWaiter> queue(String lock) {
+    return Futures.resultOf(observer.queue(lock));
+  }
+
   Snapshot inspect(String lock) {
     return table.inspect(lock);
   }
 
-  /** Whether no key is left, not even a tombstone. */
+  /** Whether no key is left, not even a tombstone or a report of blocked threads. */
   boolean isEmpty() {
     world.plan.names().forEach(table::inspect);
-    return table.isEmpty();
+    return table.isEmpty()
+        && Futures.resultOf(observer.exchangeReports(new byte[0])).reports().isEmpty();
   }
 }

@@ -62,5 +62,29 @@ enum Seen {
   OVERDUE_TASK,
   DOUBLED_PAUSE,
   /** A node is granted the lock while its task still runs for an earlier election. */
-  ELECTED_BESIDE_OWN_TASK
+  ELECTED_BESIDE_OWN_TASK,
+  EXCHANGE_OF_REPORTS,
+  DEADLOCK_WARNING,
+  DEADLOCK_OF_ONE_THREAD,
+  DEADLOCK_OF_THREE_OR_MORE,
+  DEADLOCK_BEHIND_WRITER,
+  DEADLOCK_ON_SEMAPHORE,
+  /** Through a member that a multi-lock has taken while it waits for the next. */
+  DEADLOCK_ON_MEMBER,
+  DEADLOCK_UNDER_REDLOCK,
+  DEADLOCK_LISTED,
+  /** One that lasted 3 s with no fault, and so had to be found. */
+  LASTING_DEADLOCK,
+  WARNING_AFTER_CIRCLE_ENDED,
+  WAIT_RAN_OUT_IN_DEADLOCK,
+  TIMED_VICTIM,
+  UNTIMED_VICTIM,
+  TRY_SPARED_IN_DEADLOCK,
+  // A long wait has ended in one of these, which must not be reported.
+  CIRCLE_THROUGH_HANDLE,
+  CIRCLE_THROUGH_FIXED_LEASE,
+  CIRCLE_WITH_DETECTION_OFF,
+  CIRCLE_WITH_PERMIT_OUTSIDE,
+  /** A thread asks for the lock of another that has just stopped waiting for one of its own. */
+  WAITS_THAT_JUST_MISS
 }

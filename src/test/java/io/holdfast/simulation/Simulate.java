@@ -16,13 +16,14 @@ public final class Simulate {
 
   private static final String USAGE =
       """
-      Usage: it/run simulate [--seed N] [--runs K] [--trace]
+      Usage: it/run simulate [--seed N] [--runs K] [--nesting] [--trace]
 
       Runs the real engine, with several managers, on one thread with a seeded clock and
       network, and checks its promises after every step. The same arguments give the same digest.
 
         --seed N   the first run's seed; the next has N+1, and so on (default 1)
         --runs K   how many runs (default 2000); the first violation ends them
+        --nesting  only every fifth seed, whose callers nest locks and get into deadlocks
         --trace    print everything that happens, best with --runs 1
         --help     print this text
 
@@ -39,6 +40,7 @@ public final class Simulate {
   static int run(List<String> args, PrintStream out, PrintStream err, boolean mayExit) {
     long seed = 1;
     long runs = 2_000;
+    boolean nesting = false;
     boolean traces = false;
     try {
       for (Deque<String> rest = new ArrayDeque<>(args); !rest.isEmpty(); ) {
@@ -46,6 +48,7 @@ public final class Simulate {
         switch (option) {
           case "--seed" -> seed = number(option, rest.poll());
           case "--runs" -> runs = number(option, rest.poll());
+          case "--nesting" -> nesting = true;
           case "--trace" -> traces = true;
           case "--help", "-h" -> {
             out.print(USAGE);
@@ -66,7 +69,8 @@ public final class Simulate {
     if (mayExit) {
       exitIfStuck(batch, out);
     }
-    return batch.run(seed, runs) ? PASSED : VIOLATED;
+    boolean passed = nesting ? batch.runNesting(seed, runs) : batch.run(seed, runs);
+    return passed ? PASSED : VIOLATED;
   }
 
   private static long number(String option, String value) {

@@ -25,6 +25,7 @@ class SimulateTest {
     Batch batch = new Batch(out, false, world -> {});
 
     assertThat(batch.run(1, 500)).withFailMessage(() -> printed.toString(UTF_8)).isTrue();
+    assertThat(batch.runNesting(501, 150)).withFailMessage(() -> printed.toString(UTF_8)).isTrue();
     assertThat(
             Stream.<Enum<?>[]>of(Kind.values(), Fault.values(), Seen.values()).flatMap(Stream::of))
         .allSatisfy(what -> assertThat(batch.totals().of(what)).as(what.name()).isPositive());
@@ -39,12 +40,13 @@ class SimulateTest {
     assertThat(digest("--seed 8 --runs 30")).isNotEqualTo(digest);
   }
 
-  @Test
-  void aRunIsTheSameAloneAsAfterOthers() {
-    simulate("--seed 12 --runs 1 --trace");
+  @ParameterizedTest
+  @CsvSource({"--seed 12, --seed 10", "--seed 20, --seed 6 --nesting"})
+  void aRunIsTheSameAloneAsAfterOthers(String third, String first) {
+    simulate(third + " --runs 1 --trace");
     List<String> alone = lines().stream().filter(line -> line.contains(" ms  ")).toList();
 
-    simulate("--seed 10 --runs 3 --trace");
+    simulate(first + " --runs 3 --trace");
 
     assertThat(alone).hasSizeGreaterThan(100);
     assertThat(lines()).containsSequence(alone);
@@ -75,6 +77,20 @@ class SimulateTest {
 
     assertThat(reportOf(world -> world.events.after(0, null, error)))
         .contains("violates 'no error is logged' at 0 ms: illegal");
+  }
+
+  @Test
+  void aWarningOfADeadlockThatNeverWasIsAViolation() {
+    String circle =
+        "Deadlock: simulated (thread B.t1) waits for lock 'a', held by simulated (thread B.t1)";
+    Runnable warning = () -> System.getLogger("io.holdfast.LockManager").log(Level.WARNING, circle);
+    Consumer<World> tamper =
+        world ->
+            world.events.after(
+                Time.MILLI, null, () -> world.events.after(0, world.nodes.get(0), warning));
+
+    assertThat(new Batch(out, false, tamper).runNesting(1, 1)).isFalse();
+    assertThat(printed.toString(UTF_8)).contains("violates 'no false warning'");
   }
 
   @Test

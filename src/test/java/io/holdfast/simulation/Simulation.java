@@ -42,7 +42,7 @@ final class Simulation {
     phase(
         "callers and faults start",
         () -> {
-          for (int i = 0; i < plan.nodes(); i++) {
+          for (int i = 0; i < plan.nodes() + (plan.nests() ? 1 : 0); i++) {
             startNode();
           }
         });
@@ -70,12 +70,41 @@ final class Simulation {
       world.fail("every call ends", "nothing is left that could end {}", world.calls);
     }
     world.leaders.checkAtRest();
+    world.deadlocks.checkAtRest();
   }
 
   private void startNode() {
-    Node node = new Node(world);
+    boolean operates = world.plan.nests() && running().stream().noneMatch(each -> each.operates);
+    Node node = new Node(world, operates);
     world.nodes.add(node);
     incidents.nodeStarted(node);
+    if (operates) {
+      new Operator(world, node, incidents).lookSoon();
+      return;
+    }
+    if (world.plan.nests()) {
+      startNesters(node);
+    } else {
+      startCallers(node);
+    }
+    if (world.plan.reservations()) {
+      new Reserver(world, node, node.name + ".res").rest();
+    }
+    if (world.plan.leaders()) {
+      new Candidate(world, node).standSoon();
+    }
+  }
+
+  private void startNesters(Node node) {
+    for (int i = 1; i <= world.plan.callers(); i++) {
+      new Nester(world, node, node.name + ".t" + i).rest();
+    }
+    if (world.dice.oneIn(3)) {
+      new HandleCaller(world, node, node.name + ".1").rest();
+    }
+  }
+
+  private void startCallers(Node node) {
     boolean hasThread = world.dice.oneIn(2);
     for (int i = 1; i <= world.plan.callers(); i++) {
       String name = node.name + "." + i;
@@ -84,12 +113,6 @@ final class Simulation {
               ? new ThreadCaller(world, node, name)
               : new HandleCaller(world, node, name);
       caller.rest();
-    }
-    if (world.plan.reservations()) {
-      new Reserver(world, node, node.name + ".res").rest();
-    }
-    if (world.plan.leaders()) {
-      new Candidate(world, node).standSoon();
     }
   }
 

@@ -47,13 +47,16 @@ record Wish(
     int exclusiveOrPermits = kind == Kind.SEMAPHORE ? permits : Request.EXCLUSIVE;
     boolean fixed =
         plan.fixedLeases() && dice.oneIn(kind == Kind.MULTI || plan.extensions() ? 2 : 4);
+    // A fixed lease has to outlast the search for a deadlock, or it could never be mistaken for
+    // one.
+    long longOrShort = plan.nests() ? 8 * SECOND : 200 * MILLI;
     boolean ownLease = !fixed && plan.ownLeases() && dice.oneIn(3);
     boolean atLeast = plan.holdsAtLeast() && dice.oneIn(6);
     return new Wish(
         kind,
         names,
         reads ? Request.SHARED : exclusiveOrPermits,
-        fixed ? dice.oneOf(200 * MILLI, SECOND, 5 * SECOND) : 0,
+        fixed ? dice.oneOf(longOrShort, SECOND, 5 * SECOND) : 0,
         ownLease ? anyRenewedLease(dice) : 0,
         atLeast ? dice.oneOf(30 * MILLI, 500 * MILLI, 2 * SECOND) : 0,
         dice.oneOf(0, 2 * MILLI, 20 * MILLI, 500 * MILLI, 3 * SECOND, 10 * SECOND, NEVER, NEVER));
@@ -68,8 +71,11 @@ record Wish(
   }
 
   Wish waitingAtMost(long nanos) {
-    return new Wish(
-        kind, names, limit, fixedLease, renewedLease, atLeast, Math.min(maxWait, nanos));
+    return waiting(Math.min(maxWait, nanos));
+  }
+
+  Wish waiting(long nanos) {
+    return new Wish(kind, names, limit, fixedLease, renewedLease, atLeast, nanos);
   }
 
   /** One attempt at its first name. */
@@ -134,7 +140,7 @@ record Wish(
         : lock.withRenewedLease(overridden).withLease(Duration.ofNanos(fixedLease));
   }
 
-  private DistributedLock member(LockManager manager, String name) {
+  DistributedLock member(LockManager manager, String name) {
     if (kind == Kind.FAIR) {
       return manager.getFairLock(name);
     }

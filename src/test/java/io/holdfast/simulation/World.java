@@ -20,6 +20,7 @@ final class World implements Events.Watcher {
   final ExclusionChecks exclusion = new ExclusionChecks(this);
   final LeaderChecks leaders = new LeaderChecks(this);
   final ReservationChecks reservations = new ReservationChecks(this);
+  final DeadlockChecks deadlocks = new DeadlockChecks(this);
   final StoreChecks store;
   final Extender extender;
   final List<Fiber> fibers = new ArrayList<>();
@@ -36,7 +37,7 @@ final class World implements Events.Watcher {
     this.trace = trace;
     this.totals = totals;
     dice = new Dice(seed);
-    plan = Plan.random(dice);
+    plan = Plan.random(seed, dice);
     store = new StoreChecks(this);
     extender = new Extender(this);
     ledger = new Ledger(plan.servers());
@@ -119,6 +120,7 @@ final class World implements Events.Watcher {
     exclusion.check();
     reservations.check();
     leaders.check(node);
+    deadlocks.check();
   }
 
   @Override
