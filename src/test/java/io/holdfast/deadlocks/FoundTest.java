@@ -1,6 +1,7 @@
 package io.holdfast.deadlocks;
 
 import static io.holdfast.deadlocks.Circles.cycleOf;
+import static io.holdfast.deadlocks.Circles.interruptAll;
 import static io.holdfast.deadlocks.Circles.seenBy;
 import static io.holdfast.deadlocks.Circles.waitsFor;
 import static io.holdfast.testing.Backend.CLUSTER;
@@ -8,11 +9,14 @@ import static io.holdfast.testing.Backend.MEMORY;
 import static io.holdfast.testing.Backend.REDLOCK_3;
 import static io.holdfast.testing.Backend.SENTINEL;
 import static io.holdfast.testing.Backend.STANDALONE;
+import static io.holdfast.testing.Kind.FAIR;
 import static io.holdfast.testing.Kind.PLAIN;
 import static io.holdfast.testing.Kind.READ;
 import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.SLACK;
 import static io.holdfast.testing.Timing.eventually;
+import static io.holdfast.testing.Timing.throughout;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -189,6 +193,71 @@ class FoundTest {
             "third (thread writer) waits for lock 'rw', held by here (thread holder)");
     reader.get();
     writer.get();
+  }
+
+  /** The writers would end first, but each has another to take its place. */
+  @Across(
+      kinds = {PLAIN, FAIR},
+      stores = STANDALONE)
+  void ofSeveralQueuedWritersThatHoldNothingNoneIsRefused(Rig rig) throws Exception {
+    rig.configure("deadlocks=refuse");
+    DistributedLock read = rig.there().getReadWriteLock(rig.name()).readLock();
+    DistributedLock write = rig.lock(rig.newManager());
+    Circles circles = new Circles(rig);
+    Task<Void> holder =
+        circles.thread(
+            "holder",
+            rig.here().getReadWriteLock(rig.name()).readLock(),
+            waitsFor(rig.here().getLock("b"), ofMinutes(2)));
+    Task<Void> reader =
+        circles.thread(
+            "reader",
+            rig.there().getLock("b"),
+            () -> {
+              eventually().until(() -> write.info().waiters() == 5);
+              waitsFor(read).run();
+            });
+    circles.go();
+
+    rig.inParallel(5, writer -> waitsFor(write, ofMinutes(1)).run());
+
+    assertThat(cycleOf(holder)).containsExactly("b", rig.name());
+    reader.get();
+    assertThat(rig.warnings()).containsExactly(rig.awaitWarning("Deadlock"));
+  }
+
+  /** With a slow network, a round of the detector often falls into a wait's last exchange. */
+  @Across(kinds = PLAIN, stores = STANDALONE)
+  void everyWaitThatRunsOutInItsCircleSaysSo(Rig rig) throws Exception {
+    rig.allowWarnings("Deadlock");
+    rig.relayHere().delay(ofMillis(20));
+    Circles circles = new Circles(rig);
+    List<Task<Void>> waits = new ArrayList<>();
+    for (int i = 0; i < 30; i++) {
+      DistributedLock lock = rig.here().getFairLock("own" + i);
+      waits.add(
+          circles.thread("self", lock, waitsFor(lock, OUTLASTS_DETECTION.plusMillis(12L * i))));
+    }
+    circles.go();
+
+    assertThat(waits).allSatisfy(wait -> assertThat(cycleOf(wait)).hasSize(1));
+  }
+
+  @Across(kinds = PLAIN, stores = MEMORY)
+  void aManagerSaysOnceThatItHasTooMuchToReport(Rig rig) throws Exception {
+    rig.allowWarnings("Deadlock");
+    Circles circles = new Circles(rig);
+    List<Task<Void>> waits = new ArrayList<>();
+    for (int i = 0; i < 50; i++) {
+      DistributedLock lock = rig.here().getLock("x".repeat(1_000) + i);
+      waits.add(circles.thread("self", lock, waitsFor(lock, LONG)));
+    }
+    circles.go();
+
+    String warning = rig.awaitWarning("not all can be checked");
+
+    throughout(SLACK, () -> assertThat(rig.warnings()).containsOnlyOnce(warning));
+    interruptAll(waits);
   }
 
   @Across(kinds = PLAIN, stores = STANDALONE)

@@ -16,5 +16,9 @@ public record WaitReports(long now, List<byte[]> reports) {
   public static final int ROOM_BYTES = 256 * 1024;
 
   /** Each report counts as this much longer than it is, which limits their number too. */
-  public static final int OVERHEAD_BYTES = 256;
+  public static final int OVERHEAD_BYTES = 1024;
+
+  public static int roomFor(byte[] report) {
+    return report.length + OVERHEAD_BYTES;
+  }
 }

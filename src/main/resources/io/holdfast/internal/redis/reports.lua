@@ -1,5 +1,6 @@
 -- Replaces one client's report of its blocked threads, and replies {nowEpochMillis, report...} with
--- those of all clients. The hash has a field for each client: a map of deadline and report.
+-- those of all clients. The hash has a field for each client: a deadline of 13 digits, followed by
+-- the report.
 local key = KEYS[1]
 local client = ARGV[1]
 local report = ARGV[2] -- empty to withdraw it
@@ -10,26 +11,31 @@ local overhead = tonumber(ARGV[5]) -- what each report counts beyond its length
 local mayCreateLock = true -- this key, which may be absent and needs the clock all the same
 --include clock.lua
 
-local reply = {now}
+local DIGITS = 13
+local reply, dropped = {now}, {}
 
 local function fits(text)
   room = room - #text - overhead
   return room >= 0
 end
 
-for _, field in ipairs(redis.call('HKEYS', key)) do
-  local kept = field ~= client and cmsgpack.unpack(redis.call('HGET', key, field))
+local fields = redis.call('HKEYS', key)
+for i, value in ipairs(fields[1] and redis.call('HMGET', key, unpack(fields)) or {}) do
+  local deadline, kept = tonumber(string.sub(value, 1, DIGITS)), string.sub(value, DIGITS + 1)
   -- A deadline more than a life away was set before the clock went back.
-  if kept and kept.deadline >= now and kept.deadline <= now + life and fits(kept.report) then
-    reply[#reply + 1] = kept.report
+  if fields[i] ~= client and deadline >= now and deadline <= now + life and fits(kept) then
+    reply[#reply + 1] = kept
   else
-    redis.call('HDEL', key, field)
+    dropped[#dropped + 1] = fields[i]
   end
+end
+if dropped[1] then
+  redis.call('HDEL', key, unpack(dropped))
 end
 
 if report ~= '' and fits(report) then
   reply[#reply + 1] = report
-  redis.call('HSET', key, client, cmsgpack.pack({deadline = now + life, report = report}))
+  redis.call('HSET', key, client, string.format('%013d', now + life) .. report)
   redis.call('PEXPIRE', key, life)
 end
 return reply

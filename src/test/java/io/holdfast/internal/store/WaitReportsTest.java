@@ -69,7 +69,7 @@ class WaitReportsTest extends CrowdedLockFixture {
   @Test
   void theNumberOfReportsIsBoundedHoweverSmallTheyAre() {
     reset();
-    for (int i = 0; i < 1_100; i++) {
+    for (int i = 0; i < 300; i++) {
       scripts.exchangeReports("client" + i, new byte[] {1});
     }
 

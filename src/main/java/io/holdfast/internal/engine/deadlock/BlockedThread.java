@@ -25,23 +25,30 @@ import org.jspecify.annotations.Nullable;
 final class BlockedThread {
   private static final int LONGEST_THREAD_NAME = 256;
 
+  /** The store's clock may drift or jump this far from ours before a wait's times are set anew. */
+  private static final long MOST_DRIFT_MILLIS = 500;
+
   /** A hold, and those of its locks that are in this manager's store. */
   private record Kept(Held hold, List<HeldLock> locks) {}
 
-  /** The times of a {@link ReportedWait} that never change, so that all managers compare alike. */
+  /**
+   * The times of a {@link ReportedWait} which stay as they are so that all managers compare alike.
+   */
   private record Times(long firstSeen, long arrived, long ends) {}
 
   final String id;
   final Thread thread = Thread.currentThread();
   final Acquisition call;
   private final Engine engine;
+  private final long since;
   private final boolean refusable;
   private final List<Kept> kept = new ArrayList<>();
   private @Nullable Times times;
   private boolean logged;
 
   /** Must be made on the thread itself, which alone can ask for its transactions. */
-  BlockedThread(String id, Engine engine, Acquisition call, boolean refusable) {
+  BlockedThread(String id, Engine engine, Acquisition call, long since, boolean refusable) {
+    this.since = since;
     this.id = id;
     this.engine = engine;
     this.call = call;
@@ -74,12 +81,18 @@ final class BlockedThread {
    * The store's clock has shown this time since the wait was seen; ours showed {@code now} then.
    */
   void seenBy(long storeTime, long now) {
-    if (times == null) {
+    long arrived = storeTime - (now - since) / Timing.MILLI;
+    if (times == null || Math.abs(arrived - times.arrived()) > MOST_DRIFT_MILLIS) {
       Wait wait = call.callWait();
-      long arrived = storeTime - (now - wait.start()) / Timing.MILLI;
-      long ends = wait.isUntimed() ? Long.MAX_VALUE : arrived + wait.maxWait() / Timing.MILLI;
+      long ends =
+          wait.isUntimed() ? Long.MAX_VALUE : storeTime + (wait.deadline() - now) / Timing.MILLI;
       times = new Times(storeTime, arrived, ends);
     }
+  }
+
+  /** Whether its time is up. The call then asks the store once more, and is in no report. */
+  boolean isOverAt(long storeTime) {
+    return times != null && times.ends() <= storeTime;
   }
 
   /**
@@ -108,7 +121,8 @@ final class BlockedThread {
             lastSeen,
             times.arrived(),
             times.ends(),
-            refusable,
+            // The next in the local queue would inherit this writer's place, and so the deadlock.
+            refusable && !(holds.isEmpty() && call.hasLocalSuccessor()),
             holds);
     // Checked last, so that the thread was still blocked when its holds were found.
     return call.isDone() || (holds.isEmpty() && !wait.isQueuedWriter()) ? null : wait;

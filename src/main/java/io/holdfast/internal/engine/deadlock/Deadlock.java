@@ -6,7 +6,8 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.BiPredicate;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
 
 /** Waits that all went on at one moment, and that all lead to each other by one or more circles. */
 final class Deadlock {
@@ -26,14 +27,13 @@ final class Deadlock {
    * Each group is examined again on its own until it stays whole. So a semaphore counts only if all
    * its permits are held within the group, since any other holder may yet free one.
    *
-   * @param isAhead as for {@link WaitGraph}
+   * @param place as for {@link WaitGraph}
    */
-  static List<Deadlock> among(
-      List<ReportedWait> waits, BiPredicate<ReportedWait, ReportedWait> isAhead) {
+  static List<Deadlock> among(List<ReportedWait> waits, ToIntFunction<ReportedWait> place) {
     List<Deadlock> found = new ArrayList<>();
     Deque<List<ReportedWait>> open = new ArrayDeque<>(List.of(waits));
     while (!open.isEmpty()) {
-      WaitGraph graph = new WaitGraph(open.remove(), isAhead);
+      WaitGraph graph = new WaitGraph(open.remove(), place);
       for (List<ReportedWait> group : graph.groups()) {
         List<ReportedWait> together = atOneMoment(group);
         if (together.size() == graph.waits().size()) {
@@ -62,12 +62,20 @@ final class Deadlock {
   /**
    * The wait whose manager logs the deadlock, and ends that wait if it is refusable. Every manager
    * picks the same: of the refusable waits the first to end, and otherwise the last to arrive.
+   *
+   * <p>Writers that hold nothing are in the circle only by their places in a queue. If there are
+   * several, ending one would change nothing.
    */
   ReportedWait chosen() {
-    return waits().stream()
-        .filter(ReportedWait::refusable)
-        .min(FIRST_TO_END)
-        .orElseGet(() -> Collections.min(waits(), LAST_TO_ARRIVE));
+    List<ReportedWait> holders = waits().stream().filter(wait -> !wait.holds().isEmpty()).toList();
+    List<ReportedWait> decisive = waits().size() - holders.size() > 1 ? holders : waits();
+    return firstToEnd(decisive)
+        .or(() -> firstToEnd(waits()))
+        .orElseGet(() -> Collections.min(holders, LAST_TO_ARRIVE));
+  }
+
+  private static Optional<ReportedWait> firstToEnd(List<ReportedWait> waits) {
+    return waits.stream().filter(ReportedWait::refusable).min(FIRST_TO_END);
   }
 
   Circle circleFrom(ReportedWait wait) {

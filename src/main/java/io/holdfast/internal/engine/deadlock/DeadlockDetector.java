@@ -16,6 +16,7 @@ import io.holdfast.internal.engine.state.Refusal;
 import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.store.WaitReports;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -25,7 +26,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One manager's part in finding deadlocks. While any of its threads has been blocked for a second,
@@ -47,26 +47,36 @@ public final class DeadlockDetector implements WaitListener {
   /** Threads that hold nothing matter only as queued writers, which is rare. */
   private static final long PAUSE_WITHOUT_HOLDS = 500 * Timing.MILLI;
 
+  /** Every manager reads all reports, so the more there is to read, the longer each pauses. */
+  private static final long PAUSE_PER_KILOBYTE = 3 * Timing.MILLI;
+
+  /** A round goes on without the locks that take longer to read, as on a silent Cluster node. */
+  private static final long WAIT_FOR_LOCKS = 250 * Timing.MILLI;
+
   /** For how long after the start of a round its findings are acted on. */
   private static final long FINDINGS_LAST = WaitReports.LIFE_MILLIS * Timing.MILLI;
 
   private final Engine engine;
   private final Services services;
   private final Deadlocks setting;
+  private final DeadlockSearch search;
   private final Executor worker;
   private final AtomicLong lastNumber = new AtomicLong();
   private final List<BlockedThread> arrivals = new ArrayList<>();
   private final Map<String, BlockedThread> blocked = new LinkedHashMap<>();
   private boolean running;
+  private boolean warnedOfLimit;
 
   // From the latest reading.
   private Wanted wanted = new Wanted();
   private long storeTime;
+  private int storedBytes;
 
   public DeadlockDetector(Engine engine) {
     this.engine = engine;
     services = engine.services;
     setting = services.settings().deadlocks();
+    search = new DeadlockSearch(engine.store());
     worker = services.threads().newSerial(Integer.MAX_VALUE);
   }
 
@@ -74,23 +84,24 @@ public final class DeadlockDetector implements WaitListener {
   @Override
   public void waiting(Acquisition call, Caller caller) {
     if (setting != Deadlocks.OFF && caller.executor() instanceof CallerThread thread) {
-      long time = services.now() + LONG_WAIT;
-      if (!call.callWait().isOver(time)) {
+      long since = services.now();
+      if (!call.callWait().isOver(since + LONG_WAIT)) {
         // Asking the container for its transactions may fail, and the wait must go on regardless.
         thread.ifStillWaitingAt(
-            time, () -> services.threads().runCallback(() -> watch(call, caller)));
+            since + LONG_WAIT,
+            () -> services.threads().runCallback(() -> watch(call, since, caller)));
       }
     }
   }
 
   /** Runs on the blocked thread. */
-  private void watch(Acquisition call, Caller caller) {
+  private void watch(Acquisition call, long since, Caller caller) {
     if (call.isDone()) {
       return;
     }
     String id = engine.client + ":" + lastNumber.incrementAndGet();
-    BlockedThread thread =
-        new BlockedThread(id, engine, call, caller.refusable() && setting == Deadlocks.REFUSE);
+    boolean refusable = caller.refusable() && setting == Deadlocks.REFUSE;
+    BlockedThread thread = new BlockedThread(id, engine, call, since, refusable);
     worker.execute(
         () -> {
           arrivals.add(thread);
@@ -102,24 +113,34 @@ public final class DeadlockDetector implements WaitListener {
   }
 
   private void round() {
-    long start = services.now();
+    long until = services.now() + FINDINGS_LAST;
     Futures.whenDone(
-        Futures.attempt(this::search),
-        (found, failure) -> worker.execute(() -> endRound(start, found, failure)));
+        Futures.attempt(this::exchange).thenComposeAsync(this::confirm, worker),
+        (found, failure) -> {
+          if (failure != null) {
+            services.reports().deadlockSearchFailed(Futures.causeOf(failure));
+          }
+          worker.execute(
+              () -> {
+                scheduleNextRound();
+                actOn(found != null && services.now() - until < 0 ? found : List.of(), until);
+              });
+        });
   }
 
-  private CompletableFuture<List<Deadlock>> search() {
+  /** Completes with the waits of each suspected deadlock that has one of ours. */
+  private CompletableFuture<List<ReportedWait>> exchange() {
     admitArrivals();
     blocked.values().removeIf(thread -> thread.call.isDone());
+    Report.Encoded own = report().encode();
     return engine
         .store()
-        .exchangeReports(report().encode())
+        .exchangeReports(own.bytes())
         .thenCompose(
             stored -> {
               long received = services.now();
-              return CompletableFuture.supplyAsync(() -> suspects(stored, received), worker);
-            })
-        .thenCompose(suspects -> DeadlockSearch.confirm(engine.store(), suspects, worker));
+              return CompletableFuture.supplyAsync(() -> takeIn(stored, received, own), worker);
+            });
   }
 
   private void admitArrivals() {
@@ -151,52 +172,64 @@ public final class DeadlockDetector implements WaitListener {
     return report;
   }
 
-  /** Takes in a reading. Returns the waits of each suspected deadlock that has one of ours. */
-  private List<ReportedWait> suspects(WaitReports stored, long received) {
+  private List<ReportedWait> takeIn(WaitReports stored, long received, Report.Encoded own) {
     Report all = Report.merge(stored);
     wanted = all.wanted();
     storeTime = stored.now();
+    storedBytes = stored.reports().stream().mapToInt(WaitReports::roomFor).sum();
     blocked.values().forEach(thread -> thread.seenBy(storeTime, received));
-    return DeadlockSearch.suspected(all).stream()
-        .map(Deadlock::waits)
-        .filter(waits -> waits.stream().anyMatch(wait -> blocked.containsKey(wait.id())))
-        .flatMap(List::stream)
-        .toList();
+    boolean kept =
+        own.bytes().length == 0
+            || stored.reports().stream().anyMatch(report -> Arrays.equals(report, own.bytes()));
+    if (!(kept && own.whole()) && !warnedOfLimit) {
+      warnedOfLimit = true;
+      services.reports().deadlockSearchIncomplete();
+    }
+    return DeadlockSearch.suspects(all, wait -> blocked.containsKey(wait.id()));
   }
 
-  private void endRound(long start, @Nullable List<Deadlock> found, @Nullable Throwable failure) {
-    // A round with no blocked thread has withdrawn the report, or left it to expire.
+  private CompletableFuture<List<Deadlock>> confirm(List<ReportedWait> suspects) {
+    CompletableFuture<Boolean> read =
+        search.read(suspects, services.now()).handle((done, failure) -> true);
+    return services
+        .timers()
+        .atMost(WAIT_FOR_LOCKS, read, false)
+        .thenApplyAsync(inTime -> search.confirmed(suspects), worker);
+  }
+
+  /** A round with no blocked thread is the last. It withdrew the report, or left it to expire. */
+  private void scheduleNextRound() {
     running = !blocked.isEmpty() || !arrivals.isEmpty();
     if (running) {
       boolean holding =
           !arrivals.isEmpty() || blocked.values().stream().anyMatch(BlockedThread::holdsAnything);
-      services
-          .timers()
-          .after(holding ? PAUSE : PAUSE_WITHOUT_HOLDS, () -> worker.execute(this::round));
+      long pause =
+          Math.max(holding ? PAUSE : PAUSE_WITHOUT_HOLDS, PAUSE_PER_KILOBYTE * storedBytes / 1024);
+      services.timers().after(pause, () -> worker.execute(this::round));
     }
-    if (failure != null) {
-      services.reports().deadlockSearchFailed(Futures.causeOf(failure));
-    }
-    long until = start + FINDINGS_LAST;
+  }
+
+  private void actOn(List<Deadlock> found, long until) {
     Set<String> inDeadlock = new HashSet<>();
-    if (found != null && services.now() - until < 0) {
-      for (Deadlock deadlock : found) {
-        if (deadlock.waits().stream()
-            .map(wait -> blocked.get(wait.id()))
-            .noneMatch(thread -> thread != null && thread.call.isDone())) {
-          deadlock.waits().forEach(wait -> inDeadlock.add(wait.id()));
-          actOn(deadlock, until);
-        }
+    for (Deadlock deadlock : found) {
+      if (deadlock.waits().stream().noneMatch(this::hasEndedHere)) {
+        deadlock.waits().forEach(wait -> inDeadlock.add(wait.id()));
+        tellCalls(deadlock, until);
       }
     }
     for (BlockedThread thread : blocked.values()) {
-      if (!inDeadlock.contains(thread.id)) {
+      if (!inDeadlock.contains(thread.id) && !thread.isOverAt(storeTime)) {
         thread.call.setDeadlock(null, until);
       }
     }
   }
 
-  private void actOn(Deadlock deadlock, long until) {
+  private boolean hasEndedHere(ReportedWait wait) {
+    BlockedThread thread = blocked.get(wait.id());
+    return thread != null && thread.call.isDone();
+  }
+
+  private void tellCalls(Deadlock deadlock, long until) {
     String chosen = deadlock.chosen().id();
     for (ReportedWait wait : deadlock.waits()) {
       BlockedThread thread = blocked.get(wait.id());
@@ -210,7 +243,7 @@ public final class DeadlockDetector implements WaitListener {
                 return services.reports().deadlocked(thread.call, circle.locks(), circle.text());
               });
       thread.call.setDeadlock(refusal, until);
-      if (wait.id().equals(chosen) && thread.markLogged()) {
+      if (wait.id().equals(chosen) && (thread.markLogged() || wait.refusable())) {
         services.reports().deadlock(deadlock.circleFrom(wait).text(), wait.refusable());
         if (wait.refusable()) {
           thread.call.refuse(refusal);

@@ -23,11 +23,19 @@ record Report(Wanted wanted, List<ReportedWait> waits) {
   private static final int MOST_BYTES = WaitReports.ROOM_BYTES / 4;
   private static final int MOST_HASHES = 4_096;
 
-  /** Empty if there is nothing to tell. Waits that do not fit are left out, the last ones first. */
-  byte[] encode() {
+  /**
+   * @param bytes empty if there is nothing to tell
+   * @param whole whether everything fitted
+   */
+  @SuppressWarnings("ArrayRecordComponent") // It is only passed on to the store.
+  record Encoded(byte[] bytes, boolean whole) {}
+
+  /** Names and waits that do not fit are left out, the last ones first. */
+  Encoded encode() {
     if (wanted.hashes().isEmpty() && waits.isEmpty()) {
-      return new byte[0];
+      return new Encoded(new byte[0], true);
     }
+    boolean whole = wanted.hashes().size() <= MOST_HASHES;
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     DataOutputStream out = new DataOutputStream(bytes);
     try {
@@ -41,12 +49,14 @@ record Report(Wanted wanted, List<ReportedWait> waits) {
         byte[] encoded = encode(wait);
         if (bytes.size() + encoded.length <= MOST_BYTES) {
           out.write(encoded);
+        } else {
+          whole = false;
         }
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return bytes.toByteArray();
+    return new Encoded(bytes.toByteArray(), whole);
   }
 
   private static byte[] encode(ReportedWait wait) throws IOException {

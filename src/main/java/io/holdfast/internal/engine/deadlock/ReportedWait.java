@@ -11,7 +11,7 @@ import java.util.List;
  * @param id differs from that of every other wait
  * @param limit as in {@link Request}
  * @param requestId its id in the lock's queue, or empty if it waits in its manager's local queue
- * @param arrived about when the call began
+ * @param arrived about when it began to wait for this name
  * @param ends about when its time is up; {@link Long#MAX_VALUE} if it is untimed
  * @param refusable whether its manager would end it to resolve a deadlock
  * @param holds those of the thread's holds for which some thread may be waiting

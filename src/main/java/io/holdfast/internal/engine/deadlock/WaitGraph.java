@@ -1,69 +1,87 @@
 package io.holdfast.internal.engine.deadlock;
 
-import io.holdfast.internal.store.Owner;
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
-import org.jspecify.annotations.Nullable;
+import java.util.function.ToIntFunction;
 
 /**
- * Who waits for whom among some blocked threads. A wait has an edge to another only if it cannot be
+ * Who waits for whom among some blocked threads. One wait leads to another only if it cannot be
  * granted while these threads stay blocked.
+ *
+ * <p>The first nodes are the waits. Each further node stands for several of them, such as the
+ * holders of one lock, so that many waiters for many holders need few edges.
  */
 final class WaitGraph {
-  /** From a wait to the thread at this index. */
-  private record Edge(int to, boolean behindWriter) {}
+  static final int NOT_QUEUED = -1;
 
-  private record Holder(int index, ReportedWait.Hold hold) {}
+  private record Holder(int node, ReportedWait.Hold hold) {}
 
   private final List<ReportedWait> waits;
-  private final List<List<Edge>> edges = new ArrayList<>();
+  private final ToIntFunction<ReportedWait> place;
+  private final List<List<Integer>> edges = new ArrayList<>();
+
+  /** The nodes that stand for the writers up to some place in a queue. */
+  private final BitSet queuedWriters = new BitSet();
 
   /**
-   * @param isAhead whether the first, a writer, is ahead of the second, a reader, in their queue
+   * @param place where a wait is in its lock's queue, lowest first, or {@link #NOT_QUEUED}
    */
-  WaitGraph(List<ReportedWait> waits, BiPredicate<ReportedWait, ReportedWait> isAhead) {
+  WaitGraph(List<ReportedWait> waits, ToIntFunction<ReportedWait> place) {
     this.waits = waits;
+    this.place = place;
+    Map<String, List<Integer>> waiters = new LinkedHashMap<>();
     Map<String, List<Holder>> holders = new HashMap<>();
-    Map<String, List<Integer>> writers = new HashMap<>();
-    for (int i = 0; i < waits.size(); i++) {
-      ReportedWait wait = waits.get(i);
+    for (ReportedWait wait : waits) {
+      int node = addNode(new ArrayList<>(1));
+      waiters.computeIfAbsent(wait.lock(), name -> new ArrayList<>()).add(node);
       for (ReportedWait.Hold hold : wait.holds()) {
-        holders.computeIfAbsent(hold.lock(), name -> new ArrayList<>()).add(new Holder(i, hold));
-      }
-      if (wait.isQueuedWriter()) {
-        writers.computeIfAbsent(wait.lock(), name -> new ArrayList<>()).add(i);
+        holders.computeIfAbsent(hold.lock(), name -> new ArrayList<>()).add(new Holder(node, hold));
       }
     }
-    for (ReportedWait wait : waits) {
-      List<Edge> out = new ArrayList<>();
-      for (Holder holder : inTheWay(wait, holders.getOrDefault(wait.lock(), List.of()))) {
-        out.add(new Edge(holder.index(), false));
+    waiters.forEach((name, nodes) -> connect(nodes, holders.getOrDefault(name, List.of())));
+  }
+
+  /** Leads one lock's waiters to those who are in their way. */
+  private void connect(List<Integer> waiters, List<Holder> holders) {
+    long taken = holders.stream().map(holder -> holder.hold().id()).distinct().count();
+    int all = addNode(holders.stream().map(Holder::node).toList());
+    int exclusive =
+        addNode(
+            holders.stream()
+                .filter(holder -> holder.hold().exclusive())
+                .map(Holder::node)
+                .toList());
+    int writersAhead = addNode(List.of());
+    waiters.sort(Comparator.comparingInt(node -> place.applyAsInt(waits.get(node))));
+    for (int node : waiters) {
+      ReportedWait wait = waits.get(node);
+      if (wait.isReader()) {
+        edges.get(node).add(edges.get(exclusive).isEmpty() ? writersAhead : exclusive);
+      } else {
+        // A semaphore's holders are in the way only if they have all the permits between them.
+        edges.get(node).add(taken >= wait.limit() ? all : exclusive);
       }
-      // With an exclusive holder in the way, the writers in between are beside the point.
-      if (wait.isReader() && out.isEmpty()) {
-        writers.getOrDefault(wait.lock(), List.of()).stream()
-            .filter(writer -> isAhead.test(waits.get(writer), wait))
-            .forEach(writer -> out.add(new Edge(writer, true)));
+      if (wait.isQueuedWriter() && place.applyAsInt(wait) != NOT_QUEUED) {
+        writersAhead = addNode(List.of(node, writersAhead));
+        queuedWriters.set(writersAhead);
       }
-      edges.add(out);
     }
   }
 
-  /** A semaphore's holders are in the way only if they have all the permits between them. */
-  private static List<Holder> inTheWay(ReportedWait wait, List<Holder> holders) {
-    boolean full =
-        !wait.isReader()
-            && holders.stream().map(holder -> holder.hold().id()).distinct().count()
-                >= wait.limit();
-    return full ? holders : holders.stream().filter(holder -> holder.hold().exclusive()).toList();
+  private int addNode(List<Integer> leadsTo) {
+    edges.add(leadsTo);
+    return edges.size() - 1;
   }
 
   List<ReportedWait> waits() {
@@ -75,34 +93,36 @@ final class WaitGraph {
    * strongly connected components that have a cycle, found by Kosaraju's algorithm.
    */
   List<List<ReportedWait>> groups() {
-    List<List<Edge>> reversed = new ArrayList<>();
-    waits.forEach(wait -> reversed.add(new ArrayList<>()));
+    List<List<Integer>> reversed = new ArrayList<>();
+    edges.forEach(unused -> reversed.add(new ArrayList<>()));
     List<Integer> finished = new ArrayList<>();
     BitSet seen = new BitSet();
-    for (int from = 0; from < waits.size(); from++) {
-      Edge back = new Edge(from, false);
-      edges.get(from).forEach(edge -> reversed.get(edge.to()).add(back));
+    for (int from = 0; from < edges.size(); from++) {
+      for (int to : edges.get(from)) {
+        reversed.get(to).add(from);
+      }
       finished.addAll(visit(from, edges, seen));
     }
     Collections.reverse(finished);
     seen.clear();
     List<List<ReportedWait>> groups = new ArrayList<>();
     for (int start : finished) {
-      List<Integer> group = visit(start, reversed, seen);
-      if (group.size() > 1 || (group.size() == 1 && waitsForItself(start))) {
-        groups.add(group.stream().sorted().map(waits::get).toList());
+      List<Integer> nodes = visit(start, reversed, seen);
+      // Even a thread that waits for itself does so through a second node.
+      if (nodes.size() > 1) {
+        groups.add(nodes.stream().filter(this::isWait).sorted().map(waits::get).toList());
       }
     }
     return groups;
   }
 
-  private boolean waitsForItself(int index) {
-    return edges.get(index).stream().anyMatch(edge -> edge.to() == index);
+  private boolean isWait(int node) {
+    return node < waits.size();
   }
 
-  /** A depth-first search. Returns the indexes that it is the first to see, as it finishes them. */
-  private static List<Integer> visit(int start, List<List<Edge>> edges, BitSet seen) {
-    record Visit(int index, Iterator<Edge> rest) {}
+  /** A depth-first search. Returns the nodes that it is the first to see, as it finishes them. */
+  private static List<Integer> visit(int start, List<List<Integer>> edges, BitSet seen) {
+    record Visit(int node, Iterator<Integer> rest) {}
     List<Integer> finished = new ArrayList<>();
     Deque<Visit> path = new ArrayDeque<>();
     if (!seen.get(start)) {
@@ -110,12 +130,12 @@ final class WaitGraph {
       path.push(new Visit(start, edges.get(start).iterator()));
     }
     while (!path.isEmpty()) {
-      Iterator<Edge> rest = path.element().rest();
+      Iterator<Integer> rest = path.element().rest();
       if (!rest.hasNext()) {
-        finished.add(path.pop().index());
+        finished.add(path.pop().node());
         continue;
       }
-      int next = rest.next().to();
+      int next = rest.next();
       if (!seen.get(next)) {
         seen.set(next);
         path.push(new Visit(next, edges.get(next).iterator()));
@@ -124,33 +144,32 @@ final class WaitGraph {
     return finished;
   }
 
-  /** A shortest circle that starts with this wait, which must be in one. */
+  /** A short circle that starts with this wait, which must be in one. */
   Circle circleFrom(ReportedWait first) {
-    record Step(int from, Edge edge, @Nullable Step before) {}
     int start = waits.stream().map(ReportedWait::id).toList().indexOf(first.id());
-    Deque<Step> open = new ArrayDeque<>();
-    BitSet seen = new BitSet();
-    Step last = null;
-    int at = start;
-    do {
-      for (Edge edge : edges.get(at)) {
-        if (!seen.get(edge.to())) {
-          seen.set(edge.to());
-          open.add(new Step(at, edge, last));
-        }
-      }
-      last = open.remove();
-      at = last.edge().to();
-    } while (at != start);
+    Map<Integer, Integer> cameFrom = new HashMap<>();
+    Deque<Integer> open = new ArrayDeque<>(List.of(start));
+    while (!cameFrom.containsKey(start)) {
+      int node = open.remove();
+      edges.get(node).stream()
+          .filter(next -> cameFrom.putIfAbsent(next, node) == null)
+          .forEach(open::add);
+    }
 
     Deque<Circle.Link> links = new ArrayDeque<>();
-    for (Step step = last; step != null; step = step.before()) {
-      ReportedWait wait = waits.get(step.from());
-      Owner blocker = waits.get(step.edge().to()).owner();
+    int blocker = start;
+    do {
+      int node = requireNonNull(cameFrom.get(blocker));
+      boolean behindWriter = queuedWriters.get(node);
+      while (!isWait(node)) {
+        node = requireNonNull(cameFrom.get(node));
+      }
+      ReportedWait wait = waits.get(node);
       links.addFirst(
           new Circle.Link(
-              wait.owner(), wait.lock(), wait.limit(), blocker, step.edge().behindWriter()));
-    }
+              wait.owner(), wait.lock(), wait.limit(), waits.get(blocker).owner(), behindWriter));
+      blocker = node;
+    } while (blocker != start);
     return new Circle(List.copyOf(links));
   }
 }

@@ -24,7 +24,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Acquisition extends Waiter {
   /** Is dropped when the wait ends, which keeps a held lock small. */
-  private record Pending(Caller caller, CompletableFuture<Acquisition> result) {}
+  private static final class Pending {
+    final Caller caller;
+    final CompletableFuture<Acquisition> result = new CompletableFuture<>();
+    private volatile @Nullable InDeadlock inDeadlock;
+
+    Pending(Caller caller) {
+      this.caller = caller;
+    }
+  }
 
   private record InDeadlock(Refusal.Deadlock deadlock, long until) {}
 
@@ -35,7 +43,6 @@ public final class Acquisition extends Waiter {
   private volatile @Nullable CompletableFuture<Boolean> termStart;
   private volatile @Nullable CompletableFuture<@Nullable Reason> released;
   private volatile @Nullable Lease lease;
-  private volatile @Nullable InDeadlock inDeadlock;
   private long token;
 
   /** The thread that is about to wait for the store anyway, and so may do the I/O itself. */
@@ -51,7 +58,7 @@ public final class Acquisition extends Waiter {
     this.services = services;
     this.lock = lock;
     this.listener = listener;
-    pending = new Pending(caller, new CompletableFuture<>());
+    pending = new Pending(caller);
   }
 
   /** Runs the event that starts the wait. The result completes on the caller's executor. */
@@ -62,11 +69,11 @@ public final class Acquisition extends Waiter {
     // 3% lets a call that does not wait qualify, although its cut-off comes 2% early.
     boolean timeoutFitsInWait =
         timing.cutOff(callWait()) - services.now() > timing.timeout() * 97 / 100;
-    stepWithIo(call.caller().mayBlock() && timeoutFitsInWait, arrival);
+    stepWithIo(call.caller.mayBlock() && timeoutFitsInWait, arrival);
     if (!isDone()) {
-      whenDone(call.caller().cancelled(), (unused, none) -> cancel(call));
+      whenDone(call.caller.cancelled(), (unused, none) -> cancel(call));
     }
-    return call.result();
+    return call.result;
   }
 
   /** If the grant came first, it stands. Otherwise the call fails once its request is undone. */
@@ -74,10 +81,10 @@ public final class Acquisition extends Waiter {
     CompletableFuture<@Nullable Reason> undone = new CompletableFuture<>();
     if (!isDone() && lock.stepAndGet(state -> cancelIn(state, undone))) {
       long limit = services.timing().undoWait(callWait(), services.now());
-      Runnable fail = () -> call.result().cancel(false);
+      Runnable fail = () -> call.result.cancel(false);
       whenDone(
           services.timers().atMost(limit, undone.thenApply(loss -> true), false),
-          (unused, none) -> call.caller().executor().execute(fail));
+          (unused, none) -> call.caller.executor().execute(fail));
     }
   }
 
@@ -162,7 +169,7 @@ public final class Acquisition extends Waiter {
   boolean blocksAnnotatedMethod() {
     Pending call = pending;
     return call != null
-        && call.caller().executor() instanceof CallerThread
+        && call.caller.executor() instanceof CallerThread
         && options().isAnnotated();
   }
 
@@ -178,9 +185,17 @@ public final class Acquisition extends Waiter {
     return lock.stepAndGet(state -> state.requestIdOf(this));
   }
 
+  /** Whether this call is in the local queue, and others are there that have no id in the store. */
+  public boolean hasLocalSuccessor() {
+    return options().isPlain() && lock.stepAndGet(LockState::waitersUnknownToStore) > 0;
+  }
+
   /** Until that time, a wait that ends busy ends with this deadlock instead. Null withdraws it. */
   public void setDeadlock(Refusal.@Nullable Deadlock deadlock, long until) {
-    inDeadlock = deadlock == null ? null : new InDeadlock(deadlock, until);
+    Pending call = pending;
+    if (call != null) {
+      call.inDeadlock = deadlock == null ? null : new InDeadlock(deadlock, until);
+    }
   }
 
   /** Ends the wait, unless it has ended. */
@@ -213,7 +228,7 @@ public final class Acquisition extends Waiter {
   void onOffer() {
     Pending call = pending;
     if (call != null) {
-      call.caller().executor().execute(() -> lock.step(state -> state.takeOffer(this)));
+      call.caller.executor().execute(() -> lock.step(state -> state.takeOffer(this)));
     }
   }
 
@@ -223,7 +238,7 @@ public final class Acquisition extends Waiter {
 
   /** The exception is made on the caller's executor, for the sake of its stack trace. */
   void onRefused(Refusal refusal) {
-    InDeadlock found = inDeadlock;
+    InDeadlock found = requireNonNull(pending).inDeadlock;
     boolean busy = refusal instanceof Refusal.Busy || refusal instanceof Refusal.HeldHere;
     Refusal cause =
         busy && found != null && services.now() - found.until() < 0 ? found.deadlock() : refusal;
@@ -234,7 +249,7 @@ public final class Acquisition extends Waiter {
   private void endWait(Consumer<CompletableFuture<Acquisition>> outcome) {
     Pending call = requireNonNull(pending);
     pending = null;
-    call.caller().executor().execute(() -> outcome.accept(call.result()));
+    call.caller.executor().execute(() -> outcome.accept(call.result));
   }
 
   void onTermStarted(boolean started) {

@@ -116,6 +116,13 @@ public final class Reports {
     log.log(Level.WARNING, "Deadlock: " + circle + ". " + outcome);
   }
 
+  public void deadlockSearchIncomplete() {
+    log.log(
+        Level.WARNING,
+        "So many threads wait for locks while holding others that not all can be checked for"
+            + " deadlocks. Locks are not affected, and this is logged only once");
+  }
+
   /** The waits' own requests fail too if Redis is away, and they report that. */
   public void deadlockSearchFailed(Throwable cause) {
     log.log(Level.DEBUG, "Could not look for deadlocks; trying again", cause);

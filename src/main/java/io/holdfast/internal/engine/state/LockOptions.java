@@ -81,7 +81,7 @@ public record LockOptions(
   }
 
   /** Whether callers wait in the local queue, and may pass the lease on among themselves. */
-  boolean isPlain() {
+  public boolean isPlain() {
     return limit == Request.EXCLUSIVE && !fair && hasDefaultTerm();
   }
 }

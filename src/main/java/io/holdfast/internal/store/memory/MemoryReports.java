@@ -14,14 +14,11 @@ final class MemoryReports {
   WaitReports exchange(String client, byte[] report, long now) {
     byClient.remove(client);
     byClient.values().removeIf(kept -> kept.deadline() < now);
-    int used = byClient.values().stream().mapToInt(kept -> sizeOf(kept.report())).sum();
-    if (report.length > 0 && used + sizeOf(report) <= WaitReports.ROOM_BYTES) {
+    int used =
+        byClient.values().stream().mapToInt(kept -> WaitReports.roomFor(kept.report())).sum();
+    if (report.length > 0 && used + WaitReports.roomFor(report) <= WaitReports.ROOM_BYTES) {
       byClient.put(client, new Kept(now + WaitReports.LIFE_MILLIS, report));
     }
     return new WaitReports(now, byClient.values().stream().map(Kept::report).toList());
-  }
-
-  private static int sizeOf(byte[] report) {
-    return report.length + WaitReports.OVERHEAD_BYTES;
   }
 }

@@ -4,6 +4,7 @@ import static io.holdfast.internal.store.Request.EXCLUSIVE;
 import static io.holdfast.internal.store.Request.SHARED;
 import static io.holdfast.internal.store.Requests.done;
 import static io.holdfast.internal.store.Requests.request;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.InstanceOfAssertFactories.LIST;
 
@@ -107,6 +108,51 @@ class DeadlockSearchTest {
   }
 
   @Test
+  void aLargeDeadlockThatStandsIsReadSeldomButAtOnceWhereItChanges() {
+    List<ReportedWait> ring = new ArrayList<>();
+    for (int i = 0; i < 200; i++) {
+      take("r" + i, i + ":r", EXCLUSIVE);
+      ring.add(waiting("t" + i, "r" + (i + 1) % 200, EXCLUSIVE, exclusive("r" + i, i + ":r")));
+    }
+    DeadlockSearch search = new DeadlockSearch(server.connect("searcher", new Inbox()));
+    done(search.read(ring, 0));
+    server.freeze();
+
+    done(search.read(ring, SECONDS.toNanos(4)));
+    assertThat(search.confirmed(ring)).hasSize(1);
+
+    ring.set(0, waiting("next", "r1", EXCLUSIVE, exclusive("r0", "0:r")));
+    assertThat(search.read(ring, SECONDS.toNanos(4))).isNotDone();
+    assertThat(server.heldCount()).isEqualTo(2);
+    assertThat(search.confirmed(ring)).isEmpty();
+    server.thaw();
+    assertThat(search.confirmed(ring)).hasSize(1);
+
+    done(store.evict("r7", List.of("7:r")));
+    done(search.read(ring, SECONDS.toNanos(5)));
+    assertThat(search.confirmed(ring)).isEmpty();
+  }
+
+  @Test
+  void aLockThatCannotBeReadHidesNoOtherDeadlock() {
+    take("a", "one:a", EXCLUSIVE);
+    take("silent", "two:silent", EXCLUSIVE);
+    List<ReportedWait> suspects =
+        List.of(
+            waiting("one", "a", EXCLUSIVE, exclusive("a", "one:a")),
+            waiting("two", "silent", EXCLUSIVE, exclusive("silent", "two:silent")));
+    DeadlockSearch search = new DeadlockSearch(server.connect("searcher", new Inbox()));
+    server.freeze();
+    assertThat(search.read(suspects, 0)).isNotDone();
+
+    server.held("inspect").finish();
+
+    assertThat(search.confirmed(suspects))
+        .extracting(deadlock -> deadlock.chosen().id())
+        .containsExactly("one");
+  }
+
+  @Test
   void aReportOfALaterFormatIsPassedOver() {
     take("a", "one:a", EXCLUSIVE);
     report(waiting("one", "a", EXCLUSIVE, exclusive("a", "one:a")));
@@ -124,8 +170,10 @@ class DeadlockSearchTest {
       waits.add(waiting("t%05d".formatted(i), "lock", EXCLUSIVE, exclusive("held", "id")));
     }
 
-    byte[] encoded = new Report(wanted, waits).encode();
+    Report.Encoded cut = new Report(wanted, waits).encode();
+    byte[] encoded = cut.bytes();
 
+    assertThat(cut.whole()).isFalse();
     assertThat(encoded.length).isLessThanOrEqualTo(WaitReports.ROOM_BYTES / 4);
     Report read = Report.merge(new WaitReports(now, List.of(encoded)));
     assertThat(read.wanted().byAnyone("lock0")).isTrue();
@@ -140,7 +188,7 @@ class DeadlockSearchTest {
 
   /** Each thread has a manager of its own. */
   private void report(ReportedWait wait) {
-    byte[] report = new Report(new Wanted(), List.of(wait)).encode();
+    byte[] report = new Report(new Wanted(), List.of(wait)).encode().bytes();
     done(server.direct(wait.id(), new Inbox()).exchangeReports(report));
   }
 
