@@ -30,6 +30,7 @@ import io.holdfast.LockBusyException;
 import io.holdfast.LockDeadlockException;
 import io.holdfast.LockManager;
 import io.holdfast.testing.Across;
+import io.holdfast.testing.Futures;
 import io.holdfast.testing.LockTests;
 import io.holdfast.testing.Rig;
 import io.holdfast.testing.Stopwatch;
@@ -193,6 +194,29 @@ class FoundTest {
             "third (thread writer) waits for lock 'rw', held by here (thread holder)");
     reader.get();
     writer.get();
+  }
+
+  @Across(kinds = READ, stores = STANDALONE)
+  void theQueuedWriterNeedBlockNoThread(Rig rig) throws Exception {
+    DistributedLock read = rig.lock(rig.there());
+    LockManager here = rig.newManager("deadlocks=refuse");
+    Circles circles = new Circles(rig);
+    Task<Void> holder = circles.thread("holder", rig.lock(here), waitsFor(here.getLock("b")));
+    Task<Void> reader =
+        circles.thread(
+            "reader",
+            rig.there().getLock("b"),
+            () -> {
+              eventually().until(() -> read.info().waiters() == 1);
+              waitsFor(read).run();
+            });
+    circles.go();
+
+    Futures.join(rig.rival(rig.newManager("node=third")).acquireAsync(LONG)).close();
+
+    assertThat(cycleOf(holder)).containsExactly("b", rig.name());
+    assertThat(rig.awaitWarning("Deadlock")).contains("behind the queued writer third");
+    reader.get();
   }
 
   /** The writers would end first, but each has another to take its place. */

@@ -1,5 +1,5 @@
 -- Reads a lock's queue, a page at a time. Replies {cursor, waiter...}, where each waiter is
--- {id, node, thread, limit}. Unless the cursor is empty, run it again with that.
+-- {id, node, thread, limit, lapsesInMillis}. Unless the cursor is empty, run it again with that.
 --
 -- The pages together show everyone who stayed throughout, once, and nobody who came after the first.
 local key = KEYS[1]
@@ -20,7 +20,8 @@ local function showWaiter(field, waiter)
   if waiter.ticket > cursor.lastTicket then
     return true
   elseif waiter.ticket > cursor.shown and isWaiting(field) then
-    reply[#reply + 1] = {string.sub(field, 3), waiter.node, waiter.thread, waiter.limit}
+    local lapsesIn = get(sessionField(field)).deadline - now
+    reply[#reply + 1] = {string.sub(field, 3), waiter.node, waiter.thread, waiter.limit, lapsesIn}
     cursor.shown = waiter.ticket
   end
 end

@@ -90,9 +90,10 @@ final class BlockedThread {
     }
   }
 
-  /** Whether its time is up. The call then asks the store once more, and is in no report. */
+  /** Whether its time is up. The call then asks the store once more, and leaves the queue. */
   boolean isOverAt(long storeTime) {
-    return times != null && times.ends() <= storeTime;
+    return call.callWait().isOver(engine.services.now())
+        || (times != null && times.ends() <= storeTime);
   }
 
   /**

@@ -6,7 +6,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.ToIntFunction;
 
 /** Waits that all went on at one moment, and that all lead to each other by one or more circles. */
@@ -62,20 +61,14 @@ final class Deadlock {
   /**
    * The wait whose manager logs the deadlock, and ends that wait if it is refusable. Every manager
    * picks the same: of the refusable waits the first to end, and otherwise the last to arrive.
-   *
-   * <p>Writers that hold nothing are in the circle only by their places in a queue. If there are
-   * several, ending one would change nothing.
    */
   ReportedWait chosen() {
+    // Queued writers that hold nothing may come and go, and each would log the deadlock again.
     List<ReportedWait> holders = waits().stream().filter(wait -> !wait.holds().isEmpty()).toList();
-    List<ReportedWait> decisive = waits().size() - holders.size() > 1 ? holders : waits();
-    return firstToEnd(decisive)
-        .or(() -> firstToEnd(waits()))
+    return waits().stream()
+        .filter(ReportedWait::refusable)
+        .min(FIRST_TO_END)
         .orElseGet(() -> Collections.min(holders, LAST_TO_ARRIVE));
-  }
-
-  private static Optional<ReportedWait> firstToEnd(List<ReportedWait> waits) {
-    return waits.stream().filter(ReportedWait::refusable).min(FIRST_TO_END);
   }
 
   Circle circleFrom(ReportedWait wait) {

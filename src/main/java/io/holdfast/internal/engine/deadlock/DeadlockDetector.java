@@ -17,6 +17,7 @@ import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.store.WaitReports;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -156,10 +157,12 @@ public final class DeadlockDetector implements WaitListener {
     arrivals.clear();
   }
 
-  /** If not all fit, the threads that hold something come first, and of those the oldest. */
+  /** If not all fit, the threads that hold something come first, and of those the newest. */
   private Report report() {
     Report report = new Report(new Wanted(), new ArrayList<>());
-    for (BlockedThread thread : blocked.values()) {
+    List<BlockedThread> newestFirst = new ArrayList<>(blocked.values());
+    Collections.reverse(newestFirst);
+    for (BlockedThread thread : newestFirst) {
       if (thread.holdsAnything()) {
         report.wanted().add(thread.call.name(), thread.call.options().limit());
       }
@@ -190,7 +193,7 @@ public final class DeadlockDetector implements WaitListener {
 
   private CompletableFuture<List<Deadlock>> confirm(List<ReportedWait> suspects) {
     CompletableFuture<Boolean> read =
-        search.read(suspects, services.now()).handle((done, failure) -> true);
+        search.read(suspects, storeTime, services.now()).handle((done, failure) -> true);
     return services
         .timers()
         .atMost(WAIT_FOR_LOCKS, read, false)

@@ -1,16 +1,11 @@
 package io.holdfast.internal.engine.deadlock;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.toSet;
 
 import io.holdfast.internal.engine.state.Timing;
-import io.holdfast.internal.store.QueuedWaiter;
-import io.holdfast.internal.store.Snapshot;
-import io.holdfast.internal.store.Snapshot.Holding;
+import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.Store;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,36 +31,31 @@ public final class DeadlockSearch {
   /** Reading this many holders or waiters costs the store as much as reading another lock. */
   private static final int RECORDS_PER_LOCK = 10;
 
-  /** A lock as the store has it: the ids of its holders, and the place of each id in its queue. */
-  private record Facts(Set<String> holders, Map<String, Integer> places) {
-    static final Facts UNKNOWN = new Facts(Set.of(), Map.of());
-
-    static Facts of(Snapshot lock, List<QueuedWaiter> queue) {
-      Map<String, Integer> places = new HashMap<>();
-      queue.forEach(waiter -> places.put(waiter.id(), places.size()));
-      return new Facts(lock.holdings().stream().map(Holding::id).collect(toSet()), places);
-    }
-  }
+  private static final String ASSUMED = "assumed";
 
   /**
+   * The latest attempt to read a lock.
+   *
    * @param concerned the ids of the waits that want or hold the lock
-   * @param earlier what an earlier reading for the same waits found
+   * @param earlier what the attempt before it found, for the same waits
    */
-  private record Reading(
-      List<String> concerned, long start, CompletableFuture<Facts> result, Facts earlier) {
-    Facts facts() {
-      return result.isCompletedExceptionally() ? Facts.UNKNOWN : result.getNow(earlier);
+  private record Attempt(
+      List<String> concerned,
+      long start,
+      CompletableFuture<LockReading> result,
+      LockReading earlier) {
+    LockReading reading() {
+      return result.isCompletedExceptionally() ? LockReading.NONE : result.getNow(earlier);
     }
 
     boolean isDue(long now, int locks) {
-      int records = facts().holders().size() + facts().places().size();
       return result.isDone()
-          && now - start >= PAUSE_PER_LOCK * (locks + records / RECORDS_PER_LOCK);
+          && now - start >= PAUSE_PER_LOCK * (locks + reading().records() / RECORDS_PER_LOCK);
     }
   }
 
   private final Store store;
-  private final Map<String, Reading> readings = new HashMap<>();
+  private final Map<String, Attempt> attempts = new LinkedHashMap<>();
 
   DeadlockSearch(Store store) {
     this.store = store;
@@ -76,40 +66,56 @@ public final class DeadlockSearch {
     DeadlockSearch search = new DeadlockSearch(store);
     return store
         .exchangeReports(new byte[0])
-        .thenApply(stored -> suspects(Report.merge(stored), wait -> true))
         .thenCompose(
-            suspects -> search.read(suspects, 0).thenApply(done -> search.confirmed(suspects)))
+            stored -> {
+              List<ReportedWait> suspects = suspects(Report.merge(stored), wait -> true);
+              return search
+                  .read(suspects, stored.now(), 0)
+                  .thenApply(done -> search.confirmed(suspects));
+            })
         .thenApply(
             found ->
                 found.stream().map(deadlock -> deadlock.circleFrom(deadlock.chosen())).toList());
   }
 
   /**
-   * The waits of each deadlock that has a wait of interest, by the reports alone. That is as if
-   * every writer were queued ahead of every reader.
+   * The waits of each deadlock that has a wait of interest, by the reports alone. They say nothing
+   * of queues, so every reader is assumed to be behind every writer, and behind one more.
    */
   static List<ReportedWait> suspects(Report all, Predicate<ReportedWait> ofInterest) {
     if (all.waits().stream().noneMatch(ofInterest)) {
       return List.of();
     }
-    return Deadlock.among(all.waits(), wait -> wait.isReader() ? 1 : 0).stream()
+    List<ReportedWait> waits = new ArrayList<>(all.waits());
+    all.waits().stream()
+        .filter(ReportedWait::isReader)
+        .map(ReportedWait::lock)
+        .distinct()
+        .forEach(
+            lock ->
+                waits.add(
+                    ReportedWait.unreportedWriter(
+                        lock, ASSUMED, new Owner("", ""), Long.MAX_VALUE)));
+    return Deadlock.among(waits, wait -> wait.isReader() ? 1 : 0).stream()
         .map(Deadlock::waits)
-        .filter(waits -> waits.stream().anyMatch(ofInterest))
+        .filter(group -> group.stream().anyMatch(ofInterest))
         .flatMap(List::stream)
+        .filter(wait -> !wait.requestId().equals(ASSUMED))
         .toList();
   }
 
-  /** Reads those of the suspects' locks that are due, and forgets all others. */
-  CompletableFuture<Void> read(List<ReportedWait> suspects, long now) {
+  /**
+   * Reads those of the suspects' locks that are due, and forgets all others.
+   *
+   * @param storeTime when the reports were read
+   * @param now this JVM's monotonic clock
+   */
+  CompletableFuture<Void> read(List<ReportedWait> suspects, long storeTime, long now) {
     Map<String, List<String>> concerned = new LinkedHashMap<>();
-    Set<String> withReaders = new HashSet<>();
     for (ReportedWait wait : suspects) {
       concerned
           .computeIfAbsent(wait.lock(), name -> new ArrayList<>())
           .add(wait.id() + " " + wait.requestId());
-      if (wait.isReader()) {
-        withReaders.add(wait.lock());
-      }
     }
     for (ReportedWait wait : suspects) {
       wait.holds().stream()
@@ -117,50 +123,54 @@ public final class DeadlockSearch {
           .filter(Objects::nonNull)
           .forEach(ids -> ids.add(wait.id()));
     }
-    readings
+    attempts
         .entrySet()
         .removeIf(old -> !old.getValue().concerned().equals(concerned.get(old.getKey())));
-    List<CompletableFuture<Facts>> begun = new ArrayList<>();
+    List<CompletableFuture<LockReading>> begun = new ArrayList<>();
     concerned.forEach(
         (name, ids) -> {
-          Reading last = readings.get(name);
+          Attempt last = attempts.get(name);
           if (last == null || last.isDue(now, concerned.size())) {
-            CompletableFuture<Facts> result =
+            CompletableFuture<LockReading> result =
                 store
                     .inspect(name)
                     .thenCombine(
-                        withReaders.contains(name) ? store.queue(name) : completedFuture(List.of()),
-                        Facts::of);
-            readings.put(name, new Reading(ids, now, result, factsOf(name)));
+                        store.queue(name),
+                        (lock, queue) -> new LockReading(lock, queue, storeTime));
+            attempts.put(
+                name,
+                new Attempt(ids, now, result, last == null ? LockReading.NONE : last.reading()));
             begun.add(result);
           }
         });
     return CompletableFuture.allOf(begun.toArray(CompletableFuture<?>[]::new));
   }
 
-  /** The deadlocks among these waits that what has been read so far confirms. */
+  /** The deadlocks among these waits that the readings so far confirm. */
   List<Deadlock> confirmed(List<ReportedWait> suspects) {
-    Map<String, Facts> facts = new HashMap<>();
-    readings.forEach((name, reading) -> facts.put(name, reading.facts()));
-    Function<String, Facts> of = name -> facts.getOrDefault(name, Facts.UNKNOWN);
+    Map<String, LockReading> readings = new LinkedHashMap<>();
+    attempts.forEach((name, attempt) -> readings.put(name, attempt.reading()));
+    Function<String, LockReading> lock = name -> readings.getOrDefault(name, LockReading.NONE);
     List<ReportedWait> waits = new ArrayList<>();
     for (ReportedWait wait : suspects) {
-      if (!of.apply(wait.lock()).holders().contains(wait.requestId())) {
-        waits.add(
-            wait.withHolds(
-                wait.holds().stream()
-                    .filter(hold -> of.apply(hold.lock()).holders().contains(hold.id()))
-                    .toList()));
+      LockReading wanted = lock.apply(wait.lock());
+      List<ReportedWait.Hold> holds =
+          wait.holds().stream()
+              .filter(hold -> lock.apply(hold.lock()).isHeldBy(hold.id()))
+              .toList();
+      if (wanted.stillWaits(wait)) {
+        // With no holds it is in the circle as a queued writer. Ending one of several is no use.
+        boolean replaceable = holds.isEmpty() && wanted.hasSeveralWritersAhead();
+        waits.add(wait.with(wait.refusable() && !replaceable, holds));
       }
     }
-    return Deadlock.among(
-        waits,
-        wait ->
-            of.apply(wait.lock()).places().getOrDefault(wait.requestId(), WaitGraph.NOT_QUEUED));
-  }
-
-  private Facts factsOf(String name) {
-    Reading reading = readings.get(name);
-    return reading == null ? Facts.UNKNOWN : reading.facts();
+    Set<String> reported = waits.stream().map(ReportedWait::requestId).collect(toSet());
+    for (LockReading reading : readings.values()) {
+      reading
+          .firstWriterAhead()
+          .filter(writer -> !reported.contains(writer.requestId()))
+          .ifPresent(waits::add);
+    }
+    return Deadlock.among(waits, wait -> lock.apply(wait.lock()).placeOf(wait));
   }
 }

@@ -20,7 +20,7 @@ import java.util.List;
  */
 record Report(Wanted wanted, List<ReportedWait> waits) {
   private static final int FORMAT = 1;
-  private static final int MOST_BYTES = WaitReports.ROOM_BYTES / 4;
+  private static final int MOST_BYTES = WaitReports.ROOM_BYTES / 4 - WaitReports.OVERHEAD_BYTES;
   private static final int MOST_HASHES = 4_096;
 
   /**

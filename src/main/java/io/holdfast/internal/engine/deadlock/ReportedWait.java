@@ -32,9 +32,28 @@ record ReportedWait(
   /** A renewed lease that is not released while the thread is blocked. */
   record Hold(String lock, String id, boolean exclusive) {}
 
-  ReportedWait withHolds(List<Hold> others) {
+  /**
+   * A writer that no report has, since it blocks no thread or its callers wait only briefly. It
+   * matters only ahead of a reader, so it has been there for as long as that reader has.
+   */
+  static ReportedWait unreportedWriter(String lock, String requestId, Owner owner, long lastSeen) {
     return new ReportedWait(
-        id, owner, lock, limit, requestId, firstSeen, lastSeen, arrived, ends, refusable, others);
+        "writer " + requestId,
+        owner,
+        lock,
+        Request.EXCLUSIVE,
+        requestId,
+        0,
+        lastSeen,
+        0,
+        Long.MAX_VALUE,
+        false,
+        List.of());
+  }
+
+  ReportedWait with(boolean isRefusable, List<Hold> others) {
+    return new ReportedWait(
+        id, owner, lock, limit, requestId, firstSeen, lastSeen, arrived, ends, isRefusable, others);
   }
 
   boolean isReader() {

@@ -130,7 +130,8 @@ public final class Replies {
   private static QueuedWaiter waiter(Object reply) {
     List<?> parts = list(reply);
     Owner owner = new Owner(text(parts.get(1)), text(parts.get(2)));
-    return new QueuedWaiter(text(parts.get(0)), owner, (int) number(parts.get(3)));
+    return new QueuedWaiter(
+        text(parts.get(0)), owner, (int) number(parts.get(3)), number(parts.get(4)));
   }
 
   /** A proxy that swallows a request shifts the replies, and no call may take another's grant. */

@@ -87,8 +87,12 @@ final class MemoryQueue {
   List<QueuedWaiter> alive(long now) {
     return waiters.values().stream()
         .filter(waiter -> waiter.isAlive(now))
-        .map(Waiter::request)
-        .map(request -> new QueuedWaiter(request.id(), request.owner(), request.limit()))
+        .map(
+            waiter -> {
+              Request request = waiter.request();
+              return new QueuedWaiter(
+                  request.id(), request.owner(), request.limit(), waiter.session().deadline - now);
+            })
         .toList();
   }
 

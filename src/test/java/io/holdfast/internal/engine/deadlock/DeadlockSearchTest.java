@@ -12,6 +12,8 @@ import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.ManualClock;
 import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.Release;
+import io.holdfast.internal.store.Request;
+import io.holdfast.internal.store.Requests;
 import io.holdfast.internal.store.Store;
 import io.holdfast.internal.store.WaitReports;
 import io.holdfast.internal.store.memory.SimulatedServer;
@@ -24,6 +26,10 @@ class DeadlockSearchTest {
   private final ManualClock clock = new ManualClock();
   private final SimulatedServer server = new SimulatedServer(clock, 0);
   private final Store store = server.direct();
+
+  /** A wait whose id is not among these is in its manager's local queue. */
+  private final List<String> queued = new ArrayList<>();
+
   private final long now = clock.millis();
 
   @Test
@@ -77,19 +83,50 @@ class DeadlockSearchTest {
   }
 
   @Test
+  void aWaitThatHasLeftTheQueueIsOverWhateverItsReportSays() {
+    take("a", "one:a", EXCLUSIVE);
+    take("a", "one:wait", EXCLUSIVE);
+    report(waiting("one", "a", EXCLUSIVE, exclusive("a", "one:a")));
+    assertThat(circles()).hasSize(1);
+
+    done(store.release(new Release("a", "one:wait", true, 0), Store.Io.CALLER));
+
+    assertThat(circles()).isEmpty();
+  }
+
+  @Test
   void aReaderWaitsOnlyForAWriterThatIsAheadOfItInTheStore() {
     take("rw", "holder:rw", SHARED);
     take("b", "reader:b", EXCLUSIVE);
-    take("rw", "async:wait", EXCLUSIVE);
+    take("rw", "unreported:wait", EXCLUSIVE);
     take("rw", "reader:wait", SHARED);
     take("rw", "writer:wait", EXCLUSIVE);
     report(waiting("holder", "b", EXCLUSIVE, shared("rw", "holder:rw")));
     report(waiting("reader", "rw", SHARED, exclusive("b", "reader:b")));
     report(waiting("writer", "rw", EXCLUSIVE));
+
+    assertThat(done(DeadlockSearch.circles(store)))
+        .flatExtracting(Circle::links)
+        .filteredOn(Circle.Link::behindWriter)
+        .extracting(Circle.Link::blocker)
+        .containsExactly(Requests.OWNER);
+  }
+
+  @Test
+  void aWriterThatIsInNoReportCountsOnceItHasShownThatItIsAlive() {
+    Store writers = server.direct("writers", new Inbox());
+    Request write = request("rw", "writers:1", EXCLUSIVE, true);
+    take("rw", "holder:rw", SHARED);
+    take("b", "reader:b", EXCLUSIVE);
+    done(writers.acquire(write, Store.Io.CALLER));
+    take("rw", "reader:wait", SHARED);
+    clock.pass(1_000);
+    long later = clock.millis();
+    report(reported("holder", "b", EXCLUSIVE, later, later, shared("rw", "holder:rw")));
+    report(reported("reader", "rw", SHARED, later, later, exclusive("b", "reader:b")));
     assertThat(circles()).isEmpty();
 
-    done(store.release(new Release("rw", "reader:wait", true, 0), Store.Io.CALLER));
-    take("rw", "reader:wait", SHARED);
+    done(writers.acquire(write, Store.Io.CALLER));
 
     assertThat(circles()).hasSize(1);
   }
@@ -115,21 +152,21 @@ class DeadlockSearchTest {
       ring.add(waiting("t" + i, "r" + (i + 1) % 200, EXCLUSIVE, exclusive("r" + i, i + ":r")));
     }
     DeadlockSearch search = new DeadlockSearch(server.connect("searcher", new Inbox()));
-    done(search.read(ring, 0));
+    done(search.read(ring, now, 0));
     server.freeze();
 
-    done(search.read(ring, SECONDS.toNanos(4)));
+    done(search.read(ring, now, SECONDS.toNanos(4)));
     assertThat(search.confirmed(ring)).hasSize(1);
 
     ring.set(0, waiting("next", "r1", EXCLUSIVE, exclusive("r0", "0:r")));
-    assertThat(search.read(ring, SECONDS.toNanos(4))).isNotDone();
-    assertThat(server.heldCount()).isEqualTo(2);
+    assertThat(search.read(ring, now, SECONDS.toNanos(4))).isNotDone();
+    assertThat(server.heldCount()).isEqualTo(4);
     assertThat(search.confirmed(ring)).isEmpty();
     server.thaw();
     assertThat(search.confirmed(ring)).hasSize(1);
 
     done(store.evict("r7", List.of("7:r")));
-    done(search.read(ring, SECONDS.toNanos(5)));
+    done(search.read(ring, now, SECONDS.toNanos(5)));
     assertThat(search.confirmed(ring)).isEmpty();
   }
 
@@ -143,9 +180,10 @@ class DeadlockSearchTest {
             waiting("two", "silent", EXCLUSIVE, exclusive("silent", "two:silent")));
     DeadlockSearch search = new DeadlockSearch(server.connect("searcher", new Inbox()));
     server.freeze();
-    assertThat(search.read(suspects, 0)).isNotDone();
+    assertThat(search.read(suspects, now, 0)).isNotDone();
 
     server.held("inspect").finish();
+    server.held("queue").finish();
 
     assertThat(search.confirmed(suspects))
         .extracting(deadlock -> deadlock.chosen().id())
@@ -183,6 +221,7 @@ class DeadlockSearchTest {
   }
 
   private void take(String name, String id, int limit) {
+    queued.add(id);
     done(store.acquire(request(name, id, limit, true), Store.Io.CALLER));
   }
 
@@ -200,20 +239,21 @@ class DeadlockSearchTest {
     return reported(thread, lock, limit, now, now, holds);
   }
 
-  private static ReportedWait seen(
+  private ReportedWait seen(
       String thread, String lock, long first, long last, ReportedWait.Hold hold) {
     return reported(thread, lock, EXCLUSIVE, first, last, hold);
   }
 
-  private static ReportedWait reported(
+  private ReportedWait reported(
       String thread, String lock, int limit, long first, long last, ReportedWait.Hold... holds) {
     Owner owner = new Owner("node", thread);
+    String requestId = queued.contains(thread + ":wait") ? thread + ":wait" : "";
     return new ReportedWait(
         thread,
         owner,
         lock,
         limit,
-        thread + ":wait",
+        requestId,
         first,
         last,
         first,
@@ -222,11 +262,11 @@ class DeadlockSearchTest {
         List.of(holds));
   }
 
-  private static ReportedWait.Hold exclusive(String lock, String id) {
+  private ReportedWait.Hold exclusive(String lock, String id) {
     return new ReportedWait.Hold(lock, id, true);
   }
 
-  private static ReportedWait.Hold shared(String lock, String id) {
+  private ReportedWait.Hold shared(String lock, String id) {
     return new ReportedWait.Hold(lock, id, false);
   }
 }
