@@ -64,6 +64,18 @@ class ArchitectureTest {
         .check(PRODUCT);
   }
 
+  /** The library's jar has neither of them. */
+  @Test
+  void nothingElseUsesTheCommandLineOrPicocli() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(INTERNAL + ".cli..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(INTERNAL + ".cli..", "picocli..")
+        .check(PRODUCT);
+  }
+
   /** An application's own Jedis takes the place of ours, and such parts differ between them. */
   @Test
   void nothingUsesWhatJedisMarksAsExperimentalOrInternal() {

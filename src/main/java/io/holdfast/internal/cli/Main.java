@@ -73,6 +73,7 @@ public final class Main {
 
   private int run(String[] arguments) {
     LibraryLog.silence();
+    output.hideLogins(arguments);
     Mistakes mistakes = new Mistakes(output);
     CommandLine program =
         new CommandLine(this)

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.JsonElement;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -12,7 +14,7 @@ import java.util.regex.Pattern;
  * can forge a line or steer the terminal.
  */
 final class Output {
-  private static final Pattern CREDENTIALS = Pattern.compile("(?i)((?:redis|valkey)s?:/+)\\S*@");
+  private static final Pattern CREDENTIALS = Pattern.compile("(?is)((?:redis|valkey)s?:/+)(.+@)");
 
   /** How a line looks on a terminal. */
   enum Style {
@@ -32,7 +34,15 @@ final class Output {
   private final PrintWriter out = new PrintWriter(System.out, false, UTF_8);
   private final PrintWriter err = new PrintWriter(System.err, true, UTF_8);
   private final boolean colour = Terminal.hasColour();
+  private final List<String> secrets = new ArrayList<>();
   private boolean json;
+
+  /** Keeps the login of any URL among these out of errors, which may quote a misplaced argument. */
+  void hideLogins(String[] arguments) {
+    for (String argument : arguments) {
+      CREDENTIALS.matcher(argument).results().forEach(url -> secrets.add(url.group(2)));
+    }
+  }
 
   void useJson() {
     json = true;
@@ -81,7 +91,11 @@ final class Output {
 
   void error(String text) {
     out.flush();
-    err.println("holdfast: " + escape(withoutCredentials(text)));
+    String safe = text;
+    for (String secret : secrets) {
+      safe = safe.replace(secret, "***@");
+    }
+    err.println("holdfast: " + escape(safe));
   }
 
   void flush() {

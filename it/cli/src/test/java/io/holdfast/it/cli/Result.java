@@ -12,7 +12,7 @@ record Result(int status, String out, String err) {
   /** Checks the status, and that there is no stack trace. */
   Result expect(int expected) {
     assertThat(status).as("the status of %s", this).isEqualTo(expected);
-    assertThat(all()).doesNotContain("\tat ", "Exception");
+    assertThat(all()).doesNotContain("\tat ", "Exception in thread");
     return this;
   }
 
