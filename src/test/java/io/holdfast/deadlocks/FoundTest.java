@@ -40,6 +40,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
+import redis.clients.jedis.Jedis;
 
 /** Circles that must be found, and what then happens to their waits. */
 @LockTests
@@ -80,6 +81,27 @@ class FoundTest {
     three.get();
     assertThat(rig.warnings()).hasSize(1);
     assertThat(seenBy(rig.here())).isEmpty();
+  }
+
+  @Across(kinds = PLAIN, stores = REDLOCK_3)
+  void underRedlockLocksThatABareMajorityHasAreInACircleToo(Rig rig) throws Exception {
+    Circles circles = new Circles(rig);
+    List<Task<Void>> tasks =
+        List.of(
+            circles.thread("one", rig.here().getLock("a"), waitsFor(rig.here().getLock("b"))),
+            circles.thread("two", rig.there().getLock("b"), waitsFor(rig.there().getLock("a"))));
+    try (Jedis last = new Jedis(rig.servers().get(2))) {
+      String[] keys = {rig.prefix() + "a", rig.prefix() + "b"};
+      eventually().until(() -> last.exists(keys) == 2);
+      last.del(keys);
+    }
+    circles.go();
+
+    rig.awaitWarning("Deadlock");
+
+    LockManager operator = rig.newManager();
+    throughout(ofMillis(500), () -> assertThat(seenBy(operator)).hasSize(1));
+    Circles.interruptAll(tasks);
   }
 
   @Across(kinds = PLAIN, stores = STANDALONE)

@@ -12,7 +12,7 @@ final class CircleText {
   /** Stands for any semaphore's count, which the text does not give. */
   static final int PERMIT = 2;
 
-  private static final String THREAD = "(\\w+) \\(thread ([\\w.]+)\\)";
+  private static final String THREAD = "(\\w+) \\(thread ([\\w.-]+)\\)";
   private static final Pattern LINK =
       Pattern.compile(
           THREAD

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -162,7 +163,8 @@ final class DeadlockChecks {
 
   private void requireFound(List<Edge> deadlock) {
     Set<Edge.Wait> waits = waitsOf(deadlock);
-    if (deadlock.stream().anyMatch(edge -> edge.waiter().isRefusable())) {
+    Match itself = new Match(deadlock, deadlock);
+    if (deadlock.stream().anyMatch(e -> e.waiter().isRefusable() && !mayBeReplaced(e, itself))) {
       world.fail("refuse ends a deadlock", "{} has lasted 3 s", deadlock);
     } else if (counted.add(waits)) {
       world.totals.count(Seen.LASTING_DEADLOCK);
@@ -235,6 +237,7 @@ final class DeadlockChecks {
     totals.add(Seen.WARNING_AFTER_CIRCLE_ENDED, edges.containsAll(circle) ? 0 : 1);
     for (Edge edge : circle) {
       totals.add(Seen.DEADLOCK_BEHIND_WRITER, edge.behindWriter() ? 1 : 0);
+      totals.add(Seen.DEADLOCK_BEHIND_UNREPORTED_WRITER, edge.through() != null ? 1 : 0);
       totals.add(Seen.DEADLOCK_ON_SEMAPHORE, edge.limit() > Request.EXCLUSIVE ? 1 : 0);
       boolean member = edge.blocker().members.stream().anyMatch(m -> m.name.equals(edge.lock()));
       totals.add(Seen.DEADLOCK_ON_MEMBER, member ? 1 : 0);
@@ -275,28 +278,44 @@ final class DeadlockChecks {
       world.totals.count(Seen.WAIT_RAN_OUT_IN_DEADLOCK);
     } else if (!thread.isRefusable()) {
       world.fail("only refuse ends a wait early", thread + " was ended", thrown);
-    } else if (matches.stream().allMatch(match -> hasBetterVictim(thread, match.circle()))) {
+    } else if (matches.stream().allMatch(match -> hasBetterVictim(thread, match))) {
       world.fail("the right wait is refused", thread + " was", thrown);
     } else {
       world.totals.count(thread.call.wish.isTimed() ? Seen.TIMED_VICTIM : Seen.UNTIMED_VICTIM);
     }
   }
 
-  private static boolean hasBetterVictim(Blocked victim, List<Edge> circle) {
-    for (Edge edge : circle) {
+  private boolean hasBetterVictim(Blocked victim, Match match) {
+    for (Edge edge : match.circle()) {
       Blocked other = edge.waiter();
       boolean untimed = !victim.call.wish.isTimed() && !other.call.wish.isTimed();
+      // A multi-lock arrives anew at each of its members.
       boolean goesFirst =
-          untimed ? isSurelyEarlier(victim, other, false) : isSurelyEarlier(other, victim, true);
+          untimed
+              ? isSurelyEarlier(victim, other, false) && !victim.call.wish.isMulti()
+              : isSurelyEarlier(other, victim, true);
       // A late reply skews the times that a manager reports, but not whether a wait is timed.
       boolean comparable =
           !(victim.call.wasDisturbed() || other.call.wasDisturbed())
               || victim.call.wish.isTimed() != other.call.wish.isTimed();
-      if (other.isRefusable() && goesFirst && comparable) {
+      if (other.isRefusable() && goesFirst && comparable && !mayBeReplaced(edge, match)) {
         return true;
       }
     }
     return false;
+  }
+
+  /** Whether this waiter is in the circle as a queued writer, and another could take its place. */
+  private boolean mayBeReplaced(Edge wait, Match match) {
+    Blocked writer = wait.waiter();
+    return match.circle().stream().anyMatch(e -> e.behindWriter() && e.blocker() == writer)
+        && (world.plan.leaders()
+            || world.calls.open().stream()
+                .anyMatch(call -> call != writer.call && wantsToWrite(call, wait.lock())));
+  }
+
+  private static boolean wantsToWrite(Call call, String lock) {
+    return call.wish != null && call.wish.isExclusive() && call.wish.names().contains(lock);
   }
 
   /** {@code deadlocks()} has returned. {@code due} were {@link #lasting} when it was called. */
@@ -312,10 +331,15 @@ final class DeadlockChecks {
     for (Edge edge : lasting) {
       List<Edge> whole = WaitsFor.around(edge.waiter(), present().edges);
       boolean shown = whole.stream().anyMatch(each -> threads.contains(each.waiter().call.who));
-      if (!shown && due.containsAll(whole) && !call.wasDisturbed()) {
+      boolean ending = whole.stream().anyMatch(each -> mayCountAsOver(each.waiter()));
+      if (!shown && !ending && due.containsAll(whole) && !call.wasDisturbed()) {
         world.fail("deadlocks() lists every deadlock", "it lacks {}", whole);
       }
     }
+  }
+
+  private boolean mayCountAsOver(Blocked thread) {
+    return thread.call.waitEnd - PRECISION - driftOf(thread) <= world.now();
   }
 
   /**
@@ -347,13 +371,24 @@ final class DeadlockChecks {
   private List<Edge> find(List<Circle.Link> links, Period period, Blocked first) {
     List<Edge> circle = new ArrayList<>();
     long end = Math.min(period.end, world.now());
-    for (Circle.Link link : links) {
-      period.edges.stream()
-          .filter(edge -> describes(link, edge) && edge.waiter().longFrom() <= end)
-          .limit(1)
-          .forEach(circle::add);
+    List<Edge> old = period.edges.stream().filter(e -> e.waiter().longFrom() <= end).toList();
+    for (int i = 0; i < links.size(); i++) {
+      Circle.Link link = links.get(i);
+      Circle.Link next = links.get((i + 1) % links.size());
+      Optional<Edge> edge = old.stream().filter(each -> describes(link, each)).findFirst();
+      if (link.behindWriter() && old.stream().noneMatch(each -> describes(next, each))) {
+        edge = Optional.empty();
+      }
+      if (edge.isEmpty()) {
+        edge = old.stream().filter(each -> describes(link, next, each)).findFirst();
+        i++;
+      }
+      if (edge.isEmpty()) {
+        return List.of();
+      }
+      circle.add(edge.get());
     }
-    boolean closed = circle.size() == links.size();
+    boolean closed = true;
     for (int i = 0; closed && i < circle.size(); i++) {
       closed = circle.get(i).blocker() == circle.get((i + 1) % circle.size()).waiter();
     }
@@ -366,7 +401,18 @@ final class DeadlockChecks {
         && link.lock().equals(edge.lock())
         && Math.min(link.limit(), CircleText.PERMIT) == Math.min(edge.limit(), CircleText.PERMIT)
         && link.blocker().thread().equals(edge.blocker().call.who)
-        && link.behindWriter() == edge.behindWriter();
+        && link.behindWriter() == edge.behindWriter()
+        && edge.through() == null;
+  }
+
+  private static boolean describes(Circle.Link reader, Circle.Link writer, Edge edge) {
+    return reader.behindWriter()
+        && reader.waiter().thread().equals(edge.waiter().call.who)
+        && reader.blocker().thread().equals(edge.through())
+        && writer.waiter().equals(reader.blocker())
+        && writer.blocker().thread().equals(edge.blocker().call.who)
+        && reader.lock().equals(edge.lock())
+        && writer.lock().equals(edge.lock());
   }
 
   /** A manager sends its report. One more round follows its last long wait, to withdraw that. */

@@ -4,8 +4,16 @@ package io.holdfast.simulation;
  * One blocked thread waits for another.
  *
  * @param blocker holds the lock, or if {@code behindWriter} is queued for it ahead of the waiter
+ * @param through null, or the name of a writer that is queued ahead of the waiter, a reader, and
+ *     waits for the blocker. That writer need not be a blocked thread.
  */
-record Edge(Blocked waiter, String lock, Blocked blocker, boolean behindWriter, Basis basis) {
+record Edge(
+    Blocked waiter,
+    String lock,
+    Blocked blocker,
+    boolean behindWriter,
+    String through,
+    Basis basis) {
 
   /** Whether an edge may be part of a deadlock. Of two that apply, the later one counts. */
   enum Basis {
@@ -47,6 +55,7 @@ record Edge(Blocked waiter, String lock, Blocked blocker, boolean behindWriter, 
     return waiter.call.who
         + (behindWriter ? " behind " : " on ")
         + lock
+        + (through == null ? "" : " through " + through)
         + " of "
         + blocker.call.who;
   }

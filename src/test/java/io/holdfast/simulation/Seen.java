@@ -68,6 +68,8 @@ enum Seen {
   DEADLOCK_OF_ONE_THREAD,
   DEADLOCK_OF_THREE_OR_MORE,
   DEADLOCK_BEHIND_WRITER,
+  /** The writer blocks no thread, has only just come, or is on a node without detection. */
+  DEADLOCK_BEHIND_UNREPORTED_WRITER,
   DEADLOCK_ON_SEMAPHORE,
   /** Through a member that a multi-lock has taken while it waits for the next. */
   DEADLOCK_ON_MEMBER,

@@ -15,6 +15,9 @@ final class WaitsFor {
   /** For a renewal's timer to fire and its thread to run. */
   private static final long SLACK = 20 * Time.MILLI;
 
+  /** A writer whose node has had no fault for this long sends its heartbeats. */
+  private static final long STEADY = Time.SECOND;
+
   private final World world;
   private final List<Blocked> threads;
   private final List<Edge> edges = new ArrayList<>();
@@ -129,11 +132,30 @@ final class WaitsFor {
 
   private void addIfInTheWay(
       Blocked waiter, String lock, Blocked holder, Lease lease, Basis basis) {
-    if (lease != null
-        && lease.name.equals(lock)
-        && lease.heldUntil() > world.now()
-        && (lease.limit != Request.SHARED || waiter.call.wish.limit() != Request.SHARED)) {
-      edges.add(new Edge(waiter, lock, holder, false, basis));
+    if (lease == null || !lease.name.equals(lock) || lease.heldUntil() <= world.now()) {
+      return;
+    }
+    if (lease.limit != Request.SHARED || waiter.call.wish.limit() != Request.SHARED) {
+      edges.add(new Edge(waiter, lock, holder, false, null, basis));
+    } else {
+      addThroughWriters(waiter, lock, holder, basis);
+    }
+  }
+
+  /**
+   * A reader waits for another reader if any writer is queued ahead, such as a candidate leader.
+   */
+  private void addThroughWriters(Blocked reader, String lock, Blocked holder, Basis basis) {
+    for (Redis server : world.servers) {
+      List<QueuedWaiter> queue = server.queue(lock);
+      for (QueuedWaiter place : queue) {
+        if (place.limit() == Request.EXCLUSIVE && isAhead(queue, place::equals, reader)) {
+          Node node = world.ledger.lease(place.id()).node;
+          boolean steady = !world.plan.isRedlock() && node.isCalmSince(world.now() - STEADY);
+          Basis both = basis.and(steady ? Basis.SURE : Basis.UNSURE);
+          edges.add(new Edge(reader, lock, holder, false, place.owner().thread(), both));
+        }
+      }
     }
   }
 
@@ -163,7 +185,7 @@ final class WaitsFor {
       }
       if (maybe) {
         Basis order = surely ? Basis.SURE : Basis.UNSURE;
-        edges.add(new Edge(reader, lock, writer, true, basis.and(order)));
+        edges.add(new Edge(reader, lock, writer, true, null, basis.and(order)));
       }
     }
   }

@@ -96,6 +96,11 @@ public interface Store extends AutoCloseable {
    */
   boolean pushes();
 
+  /** Whether a waiter stays in the {@link #queue} under one id, for as long as nothing fails. */
+  default boolean keepsPlaces() {
+    return true;
+  }
+
   /** Where the store is, without secrets. Equal for stores that were set up alike. */
   String address();
 

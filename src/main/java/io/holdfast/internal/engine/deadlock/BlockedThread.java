@@ -77,6 +77,10 @@ final class BlockedThread {
     return !kept.isEmpty();
   }
 
+  boolean mayHoldUpReader(Wanted wanted) {
+    return call.options().limit() == Request.EXCLUSIVE && wanted.byReader(call.name());
+  }
+
   /**
    * The store's clock has shown this time since the wait was seen; ours showed {@code now} then.
    */
@@ -102,10 +106,8 @@ final class BlockedThread {
    * @param lastSeen a time that the store's clock has shown already
    */
   @Nullable ReportedWait report(Wanted wanted, long lastSeen) {
-    int limit = call.options().limit();
     List<ReportedWait.Hold> holds = wantedHolds(wanted);
-    boolean mayHoldUpReader = limit == Request.EXCLUSIVE && wanted.byReader(call.name());
-    if (times == null || (holds.isEmpty() && !mayHoldUpReader)) {
+    if (times == null || (holds.isEmpty() && !mayHoldUpReader(wanted))) {
       return null;
     }
     String name = call.callWait().thread();
@@ -116,14 +118,14 @@ final class BlockedThread {
                 engine.services.settings().node(),
                 name.substring(0, Math.min(name.length(), LONGEST_THREAD_NAME))),
             call.name(),
-            limit,
+            call.options().limit(),
             requireNonNullElse(call.idInStore(), ""),
             times.firstSeen(),
             lastSeen,
             times.arrived(),
             times.ends(),
-            // The next in the local queue would inherit this writer's place, and so the deadlock.
-            refusable && !(holds.isEmpty() && call.hasLocalSuccessor()),
+            refusable,
+            call.hasLocalSuccessor(),
             holds);
     // Checked last, so that the thread was still blocked when its holds were found.
     return call.isDone() || (holds.isEmpty() && !wait.isQueuedWriter()) ? null : wait;

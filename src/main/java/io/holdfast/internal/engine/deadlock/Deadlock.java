@@ -1,11 +1,18 @@
 package io.holdfast.internal.engine.deadlock;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
 /** Waits that all went on at one moment, and that all lead to each other by one or more circles. */
@@ -61,14 +68,27 @@ final class Deadlock {
   /**
    * The wait whose manager logs the deadlock, and ends that wait if it is refusable. Every manager
    * picks the same: of the refusable waits the first to end, and otherwise the last to arrive.
+   *
+   * <p>A wait that is here only as a queued writer is refused last if another writer would take its
+   * place. It never logs, since such writers come and go, and each would log the deadlock again.
    */
   ReportedWait chosen() {
-    // Queued writers that hold nothing may come and go, and each would log the deadlock again.
-    List<ReportedWait> holders = waits().stream().filter(wait -> !wait.holds().isEmpty()).toList();
+    Set<String> wanted = waits().stream().map(ReportedWait::lock).collect(toSet());
+    Predicate<ReportedWait> holder =
+        wait -> wait.holds().stream().anyMatch(hold -> wanted.contains(hold.lock()));
+    Map<String, Long> writers =
+        waits().stream()
+            .filter(ReportedWait::isQueuedWriter)
+            .collect(groupingBy(ReportedWait::lock, counting()));
+    Function<ReportedWait, Boolean> replaceable =
+        wait ->
+            !holder.test(wait)
+                && (wait.hasSuccessor() || writers.getOrDefault(wait.lock(), 0L) > 1);
     return waits().stream()
         .filter(ReportedWait::refusable)
-        .min(FIRST_TO_END)
-        .orElseGet(() -> Collections.min(holders, LAST_TO_ARRIVE));
+        .min(Comparator.comparing(replaceable).thenComparing(FIRST_TO_END))
+        .or(() -> waits().stream().filter(holder).min(LAST_TO_ARRIVE))
+        .orElseThrow();
   }
 
   Circle circleFrom(ReportedWait wait) {

@@ -204,10 +204,12 @@ public final class DeadlockDetector implements WaitListener {
   private void scheduleNextRound() {
     running = !blocked.isEmpty() || !arrivals.isEmpty();
     if (running) {
-      boolean holding =
-          !arrivals.isEmpty() || blocked.values().stream().anyMatch(BlockedThread::holdsAnything);
+      boolean inTheWay =
+          !arrivals.isEmpty()
+              || blocked.values().stream()
+                  .anyMatch(thread -> thread.holdsAnything() || thread.mayHoldUpReader(wanted));
       long pause =
-          Math.max(holding ? PAUSE : PAUSE_WITHOUT_HOLDS, PAUSE_PER_KILOBYTE * storedBytes / 1024);
+          Math.max(inTheWay ? PAUSE : PAUSE_WITHOUT_HOLDS, PAUSE_PER_KILOBYTE * storedBytes / 1024);
       services.timers().after(pause, () -> worker.execute(this::round));
     }
   }

@@ -48,9 +48,12 @@ public final class DeadlockSearch {
       return result.isCompletedExceptionally() ? LockReading.NONE : result.getNow(earlier);
     }
 
-    boolean isDue(long now, int locks) {
+    /** It is also due if its writers were seen too early to count with a wait first seen then. */
+    boolean isDue(long now, int locks, long firstSeen) {
+      LockReading last = reading();
       return result.isDone()
-          && now - start >= PAUSE_PER_LOCK * (locks + reading().records() / RECORDS_PER_LOCK);
+          && (now - start >= PAUSE_PER_LOCK * (locks + last.records() / RECORDS_PER_LOCK)
+              || last.writersAhead().stream().anyMatch(writer -> writer.lastSeen() < firstSeen));
     }
   }
 
@@ -126,11 +129,17 @@ public final class DeadlockSearch {
     attempts
         .entrySet()
         .removeIf(old -> !old.getValue().concerned().equals(concerned.get(old.getKey())));
+    long latestToCount =
+        suspects.stream()
+            .mapToLong(ReportedWait::firstSeen)
+            .filter(time -> time <= storeTime - LockReading.TIME_TO_REPORT_MILLIS)
+            .max()
+            .orElse(Long.MIN_VALUE);
     List<CompletableFuture<LockReading>> begun = new ArrayList<>();
     concerned.forEach(
         (name, ids) -> {
           Attempt last = attempts.get(name);
-          if (last == null || last.isDue(now, concerned.size())) {
+          if (last == null || last.isDue(now, concerned.size(), latestToCount)) {
             CompletableFuture<LockReading> result =
                 store
                     .inspect(name)
@@ -153,24 +162,19 @@ public final class DeadlockSearch {
     Function<String, LockReading> lock = name -> readings.getOrDefault(name, LockReading.NONE);
     List<ReportedWait> waits = new ArrayList<>();
     for (ReportedWait wait : suspects) {
-      LockReading wanted = lock.apply(wait.lock());
       List<ReportedWait.Hold> holds =
           wait.holds().stream()
               .filter(hold -> lock.apply(hold.lock()).isHeldBy(hold.id()))
               .toList();
-      if (wanted.stillWaits(wait)) {
-        // With no holds it is in the circle as a queued writer. Ending one of several is no use.
-        boolean replaceable = holds.isEmpty() && wanted.hasSeveralWritersAhead();
-        waits.add(wait.with(wait.refusable() && !replaceable, holds));
+      if (lock.apply(wait.lock()).stillWaits(wait) || !store.keepsPlaces()) {
+        waits.add(wait.withHolds(holds));
       }
     }
     Set<String> reported = waits.stream().map(ReportedWait::requestId).collect(toSet());
-    for (LockReading reading : readings.values()) {
-      reading
-          .firstWriterAhead()
-          .filter(writer -> !reported.contains(writer.requestId()))
-          .ifPresent(waits::add);
-    }
+    readings.values().stream()
+        .flatMap(reading -> reading.writersAhead().stream())
+        .filter(writer -> !reported.contains(writer.requestId()))
+        .forEach(waits::add);
     return Deadlock.among(waits, wait -> lock.apply(wait.lock()).placeOf(wait));
   }
 }

@@ -9,27 +9,27 @@ import io.holdfast.internal.store.Store;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** One lock as the store has it, against which the reports about it are checked. */
 final class LockReading {
   static final LockReading NONE = new LockReading(new Snapshot("", List.of(), 0), List.of(), 0);
 
-  private final String name;
-  private final long readAfter;
+  /**
+   * How long a blocked writer's manager may take to report it, once a reader wants the lock. Only
+   * then is a writer taken to be unreported, since its own wait may be the one to refuse.
+   */
+  static final long TIME_TO_REPORT_MILLIS = 1_000;
+
   private final Set<String> holders;
   private final Map<String, Integer> places = new HashMap<>();
 
-  /** The writers that have a reader behind them. */
-  private final List<QueuedWaiter> writersAhead;
+  private final List<ReportedWait> writersAhead;
 
   /**
    * @param readAfter the time of a reading of the reports that came before this one
    */
   LockReading(Snapshot lock, List<QueuedWaiter> queue, long readAfter) {
-    this.readAfter = readAfter;
-    name = lock.name();
     holders = lock.holdings().stream().map(Snapshot.Holding::id).collect(toSet());
     queue.forEach(waiter -> places.put(waiter.id(), places.size()));
     int lastReader = queue.stream().map(QueuedWaiter::limit).toList().lastIndexOf(Request.SHARED);
@@ -37,7 +37,16 @@ final class LockReading {
         queue.stream()
             .limit(lastReader + 1L)
             .filter(waiter -> waiter.limit() == Request.EXCLUSIVE)
+            .limit(2)
+            .map(writer -> asUnreported(lock.name(), writer, readAfter))
             .toList();
+  }
+
+  /** A crashed writer keeps its place for a while, so it counts only up to its last heartbeat. */
+  private static ReportedWait asUnreported(String lock, QueuedWaiter writer, long readAfter) {
+    long sinceHeartbeat = Store.SESSION_MILLIS - writer.lapsesInMillis();
+    long lastSeen = readAfter - Math.max(sinceHeartbeat, TIME_TO_REPORT_MILLIS);
+    return ReportedWait.unreportedWriter(lock, writer.id(), writer.owner(), lastSeen);
   }
 
   boolean isHeldBy(String id) {
@@ -54,20 +63,12 @@ final class LockReading {
     return wait.requestId().isEmpty() || places.containsKey(wait.requestId());
   }
 
-  /** Whether readers would still be behind a writer if one writer left. */
-  boolean hasSeveralWritersAhead() {
-    return writersAhead.size() > 1;
-  }
-
-  /** The first writer that holds up a reader, as last seen at its manager's latest heartbeat. */
-  Optional<ReportedWait> firstWriterAhead() {
-    return writersAhead.stream()
-        .findFirst()
-        .map(
-            writer -> {
-              long heartbeat = readAfter - (Store.SESSION_MILLIS - writer.lapsesInMillis());
-              return ReportedWait.unreportedWriter(name, writer.id(), writer.owner(), heartbeat);
-            });
+  /**
+   * The first two writers that have a reader behind them. One is enough to close a circle, and the
+   * second shows that ending the first would not open it.
+   */
+  List<ReportedWait> writersAhead() {
+    return writersAhead;
   }
 
   int records() {

@@ -73,6 +73,7 @@ record Report(Wanted wanted, List<ReportedWait> waits) {
     out.writeLong(wait.arrived());
     out.writeLong(wait.ends());
     out.writeBoolean(wait.refusable());
+    out.writeBoolean(wait.hasSuccessor());
     out.writeInt(wait.holds().size());
     for (ReportedWait.Hold hold : wait.holds()) {
       out.writeUTF(hold.lock());
@@ -123,6 +124,7 @@ record Report(Wanted wanted, List<ReportedWait> waits) {
               /* arrived= */ in.readLong(),
               /* ends= */ in.readLong(),
               /* refusable= */ in.readBoolean(),
+              /* hasSuccessor= */ in.readBoolean(),
               readHolds(in)));
     }
   }

@@ -14,6 +14,7 @@ import java.util.List;
  * @param arrived about when it began to wait for this name
  * @param ends about when its time is up; {@link Long#MAX_VALUE} if it is untimed
  * @param refusable whether its manager would end it to resolve a deadlock
+ * @param hasSuccessor whether a caller in its manager's local queue would inherit its place
  * @param holds those of the thread's holds for which some thread may be waiting
  */
 record ReportedWait(
@@ -27,6 +28,7 @@ record ReportedWait(
     long arrived,
     long ends,
     boolean refusable,
+    boolean hasSuccessor,
     List<Hold> holds) {
 
   /** A renewed lease that is not released while the thread is blocked. */
@@ -48,12 +50,24 @@ record ReportedWait(
         0,
         Long.MAX_VALUE,
         false,
+        false,
         List.of());
   }
 
-  ReportedWait with(boolean isRefusable, List<Hold> others) {
+  ReportedWait withHolds(List<Hold> others) {
     return new ReportedWait(
-        id, owner, lock, limit, requestId, firstSeen, lastSeen, arrived, ends, isRefusable, others);
+        id,
+        owner,
+        lock,
+        limit,
+        requestId,
+        firstSeen,
+        lastSeen,
+        arrived,
+        ends,
+        refusable,
+        hasSuccessor,
+        others);
   }
 
   boolean isReader() {

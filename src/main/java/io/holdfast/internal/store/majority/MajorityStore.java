@@ -179,6 +179,12 @@ public final class MajorityStore implements Store {
             queues -> Collections.max(queues.answers(), Comparator.comparingInt(List::size)));
   }
 
+  /** A waiter that only a minority grants the lock to starts over, again and again. */
+  @Override
+  public boolean keepsPlaces() {
+    return false;
+  }
+
   /** Reports refer to one server's clock, so all clients keep them on the first by address. */
   @Override
   public CompletableFuture<WaitReports> exchangeReports(byte[] report) {

@@ -20,6 +20,8 @@ import io.holdfast.internal.store.memory.SimulatedServer;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Reports that the test writes, about locks that it takes in a store of its own. */
 class DeadlockSearchTest {
@@ -29,6 +31,8 @@ class DeadlockSearchTest {
 
   /** A wait whose id is not among these is in its manager's local queue. */
   private final List<String> queued = new ArrayList<>();
+
+  private final List<String> refusable = new ArrayList<>();
 
   private final long now = clock.millis();
 
@@ -104,6 +108,7 @@ class DeadlockSearchTest {
     report(waiting("holder", "b", EXCLUSIVE, shared("rw", "holder:rw")));
     report(waiting("reader", "rw", SHARED, exclusive("b", "reader:b")));
     report(waiting("writer", "rw", EXCLUSIVE));
+    clock.pass(LockReading.TIME_TO_REPORT_MILLIS);
 
     assertThat(done(DeadlockSearch.circles(store)))
         .flatExtracting(Circle::links)
@@ -124,11 +129,62 @@ class DeadlockSearchTest {
     long later = clock.millis();
     report(reported("holder", "b", EXCLUSIVE, later, later, shared("rw", "holder:rw")));
     report(reported("reader", "rw", SHARED, later, later, exclusive("b", "reader:b")));
+    clock.pass(LockReading.TIME_TO_REPORT_MILLIS);
     assertThat(circles()).isEmpty();
 
     done(writers.acquire(write, Store.Io.CALLER));
 
     assertThat(circles()).hasSize(1);
+  }
+
+  @Test
+  void aWriterIsGivenTimeToBeReportedAndItsLongQueueIsThenReadAgain() {
+    List<ReportedWait> waits = readerBehind("writer");
+    for (int i = 0; i < 1_000; i++) {
+      take("rw", "crowd:" + i, SHARED);
+    }
+    DeadlockSearch search = new DeadlockSearch(store);
+    done(search.read(waits, now, 0));
+    assertThat(search.confirmed(waits)).isEmpty();
+
+    clock.pass(LockReading.TIME_TO_REPORT_MILLIS);
+    done(search.read(waits, clock.millis(), SECONDS.toNanos(1)));
+
+    assertThat(search.confirmed(waits)).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "first, first holder, first",
+    "first second, first holder, holder",
+    "first second, second, second"
+  })
+  void aWriterThatAnotherWouldReplaceIsRefusedLast(String ahead, String mayRefuse, String chosen) {
+    refusable.addAll(List.of(mayRefuse.split(" ")));
+    String[] writers = ahead.split(" ", -1);
+    List<ReportedWait> waits = readerBehind(writers);
+    for (String writer : writers) {
+      waits.add(waiting(writer, "rw", EXCLUSIVE));
+    }
+    take("rw", "unrelated:writer", EXCLUSIVE);
+    take("rw", "unrelated:reader", SHARED);
+
+    assertThat(chosenAmong(waits)).containsExactly(chosen);
+  }
+
+  @Test
+  void theChoiceIsTheSameWhateverOtherDeadlocksAManagerIsIn() {
+    refusable.addAll(List.of("first", "holder"));
+    List<ReportedWait> waits = readerBehind("first", "second");
+    take("x", "first:x", SHARED);
+    take("x", "other:x", SHARED);
+    waits.add(waiting("first", "rw", EXCLUSIVE, shared("x", "first:x")));
+    waits.add(waiting("second", "rw", EXCLUSIVE));
+    assertThat(chosenAmong(waits)).containsExactly("holder");
+
+    waits.add(waiting("other", "x", EXCLUSIVE, shared("x", "other:x")));
+
+    assertThat(chosenAmong(waits)).containsExactlyInAnyOrder("holder", "other");
   }
 
   @Test
@@ -220,6 +276,26 @@ class DeadlockSearchTest {
         .isEqualTo(waits.subList(0, read.waits().size()));
   }
 
+  /** Queues these writers inside a circle, and returns the circle's other two waits. */
+  private List<ReportedWait> readerBehind(String... writers) {
+    take("rw", "holder:rw", SHARED);
+    take("b", "reader:b", EXCLUSIVE);
+    for (String writer : writers) {
+      take("rw", writer + ":wait", EXCLUSIVE);
+    }
+    take("rw", "reader:wait", SHARED);
+    return new ArrayList<>(
+        List.of(
+            waiting("holder", "b", EXCLUSIVE, shared("rw", "holder:rw")),
+            waiting("reader", "rw", SHARED, exclusive("b", "reader:b"))));
+  }
+
+  private List<String> chosenAmong(List<ReportedWait> waits) {
+    DeadlockSearch search = new DeadlockSearch(store);
+    done(search.read(waits, now, 0));
+    return search.confirmed(waits).stream().map(deadlock -> deadlock.chosen().id()).toList();
+  }
+
   private void take(String name, String id, int limit) {
     queued.add(id);
     done(store.acquire(request(name, id, limit, true), Store.Io.CALLER));
@@ -258,6 +334,7 @@ class DeadlockSearchTest {
         last,
         first,
         Long.MAX_VALUE,
+        refusable.contains(thread),
         false,
         List.of(holds));
   }
