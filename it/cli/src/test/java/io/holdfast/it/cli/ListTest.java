@@ -1,5 +1,6 @@
 package io.holdfast.it.cli;
 
+import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,9 +9,12 @@ import io.holdfast.LockManager;
 import io.holdfast.testing.RedisServer;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
 
 class ListTest {
   @AutoClose private final RedisServer redis = RedisServer.start();
@@ -96,6 +100,25 @@ class ListTest {
 
     assertThat(result.names()).hasSize(1_000).isSorted();
     assertThat(result.err()).contains("cut");
+  }
+
+  @Test
+  void aHundredThousandLocksAreReadInSmallSteps() {
+    IntStream.range(0, 100_000)
+        .mapToObj(i -> web.getLock("n" + i).withLease(ofMinutes(5)).acquireAsync(ofMinutes(1)))
+        .toList()
+        .forEach(CompletableFuture::join);
+    redis.call(Jedis::configResetStat);
+
+    assertThat(cli.run("list", "--limit=100000", "--json").ok().names())
+        .hasSize(100_000)
+        .doesNotHaveDuplicates();
+
+    String commands = redis.call(jedis -> jedis.info("commandstats"));
+    assertThat(commands)
+        .doesNotContain("cmdstat_keys")
+        .containsPattern("cmdstat_scan:calls=\\d{2}");
+    assertThat(commands).containsPattern("cmdstat_evalsha:calls=\\d{4}");
   }
 
   @Test
