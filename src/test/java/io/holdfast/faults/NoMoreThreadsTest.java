@@ -14,7 +14,9 @@ import io.holdfast.internal.engine.runtime.Host;
 import io.holdfast.internal.engine.runtime.Observer;
 import io.holdfast.testing.LockTests;
 import io.holdfast.testing.Rig;
+import io.holdfast.testing.Task;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -24,6 +26,7 @@ class NoMoreThreadsTest {
   private final AtomicInteger refusals = new AtomicInteger();
   private final CompletableFuture<LockLost> event = new CompletableFuture<>();
   private volatile boolean exhausted;
+  private volatile boolean factoryFails;
 
   @Test
   void aGrantReachesItsCallerOnceThereIsAThread(Rig rig) throws Exception {
@@ -61,12 +64,34 @@ class NoMoreThreadsTest {
     }
   }
 
+  /** After a second, a wait needs a thread to look for deadlocks. */
+  @Test
+  void aLongWaitGoesOnThoughTheThreadFactoryThrows(Rig rig) throws Exception {
+    try (LockManager locks = manager(rig)) {
+      LockHandle rival = rig.rival().acquire(LONG);
+      Task<Void> waiting = rig.startDedicated(() -> rig.lock(locks).acquire(LONG).close());
+      rig.awaitWaiters(1);
+
+      factoryFails = true;
+      eventually().until(() -> refusals.get() > 1);
+      factoryFails = false;
+      rival.close();
+
+      waiting.get();
+      rig.assertFree();
+    }
+  }
+
   private LockManager manager(Rig rig) {
     Host host = new Host(this::newThread, null, event::complete, Observer.NONE, null);
     return Managers.create(Settings.from(rig.settings()), host);
   }
 
   private Thread newThread(Runnable task) {
+    if (factoryFails) {
+      refusals.incrementAndGet();
+      throw new RejectedExecutionException("no thread");
+    }
     return new Thread(task) {
       @Override
       public synchronized void start() {

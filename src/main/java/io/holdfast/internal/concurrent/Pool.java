@@ -10,8 +10,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /**
- * A pool that keeps a task when the system has no thread to give, and asks again until it has. The
- * JDK's pool would drop the task and throw, and the task may be all that leads to a lock's release.
+ * A pool that keeps a task when the system or the container has no thread to give, and asks again
+ * until it has. The JDK's pool would drop the task and throw, and the task may be all that leads to
+ * a lock's release.
  */
 final class Pool extends ThreadPoolExecutor {
   private static final long RETRY_NANOS = MILLISECONDS.toNanos(50);
@@ -35,7 +36,7 @@ final class Pool extends ThreadPoolExecutor {
   private void startThread() {
     try {
       prestartCoreThread();
-    } catch (OutOfMemoryError noThread) {
+    } catch (OutOfMemoryError | RuntimeException noThread) {
       if (retrying.compareAndSet(false, true)) {
         timers.get().after(RETRY_NANOS, this::retry);
       }

@@ -7,9 +7,9 @@ import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.Store;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -20,13 +20,16 @@ import java.util.function.Predicate;
  * may not know yet that its hold was removed or its wait granted, and only the store knows the
  * order of a queue.
  *
- * <p>A deadlock can last for good, and be large. So a lock is read again at once only if other
- * waits now concern it, and otherwise the less often the more there is to read. Calls must not
+ * <p>A deadlock can last for good, and be large. So the more there is to read, the less often a
+ * lock is read again. Until then, its reading confirms no circle with a newer wait. Calls must not
  * overlap.
  */
 public final class DeadlockSearch {
   /** The time between two readings of a lock, for each lock that is being read. */
   private static final long PAUSE_PER_LOCK = 25 * Timing.MILLI;
+
+  /** The same, if a new reading could confirm a circle that the last one could not. */
+  private static final long PAUSE_PER_LOCK_AFTER_CHANGE = PAUSE_PER_LOCK / 10;
 
   /** Reading this many holders or waiters costs the store as much as reading another lock. */
   private static final int RECORDS_PER_LOCK = 10;
@@ -36,29 +39,23 @@ public final class DeadlockSearch {
   /**
    * The latest attempt to read a lock.
    *
-   * @param concerned the ids of the waits that want or hold the lock
-   * @param earlier what the attempt before it found, for the same waits
+   * @param version the suspects' version when it began
+   * @param earlier what the attempt before it found
    */
   private record Attempt(
-      List<String> concerned,
-      long start,
-      CompletableFuture<LockReading> result,
-      LockReading earlier) {
+      long version, long start, CompletableFuture<LockReading> result, LockReading earlier) {
     LockReading reading() {
       return result.isCompletedExceptionally() ? LockReading.NONE : result.getNow(earlier);
-    }
-
-    /** It is also due if its writers were seen too early to count with a wait first seen then. */
-    boolean isDue(long now, int locks, long firstSeen) {
-      LockReading last = reading();
-      return result.isDone()
-          && (now - start >= PAUSE_PER_LOCK * (locks + last.records() / RECORDS_PER_LOCK)
-              || last.writersAhead().stream().anyMatch(writer -> writer.lastSeen() < firstSeen));
     }
   }
 
   private final Store store;
   private final Map<String, Attempt> attempts = new LinkedHashMap<>();
+
+  /** The ids of the latest suspects and their requests, and a number that rises with new ones. */
+  private Set<String> ids = Set.of();
+
+  private long version;
 
   DeadlockSearch(Store store) {
     this.store = store;
@@ -114,45 +111,43 @@ public final class DeadlockSearch {
    * @param now this JVM's monotonic clock
    */
   CompletableFuture<Void> read(List<ReportedWait> suspects, long storeTime, long now) {
-    Map<String, List<String>> concerned = new LinkedHashMap<>();
-    for (ReportedWait wait : suspects) {
-      concerned
-          .computeIfAbsent(wait.lock(), name -> new ArrayList<>())
-          .add(wait.id() + " " + wait.requestId());
-    }
-    for (ReportedWait wait : suspects) {
-      wait.holds().stream()
-          .map(hold -> concerned.get(hold.lock()))
-          .filter(Objects::nonNull)
-          .forEach(ids -> ids.add(wait.id()));
-    }
-    attempts
-        .entrySet()
-        .removeIf(old -> !old.getValue().concerned().equals(concerned.get(old.getKey())));
-    long latestToCount =
-        suspects.stream()
-            .mapToLong(ReportedWait::firstSeen)
-            .filter(time -> time <= storeTime - LockReading.TIME_TO_REPORT_MILLIS)
-            .max()
-            .orElse(Long.MIN_VALUE);
+    Set<String> latest =
+        suspects.stream().map(wait -> wait.id() + " " + wait.requestId()).collect(toSet());
+    version += ids.containsAll(latest) ? 0 : 1;
+    ids = latest;
+    Set<String> names = new LinkedHashSet<>(suspects.stream().map(ReportedWait::lock).toList());
+    attempts.keySet().retainAll(names);
+    long newest = suspects.stream().mapToLong(ReportedWait::firstSeen).max().orElse(0);
+
     List<CompletableFuture<LockReading>> begun = new ArrayList<>();
-    concerned.forEach(
-        (name, ids) -> {
-          Attempt last = attempts.get(name);
-          if (last == null || last.isDue(now, concerned.size(), latestToCount)) {
-            CompletableFuture<LockReading> result =
-                store
-                    .inspect(name)
-                    .thenCombine(
-                        store.queue(name),
-                        (lock, queue) -> new LockReading(lock, queue, storeTime));
-            attempts.put(
-                name,
-                new Attempt(ids, now, result, last == null ? LockReading.NONE : last.reading()));
-            begun.add(result);
-          }
-        });
+    for (String name : names) {
+      Attempt last = attempts.get(name);
+      if (last == null || isDue(last, now, names.size(), newest)) {
+        CompletableFuture<LockReading> result =
+            store
+                .inspect(name)
+                .thenCombine(
+                    store.queue(name), (lock, queue) -> new LockReading(lock, queue, storeTime));
+        attempts.put(
+            name,
+            new Attempt(version, now, result, last == null ? LockReading.NONE : last.reading()));
+        begun.add(result);
+      }
+    }
     return CompletableFuture.allOf(begun.toArray(CompletableFuture<?>[]::new));
+  }
+
+  /**
+   * @param newest when the newest suspect was first seen
+   */
+  private boolean isDue(Attempt last, long now, int locks, long newest) {
+    LockReading reading = last.reading();
+    boolean outdated =
+        last.version() != version
+            || reading.writersAhead().stream().anyMatch(writer -> writer.lastSeen() < newest);
+    long pause = outdated ? PAUSE_PER_LOCK_AFTER_CHANGE : PAUSE_PER_LOCK;
+    return last.result().isDone()
+        && now - last.start() >= pause * (locks + reading.records() / RECORDS_PER_LOCK);
   }
 
   /** The deadlocks among these waits that the readings so far confirm. */
@@ -166,8 +161,9 @@ public final class DeadlockSearch {
           wait.holds().stream()
               .filter(hold -> lock.apply(hold.lock()).isHeldBy(hold.id()))
               .toList();
-      if (lock.apply(wait.lock()).stillWaits(wait) || !store.keepsPlaces()) {
-        waits.add(wait.withHolds(holds));
+      LockReading wanted = lock.apply(wait.lock());
+      if (wanted.stillWaits(wait) || !store.keepsPlaces()) {
+        waits.add(wait.asConfirmed(wanted.readAfter(), holds));
       }
     }
     Set<String> reported = waits.stream().map(ReportedWait::requestId).collect(toSet());

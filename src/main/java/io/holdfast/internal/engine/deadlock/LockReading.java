@@ -21,6 +21,7 @@ final class LockReading {
    */
   static final long TIME_TO_REPORT_MILLIS = 1_000;
 
+  private final long readAfter;
   private final Set<String> holders;
   private final Map<String, Integer> places = new HashMap<>();
 
@@ -30,6 +31,7 @@ final class LockReading {
    * @param readAfter the time of a reading of the reports that came before this one
    */
   LockReading(Snapshot lock, List<QueuedWaiter> queue, long readAfter) {
+    this.readAfter = readAfter;
     holders = lock.holdings().stream().map(Snapshot.Holding::id).collect(toSet());
     queue.forEach(waiter -> places.put(waiter.id(), places.size()));
     int lastReader = queue.stream().map(QueuedWaiter::limit).toList().lastIndexOf(Request.SHARED);
@@ -47,6 +49,10 @@ final class LockReading {
     long sinceHeartbeat = Store.SESSION_MILLIS - writer.lapsesInMillis();
     long lastSeen = readAfter - Math.max(sinceHeartbeat, TIME_TO_REPORT_MILLIS);
     return ReportedWait.unreportedWriter(lock, writer.id(), writer.owner(), lastSeen);
+  }
+
+  long readAfter() {
+    return readAfter;
   }
 
   boolean isHeldBy(String id) {

@@ -54,7 +54,9 @@ record ReportedWait(
         List.of());
   }
 
-  ReportedWait withHolds(List<Hold> others) {
+  /** What is left of it after a reading at this time has confirmed these of its holds. */
+  ReportedWait asConfirmed(long time, List<Hold> confirmed) {
+    long until = Math.min(lastSeen, time);
     return new ReportedWait(
         id,
         owner,
@@ -62,12 +64,12 @@ record ReportedWait(
         limit,
         requestId,
         firstSeen,
-        lastSeen,
+        until,
         arrived,
         ends,
         refusable,
         hasSuccessor,
-        others);
+        confirmed);
   }
 
   boolean isReader() {
