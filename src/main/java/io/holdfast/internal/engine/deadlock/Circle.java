@@ -7,6 +7,8 @@ import java.util.List;
 
 /** Threads that each wait for the next, and the last for the first. */
 public record Circle(List<Link> links) {
+  private static final int MOST_LINKS_IN_A_LINE = 16;
+
   /**
    * One thread's wait.
    *
@@ -25,9 +27,11 @@ public record Circle(List<Link> links) {
     return links.stream().map(Circle::describe).toList();
   }
 
-  /** All the sentences in one line. */
+  /** The sentences in one line, for a warning or an exception. */
   String text() {
-    return String.join("; ", lines());
+    int shown = Math.min(links.size(), MOST_LINKS_IN_A_LINE);
+    String rest = shown < links.size() ? "; and " + (links.size() - shown) + " more" : "";
+    return String.join("; ", lines().subList(0, shown)) + rest;
   }
 
   private static String describe(Link link) {

@@ -87,11 +87,17 @@ public final class DeadlockDetector implements WaitListener {
     if (setting != Deadlocks.OFF && caller.executor() instanceof CallerThread thread) {
       long since = services.now();
       if (!call.callWait().isOver(since + LONG_WAIT)) {
-        // Asking the container for its transactions may fail, and the wait must go on regardless.
-        thread.ifStillWaitingAt(
-            since + LONG_WAIT,
-            () -> services.threads().runCallback(() -> watch(call, since, caller)));
+        thread.ifStillWaitingAt(since + LONG_WAIT, () -> tryToWatch(call, since, caller));
       }
+    }
+  }
+
+  /** Asking the container for its transactions may fail, and the wait must go on regardless. */
+  private void tryToWatch(Acquisition call, long since, Caller caller) {
+    try {
+      watch(call, since, caller);
+    } catch (RuntimeException | Error e) {
+      services.reports().deadlockSearchFailed(e);
     }
   }
 
@@ -118,14 +124,14 @@ public final class DeadlockDetector implements WaitListener {
     Futures.whenDone(
         Futures.attempt(this::exchange).thenComposeAsync(this::confirm, worker),
         (found, failure) -> {
-          if (failure != null) {
-            services.reports().deadlockSearchFailed(Futures.causeOf(failure));
-          }
           worker.execute(
               () -> {
                 scheduleNextRound();
                 actOn(found != null && services.now() - until < 0 ? found : List.of(), until);
               });
+          if (failure != null) {
+            services.reports().deadlockSearchFailed(Futures.causeOf(failure));
+          }
         });
   }
 

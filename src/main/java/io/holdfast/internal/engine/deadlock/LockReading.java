@@ -21,6 +21,9 @@ final class LockReading {
    */
   static final long TIME_TO_REPORT_MILLIS = 1_000;
 
+  /** A writer's heartbeats come every second. One that is silent for longer may have crashed. */
+  private static final long LONGEST_SILENCE_MILLIS = 1_500;
+
   private final long readAfter;
   private final Set<String> holders;
   private final Map<String, Integer> places = new HashMap<>();
@@ -39,6 +42,7 @@ final class LockReading {
         queue.stream()
             .limit(lastReader + 1L)
             .filter(waiter -> waiter.limit() == Request.EXCLUSIVE)
+            .filter(writer -> sinceHeartbeat(writer) <= LONGEST_SILENCE_MILLIS)
             .limit(2)
             .map(writer -> asUnreported(lock.name(), writer, readAfter))
             .toList();
@@ -46,9 +50,12 @@ final class LockReading {
 
   /** A crashed writer keeps its place for a while, so it counts only up to its last heartbeat. */
   private static ReportedWait asUnreported(String lock, QueuedWaiter writer, long readAfter) {
-    long sinceHeartbeat = Store.SESSION_MILLIS - writer.lapsesInMillis();
-    long lastSeen = readAfter - Math.max(sinceHeartbeat, TIME_TO_REPORT_MILLIS);
+    long lastSeen = readAfter - Math.max(sinceHeartbeat(writer), TIME_TO_REPORT_MILLIS);
     return ReportedWait.unreportedWriter(lock, writer.id(), writer.owner(), lastSeen);
+  }
+
+  private static long sinceHeartbeat(QueuedWaiter writer) {
+    return Store.SESSION_MILLIS - writer.lapsesInMillis();
   }
 
   long readAfter() {
@@ -70,8 +77,8 @@ final class LockReading {
   }
 
   /**
-   * The first two writers that have a reader behind them. One is enough to close a circle, and the
-   * second shows that ending the first would not open it.
+   * The first two live writers that have a reader behind them. One is enough to close a circle, and
+   * the second shows that ending the first would not open it.
    */
   List<ReportedWait> writersAhead() {
     return writersAhead;

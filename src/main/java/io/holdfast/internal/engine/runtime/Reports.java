@@ -125,7 +125,7 @@ public final class Reports {
 
   /** The waits' own requests fail too if Redis is away, and they report that. */
   public void deadlockSearchFailed(Throwable cause) {
-    log.log(Level.DEBUG, "Could not look for deadlocks; trying again", cause);
+    log.log(Level.DEBUG, "Could not look for deadlocks", cause);
   }
 
   private static String format(long nanos) {

@@ -139,6 +139,26 @@ class DeadlockSearchTest {
   }
 
   @Test
+  void aCrashedWriterDoesNotHideTheCircleOfALiveOne() {
+    take("rw", "holder:rw", SHARED);
+    take("b", "reader:b", EXCLUSIVE);
+    done(
+        server
+            .direct("dead", new Inbox())
+            .acquire(request("rw", "dead:1", EXCLUSIVE, true), Store.Io.CALLER));
+    clock.pass(2_000);
+    take("rw", "live:wait", EXCLUSIVE);
+    take("rw", "reader:wait", SHARED);
+    long later = clock.millis();
+
+    report(reported("holder", "b", EXCLUSIVE, later, later, shared("rw", "holder:rw")));
+    report(reported("reader", "rw", SHARED, later, later, exclusive("b", "reader:b")));
+    report(reported("live", "rw", EXCLUSIVE, later, later));
+
+    assertThat(circles()).hasSize(1);
+  }
+
+  @Test
   void aWriterIsGivenTimeToBeReportedAndItsLongQueueIsThenReadAgain() {
     List<ReportedWait> waits = readerBehind("writer");
     for (int i = 0; i < 1_000; i++) {
@@ -210,6 +230,9 @@ class DeadlockSearchTest {
     }
     DeadlockSearch search = new DeadlockSearch(server.connect("searcher", new Inbox()));
     done(search.read(ring, now, 0));
+    Circle circle = search.confirmed(ring).get(0).circleFrom(ring.get(0));
+    assertThat(circle.locks()).hasSize(200);
+    assertThat(circle.text()).endsWith("(thread t16); and 184 more");
     server.freeze();
 
     done(search.read(ring, now, SECONDS.toNanos(4)));
