@@ -1,5 +1,7 @@
 package io.holdfast.simulation;
 
+import java.util.function.BooleanSupplier;
+
 /** One call of a manager's API, from its start until it returns or its future completes. */
 final class Call {
   final Node node;
@@ -18,8 +20,10 @@ final class Call {
   /** Cancels or interrupts it. */
   Runnable giveUp = () -> {};
 
-  /** Runs on its thread each time that is about to park. */
-  Runnable beforeParking = () -> {};
+  /**
+   * Runs on its thread each time that is about to park. If it returns false, that wakes at once.
+   */
+  BooleanSupplier beforeParking = () -> true;
 
   boolean interruptDue;
   boolean interrupted;

@@ -214,7 +214,7 @@ final class Nester extends Caller {
     Call call = world.calls.beginAcquire(node, name, method.name(), wish);
     Blocked blocked = new Blocked(call, holds, method.tries(), !method.givesHandle());
     if (wish.isMulti() && blocked.showsMembers) {
-      call.beforeParking = () -> blocked.members = membersTaken(call);
+      call.beforeParking = () -> noteMembers(blocked);
     }
     if (!timed && method != Method.LOCK) {
       long patience = dice.oneOf(anyWait(), dice.between(4 * SECOND, 8 * SECOND));
@@ -232,6 +232,16 @@ final class Nester extends Caller {
     return wish.isExclusive()
         && Stream.of(world.ledger.holders(0, wish.names().get(0)))
             .anyMatch(lease -> lease.limit == Request.SHARED);
+  }
+
+  /**
+   * Returns false if they have changed. Asking may be what finds a member lost, and the task that
+   * this posts to the asking thread comes with no wake-up.
+   */
+  private boolean noteMembers(Blocked blocked) {
+    List<Lease> before = blocked.members;
+    blocked.members = membersTaken(blocked.call);
+    return blocked.members.equals(before);
   }
 
   private List<Lease> membersTaken(Call call) {

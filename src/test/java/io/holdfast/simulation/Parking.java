@@ -151,7 +151,9 @@ final class Parking {
   }
 
   private void parkFiber(Fiber fiber, Call call, long time) {
-    call.beforeParking.run();
+    if (!call.beforeParking.getAsBoolean()) {
+      return;
+    }
     parkedFibers.put(call, fiber);
     fiber.park(time);
     parkedFibers.remove(call);

@@ -132,14 +132,29 @@ final class WaitsFor {
 
   private void addIfInTheWay(
       Blocked waiter, String lock, Blocked holder, Lease lease, Basis basis) {
-    if (lease == null || !lease.name.equals(lock) || lease.heldUntil() <= world.now()) {
+    if (lease == null || !lease.name.equals(lock)) {
       return;
+    }
+    if (lease.heldUntil() <= world.now()) {
+      if (!keepsOthersFromMajority(lease)) {
+        return;
+      }
+      basis = basis.and(Basis.UNSURE);
     }
     if (lease.limit != Request.SHARED || waiter.call.wish.limit() != Request.SHARED) {
       edges.add(new Edge(waiter, lock, holder, false, null, basis));
     } else {
       addThroughWriters(waiter, lock, holder, basis);
     }
+  }
+
+  /** Under Redlock, one copy of a lease may do that while another server is away. */
+  private boolean keepsOthersFromMajority(Lease lease) {
+    return world.plan.isRedlock()
+        && lease.wasBetrayed()
+        && world.servers.stream()
+            .anyMatch(
+                server -> List.of(world.ledger.holders(server.index, lease.name)).contains(lease));
   }
 
   /**

@@ -82,11 +82,15 @@ final class BlockedThread {
   }
 
   /**
-   * The store's clock has shown this time since the wait was seen; ours showed {@code now} then.
+   * The store's clock has shown this time since the wait was seen, in an exchange that lasted from
+   * {@code sent} until {@code now} by ours.
    */
-  void seenBy(long storeTime, long now) {
+  void seenBy(long storeTime, long sent, long now) {
     long arrived = storeTime - (now - since) / Timing.MILLI;
-    if (times == null || Math.abs(arrived - times.arrived()) > MOST_DRIFT_MILLIS) {
+    long latest = storeTime - (sent - since) / Timing.MILLI;
+    if (times == null
+        || times.arrived() < arrived - MOST_DRIFT_MILLIS
+        || times.arrived() > latest + MOST_DRIFT_MILLIS) {
       Wait wait = call.callWait();
       long ends =
           wait.isUntimed() ? Long.MAX_VALUE : storeTime + (wait.deadline() - now) / Timing.MILLI;

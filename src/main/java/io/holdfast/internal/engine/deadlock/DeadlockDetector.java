@@ -140,13 +140,15 @@ public final class DeadlockDetector implements WaitListener {
     admitArrivals();
     blocked.values().removeIf(thread -> thread.call.isDone());
     Report.Encoded own = report().encode();
+    long sent = services.now();
     return engine
         .store()
         .exchangeReports(own.bytes())
         .thenCompose(
             stored -> {
               long received = services.now();
-              return CompletableFuture.supplyAsync(() -> takeIn(stored, received, own), worker);
+              return CompletableFuture.supplyAsync(
+                  () -> takeIn(stored, sent, received, own), worker);
             });
   }
 
@@ -181,12 +183,13 @@ public final class DeadlockDetector implements WaitListener {
     return report;
   }
 
-  private List<ReportedWait> takeIn(WaitReports stored, long received, Report.Encoded own) {
+  private List<ReportedWait> takeIn(
+      WaitReports stored, long sent, long received, Report.Encoded own) {
     Report all = Report.merge(stored);
     wanted = all.wanted();
     storeTime = stored.now();
     storedBytes = stored.reports().stream().mapToInt(WaitReports::roomFor).sum();
-    blocked.values().forEach(thread -> thread.seenBy(storeTime, received));
+    blocked.values().forEach(thread -> thread.seenBy(storeTime, sent, received));
     boolean kept =
         own.bytes().length == 0
             || stored.reports().stream().anyMatch(report -> Arrays.equals(report, own.bytes()));
