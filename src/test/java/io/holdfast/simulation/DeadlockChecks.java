@@ -86,7 +86,9 @@ final class DeadlockChecks {
   void ended(Blocked thread, Throwable failure) {
     if (failure instanceof LockDeadlockException deadlock) {
       thrown(thread, deadlock);
-    } else if (failure instanceof LockBusyException && thread.mustNameDeadlock) {
+    } else if (failure instanceof LockBusyException
+        && thread.mustNameDeadlock
+        && thread.node.isCalmSince(thread.call.waitEnd)) {
       world.fail("a wait that ends in a deadlock says so", thread + " did not", failure);
     }
     if (world.now() > thread.call.start + FOUND_WITHIN) {
@@ -164,7 +166,7 @@ final class DeadlockChecks {
   private void requireFound(List<Edge> deadlock) {
     Set<Edge.Wait> waits = waitsOf(deadlock);
     Match itself = new Match(deadlock, deadlock);
-    if (deadlock.stream().anyMatch(e -> e.waiter().isRefusable() && !mayBeReplaced(e, itself))) {
+    if (deadlock.stream().anyMatch(e -> e.waiter().isRefusable() && !mayBePassedOver(e, itself))) {
       world.fail("refuse ends a deadlock", "{} has lasted 3 s", deadlock);
     } else if (counted.add(waits)) {
       world.totals.count(Seen.LASTING_DEADLOCK);
@@ -216,7 +218,10 @@ final class DeadlockChecks {
     countWarning(matches.get(matches.size() - 1).circle());
     // The same threads may have formed the circle again, and then each time has its warning.
     for (Match match : matches) {
-      if (circlesLogged.add(waitsOf(match.circle())) || mayHaveStartedOver(match.circle())) {
+      List<Edge> circle = match.circle();
+      if (circlesLogged.add(waitsOf(circle))
+          || mayHaveStartedOver(circle)
+          || mayBeRetimed(circle)) {
         return;
       }
     }
@@ -226,6 +231,13 @@ final class DeadlockChecks {
   /** A multi-lock that has lost a member waits for the same names again. */
   private boolean mayHaveStartedOver(List<Edge> circle) {
     return circle.stream().anyMatch(edge -> edge.waiter().call.wish.isMulti() && !edge.isSure());
+  }
+
+  /**
+   * A late reply skews a wait's times. Once they are put right, another may be the last to arrive.
+   */
+  private static boolean mayBeRetimed(List<Edge> circle) {
+    return circle.stream().anyMatch(edge -> edge.waiter().call.wasDisturbed());
   }
 
   private void countWarning(List<Edge> circle) {
@@ -298,18 +310,22 @@ final class DeadlockChecks {
       boolean comparable =
           !(victim.call.wasDisturbed() || other.call.wasDisturbed())
               || victim.call.wish.isTimed() != other.call.wish.isTimed();
-      if (other.isRefusable() && goesFirst && comparable && !mayBeReplaced(edge, match)) {
+      if (other.isRefusable() && goesFirst && comparable && !mayBePassedOver(edge, match)) {
         return true;
       }
     }
     return false;
   }
 
-  /** Whether this waiter is in the circle as a queued writer, and another could take its place. */
-  private boolean mayBeReplaced(Edge wait, Match match) {
+  /**
+   * Whether this waiter is in the circle as a queued writer, and another could take its place, or a
+   * fault may have kept its report away.
+   */
+  private boolean mayBePassedOver(Edge wait, Match match) {
     Blocked writer = wait.waiter();
     return match.circle().stream().anyMatch(e -> e.behindWriter() && e.blocker() == writer)
         && (world.plan.leaders()
+            || !writer.node.isCalmSince(world.now() - FOUND_WITHIN)
             || world.calls.open().stream()
                 .anyMatch(call -> call != writer.call && wantsToWrite(call, wait.lock())));
   }

@@ -165,8 +165,11 @@ final class WaitsFor {
       List<QueuedWaiter> queue = server.queue(lock);
       for (QueuedWaiter place : queue) {
         if (place.limit() == Request.EXCLUSIVE && isAhead(queue, place::equals, reader)) {
-          Node node = world.ledger.lease(place.id()).node;
-          boolean steady = !world.plan.isRedlock() && node.isCalmSince(world.now() - STEADY);
+          Lease writer = world.ledger.lease(place.id());
+          boolean steady =
+              !world.plan.isRedlock()
+                  && writer.releaseFirstSent == Time.NEVER
+                  && writer.node.isCalmSince(world.now() - STEADY);
           Basis both = basis.and(steady ? Basis.SURE : Basis.UNSURE);
           edges.add(new Edge(reader, lock, holder, false, place.owner().thread(), both));
         }
