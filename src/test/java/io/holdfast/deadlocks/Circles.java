@@ -75,6 +75,14 @@ final class Circles {
     };
   }
 
+  /** As {@link #waitsFor(DistributedLock)}, once {@code counted} shows so many waiters. */
+  static Then waitsBehind(DistributedLock counted, int waiters, DistributedLock lock) {
+    return () -> {
+      eventually().until(() -> counted.info().waiters() == waiters);
+      waitsFor(lock).run();
+    };
+  }
+
   static List<Circle> seenBy(LockManager manager) {
     return ((DefaultLockManager) manager).deadlocks();
   }

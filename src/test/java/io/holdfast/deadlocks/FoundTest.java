@@ -3,6 +3,7 @@ package io.holdfast.deadlocks;
 import static io.holdfast.deadlocks.Circles.cycleOf;
 import static io.holdfast.deadlocks.Circles.interruptAll;
 import static io.holdfast.deadlocks.Circles.seenBy;
+import static io.holdfast.deadlocks.Circles.waitsBehind;
 import static io.holdfast.deadlocks.Circles.waitsFor;
 import static io.holdfast.testing.Backend.CLUSTER;
 import static io.holdfast.testing.Backend.MEMORY;
@@ -101,7 +102,7 @@ class FoundTest {
 
     LockManager operator = rig.newManager();
     throughout(ofMillis(500), () -> assertThat(seenBy(operator)).hasSize(1));
-    Circles.interruptAll(tasks);
+    interruptAll(tasks);
   }
 
   @Across(kinds = PLAIN, stores = STANDALONE)
@@ -194,13 +195,7 @@ class FoundTest {
         circles.thread(
             "holder", here.getReadWriteLock("rw").readLock(), waitsFor(here.getLock("b")));
     Task<Void> reader =
-        circles.thread(
-            "reader",
-            rig.there().getLock("b"),
-            () -> {
-              eventually().until(() -> read.info().waiters() == 1);
-              waitsFor(read).run();
-            });
+        circles.thread("reader", rig.there().getLock("b"), waitsBehind(read, 1, read));
     circles.go();
     Task<Void> writer =
         rig.startDedicated(
@@ -225,13 +220,7 @@ class FoundTest {
     Circles circles = new Circles(rig);
     Task<Void> holder = circles.thread("holder", rig.lock(here), waitsFor(here.getLock("b")));
     Task<Void> reader =
-        circles.thread(
-            "reader",
-            rig.there().getLock("b"),
-            () -> {
-              eventually().until(() -> read.info().waiters() == 1);
-              waitsFor(read).run();
-            });
+        circles.thread("reader", rig.there().getLock("b"), waitsBehind(read, 1, read));
     circles.go();
 
     Futures.join(rig.rival(rig.newManager("node=third")).acquireAsync(LONG)).close();
@@ -256,13 +245,7 @@ class FoundTest {
             rig.here().getReadWriteLock(rig.name()).readLock(),
             waitsFor(rig.here().getLock("b"), ofMinutes(2)));
     Task<Void> reader =
-        circles.thread(
-            "reader",
-            rig.there().getLock("b"),
-            () -> {
-              eventually().until(() -> write.info().waiters() == 5);
-              waitsFor(read).run();
-            });
+        circles.thread("reader", rig.there().getLock("b"), waitsBehind(write, 5, read));
     circles.go();
 
     rig.inParallel(5, writer -> waitsFor(write, ofMinutes(1)).run());

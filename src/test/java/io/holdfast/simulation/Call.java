@@ -20,9 +20,7 @@ final class Call {
   /** Cancels or interrupts it. */
   Runnable giveUp = () -> {};
 
-  /**
-   * Runs on its thread each time that is about to park. If it returns false, that wakes at once.
-   */
+  /** Runs on the call's thread before each park. If it returns false, the thread does not park. */
   BooleanSupplier beforeParking = () -> true;
 
   boolean interruptDue;

@@ -165,8 +165,8 @@ final class DeadlockChecks {
 
   private void requireFound(List<Edge> deadlock) {
     Set<Edge.Wait> waits = waitsOf(deadlock);
-    Match itself = new Match(deadlock, deadlock);
-    if (deadlock.stream().anyMatch(e -> e.waiter().isRefusable() && !mayBePassedOver(e, itself))) {
+    if (deadlock.stream()
+        .anyMatch(e -> e.waiter().isRefusable() && !mayBePassedOver(e, deadlock))) {
       world.fail("refuse ends a deadlock", "{} has lasted 3 s", deadlock);
     } else if (counted.add(waits)) {
       world.totals.count(Seen.LASTING_DEADLOCK);
@@ -290,15 +290,15 @@ final class DeadlockChecks {
       world.totals.count(Seen.WAIT_RAN_OUT_IN_DEADLOCK);
     } else if (!thread.isRefusable()) {
       world.fail("only refuse ends a wait early", thread + " was ended", thrown);
-    } else if (matches.stream().allMatch(match -> hasBetterVictim(thread, match))) {
+    } else if (matches.stream().allMatch(match -> hasBetterVictim(thread, match.circle()))) {
       world.fail("the right wait is refused", thread + " was", thrown);
     } else {
       world.totals.count(thread.call.wish.isTimed() ? Seen.TIMED_VICTIM : Seen.UNTIMED_VICTIM);
     }
   }
 
-  private boolean hasBetterVictim(Blocked victim, Match match) {
-    for (Edge edge : match.circle()) {
+  private boolean hasBetterVictim(Blocked victim, List<Edge> circle) {
+    for (Edge edge : circle) {
       Blocked other = edge.waiter();
       boolean untimed = !victim.call.wish.isTimed() && !other.call.wish.isTimed();
       // A multi-lock arrives anew at each of its members.
@@ -310,7 +310,7 @@ final class DeadlockChecks {
       boolean comparable =
           !(victim.call.wasDisturbed() || other.call.wasDisturbed())
               || victim.call.wish.isTimed() != other.call.wish.isTimed();
-      if (other.isRefusable() && goesFirst && comparable && !mayBePassedOver(edge, match)) {
+      if (other.isRefusable() && goesFirst && comparable && !mayBePassedOver(edge, circle)) {
         return true;
       }
     }
@@ -321,9 +321,9 @@ final class DeadlockChecks {
    * Whether this waiter is in the circle as a queued writer, and another could take its place, or a
    * fault may have kept its report away.
    */
-  private boolean mayBePassedOver(Edge wait, Match match) {
+  private boolean mayBePassedOver(Edge wait, List<Edge> circle) {
     Blocked writer = wait.waiter();
-    return match.circle().stream().anyMatch(e -> e.behindWriter() && e.blocker() == writer)
+    return circle.stream().anyMatch(e -> e.behindWriter() && e.blocker() == writer)
         && (world.plan.leaders()
             || !writer.node.isCalmSince(world.now() - FOUND_WITHIN)
             || world.calls.open().stream()
@@ -392,11 +392,10 @@ final class DeadlockChecks {
       Circle.Link link = links.get(i);
       Circle.Link next = links.get((i + 1) % links.size());
       Optional<Edge> edge = old.stream().filter(each -> describes(link, each)).findFirst();
-      if (link.behindWriter() && old.stream().noneMatch(each -> describes(next, each))) {
-        edge = Optional.empty();
-      }
-      if (edge.isEmpty()) {
-        edge = old.stream().filter(each -> describes(link, next, each)).findFirst();
+      if (edge.isEmpty()
+          || (link.behindWriter() && old.stream().noneMatch(each -> describes(next, each)))) {
+        // If the writer has no edge of its own, one edge through it stands for both links.
+        edge = old.stream().filter(each -> describesThroughWriter(link, next, each)).findFirst();
         i++;
       }
       if (edge.isEmpty()) {
@@ -421,7 +420,7 @@ final class DeadlockChecks {
         && edge.through() == null;
   }
 
-  private static boolean describes(Circle.Link reader, Circle.Link writer, Edge edge) {
+  private static boolean describesThroughWriter(Circle.Link reader, Circle.Link writer, Edge edge) {
     return reader.behindWriter()
         && reader.waiter().thread().equals(edge.waiter().call.who)
         && reader.blocker().thread().equals(edge.through())

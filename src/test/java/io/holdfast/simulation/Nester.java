@@ -235,8 +235,8 @@ final class Nester extends Caller {
   }
 
   /**
-   * Returns false if they have changed. Asking may be what finds a member lost, and the task that
-   * this posts to the asking thread comes with no wake-up.
+   * Returns false if the members taken have changed. Asking may be what finds a member lost, and
+   * the task that this posts to the asking thread comes with no wake-up.
    */
   private boolean noteMembers(Blocked blocked) {
     List<Lease> before = blocked.members;

@@ -148,7 +148,7 @@ final class WaitsFor {
     }
   }
 
-  /** Under Redlock, one copy of a lease may do that while another server is away. */
+  /** Under Redlock, a lease left on one server can block others while another server is away. */
   private boolean keepsOthersFromMajority(Lease lease) {
     return world.plan.isRedlock()
         && lease.wasBetrayed()

@@ -31,9 +31,7 @@ final class BlockedThread {
   /** A hold, and those of its locks that are in this manager's store. */
   private record Kept(Held hold, List<HeldLock> locks) {}
 
-  /**
-   * The times of a {@link ReportedWait} which stay as they are so that all managers compare alike.
-   */
+  /** The times of a {@link ReportedWait}. They are kept, so that all managers compare the same. */
   private record Times(long firstSeen, long arrived, long ends) {}
 
   final String id;

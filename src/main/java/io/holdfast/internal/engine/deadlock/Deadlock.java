@@ -70,7 +70,8 @@ final class Deadlock {
    * picks the same: of the refusable waits the first to end, and otherwise the last to arrive.
    *
    * <p>A wait that is here only as a queued writer is refused last if another writer would take its
-   * place. It never logs, since such writers come and go, and each would log the deadlock again.
+   * place. It logs only if refused, since such writers come and go, and each would log the deadlock
+   * again.
    */
   ReportedWait chosen() {
     Set<String> wanted = waits().stream().map(ReportedWait::lock).collect(toSet());

@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 /**
  * Finds deadlocks in the managers' reports, and checks them against the locks themselves. A manager
  * may not know yet that its hold was removed or its wait granted, and only the store knows the
- * order of a queue.
+ * order of a queue. Until they are checked, the waits of such a deadlock are called suspects.
  *
  * <p>A deadlock can last for good, and be large. So the more there is to read, the less often a
  * lock is read again. Until then, its reading confirms no circle with a newer wait. Calls must not
@@ -52,9 +52,10 @@ public final class DeadlockSearch {
   private final Store store;
   private final Map<String, Attempt> attempts = new LinkedHashMap<>();
 
-  /** The ids of the latest suspects and their requests, and a number that rises with new ones. */
+  /** The ids of the latest suspects and their requests. */
   private Set<String> ids = Set.of();
 
+  /** Rises whenever {@link #ids} gains one. */
   private long version;
 
   DeadlockSearch(Store store) {

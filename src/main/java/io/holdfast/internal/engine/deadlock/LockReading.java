@@ -31,7 +31,7 @@ final class LockReading {
   private final List<ReportedWait> writersAhead;
 
   /**
-   * @param readAfter the time of a reading of the reports that came before this one
+   * @param readAfter a time that the store's clock had shown before this lock was read
    */
   LockReading(Snapshot lock, List<QueuedWaiter> queue, long readAfter) {
     this.readAfter = readAfter;
@@ -66,7 +66,7 @@ final class LockReading {
     return holders.contains(id);
   }
 
-  /** As {@link WaitGraph} wants it. */
+  /** Its place in the queue, from 0, or {@link WaitGraph#NOT_QUEUED}. */
   int placeOf(ReportedWait wait) {
     return places.getOrDefault(wait.requestId(), WaitGraph.NOT_QUEUED);
   }

@@ -54,7 +54,7 @@ record ReportedWait(
         List.of());
   }
 
-  /** What is left of it after a reading at this time has confirmed these of its holds. */
+  /** The same wait, with only the holds that the store confirmed, and last seen by that time. */
   ReportedWait asConfirmed(long time, List<Hold> confirmed) {
     long until = Math.min(lastSeen, time);
     return new ReportedWait(
