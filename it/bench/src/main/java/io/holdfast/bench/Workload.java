@@ -43,6 +43,7 @@ record Workload(
     Workload hot = direct("hot", Kind.PLAIN, 4, 8, true, THREE, targets(8, 4));
     Workload relay = direct("relay", Kind.PLAIN, 4, 1, true, THREE, targets(2.5, 1.5));
     Workload fair = direct("fair", Kind.FAIR, 4, 8, true, TWO, Map.of(REDISSON, 3.0));
+    Workload multi = direct("multi", Kind.MULTI, 1, 1, false, TWO, Map.of());
     return List.of(
         solo,
         spread,
@@ -50,12 +51,13 @@ record Workload(
         relay,
         fair,
         direct("read", Kind.READ, 4, 8, true, TWO, Map.of()),
-        direct("multi", Kind.MULTI, 1, 1, false, TWO, Map.of()),
+        multi,
         solo.on(Network.DELAYED, "delay"),
         spread.on(Network.DELAYED, "delay"),
         hot.on(Network.DELAYED, "delay"),
         relay.on(Network.DELAYED, "delay"),
         fair.on(Network.DELAYED, "delay"),
+        multi.on(Network.DELAYED, "delay"),
         solo.on(Network.CLUSTER, "cluster"),
         spread.on(Network.CLUSTER, "cluster"),
         hot.on(Network.CLUSTER, "cluster"));
