@@ -17,11 +17,11 @@ public interface LockInfo {
    * Returns the number of places in the lock's queue in Redis, plus the callers of this manager
    * that wait without one.
    *
-   * <p>Each waiter for a fair lock, a read lock or one of several permits has a place, as has each
-   * with a lease of its own or a minimum hold. But all of one manager's other callers, such as
-   * those of a plain {@code lock()}, share one place. So with five of them on each of two nodes,
-   * those nodes count six, and any other node counts two. For a total, add up the metric {@code
-   * holdfast.lock.waiting}.
+   * <p>A waiter has its own place if it waits for a fair lock, a read lock or one of several
+   * permits, or if it has its own lease or a minimum hold. All other callers of one manager, such
+   * as those of a plain {@code lock()}, share one place. For example, if five such callers wait on
+   * each of two nodes, each of those nodes counts six, and any other node counts two. For the true
+   * total, add up the metric {@code holdfast.lock.waiting}.
    */
   int waiters();
 

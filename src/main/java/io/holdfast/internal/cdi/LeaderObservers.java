@@ -15,6 +15,8 @@ import java.util.Collection;
  * the WAR's. So each observer is added in the name of an application's bean class, which puts it in
  * that class's module. Its priority lies just beyond the application's: Weld compares priorities by
  * subtracting them, so that an extreme one could overflow.
+ *
+ * <p>In an EAR, a leader therefore starts after the {@code Startup} observers of its own module.
  */
 final class LeaderObservers {
   private int lastAtStartup = Lifecycle.LAST;

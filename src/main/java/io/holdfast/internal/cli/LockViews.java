@@ -12,7 +12,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 
-/** How the commands show locks, in tables and in JSON. */
+/**
+ * How the commands show locks, in tables and in JSON.
+ *
+ * <p>A hold's age compares Redis's clock with this machine's, so it is off by their difference.
+ */
 final class LockViews {
   static final String WHAT_WAITERS_ARE =
       "Waiters are places in Redis's queue. One node's callers of a plain lock share one place.";

@@ -19,6 +19,8 @@ import redis.clients.jedis.HostAndPort;
 /**
  * One primary, which the sentinels name. All are asked every second, and at once when one of them
  * announces a failover. {@link SentinelViews} decides between answers that differ.
+ *
+ * <p>After a failover every connection leaves the old primary, even if that is still up.
  */
 final class SentinelRouter extends DiscoveringRouter {
   private final String master;
