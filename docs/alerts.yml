@@ -1,5 +1,7 @@
 # Prometheus alert rules for Holdfast. Add this file to rule_files, and fit the limits to your service.
 # They need a scrape at least once a minute. operations.md says what to do about each alert.
+# The metric names are those of Micrometer's Prometheus registry and OpenTelemetry's Prometheus exporter,
+# which the tests check with promtool. Other exporters may drop _total and _seconds, or use milliseconds.
 groups:
   - name: holdfast
     rules:
