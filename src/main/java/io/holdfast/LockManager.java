@@ -108,11 +108,11 @@ public interface LockManager extends AutoCloseable {
    * {@code 0}. Spaces and quotes around a value are dropped, except that a password loses only a
    * final line end. In a container, a reference to a missing property is an error.
    *
-   * <p><b>Ranges.</b> {@code lease} is at least 100 ms and {@code timeout} at least 10 ms. Both, and
-   * {@code shutdown.grace}, are at most 24 h. {@code replica-acks} is at most 100, {@code prefix}
-   * and {@code node} have at most 256 bytes, and a TLS file at most 10 MB. Convert a private key to
-   * unencrypted PKCS#8 with {@code openssl pkcs8 -topk8 -nocrypt}; it may share a file with its
-   * certificate.
+   * <p><b>Ranges.</b> {@code lease} is at least 100 ms and {@code timeout} at least 10 ms. Both,
+   * and {@code shutdown.grace}, are at most 24 h. {@code replica-acks} is at most 100, {@code
+   * prefix} and {@code node} have at most 256 bytes, and a TLS file at most 10 MB. Convert a
+   * private key to unencrypted PKCS#8 with {@code openssl pkcs8 -topk8 -nocrypt}; it may share a
+   * file with its certificate.
    *
    * <p><b>URLs.</b> {@code valkey://} and {@code valkeys://} mean {@code redis://} and {@code
    * rediss://}. Also accepted are {@code redis://password@host}, {@code redis://[::1]:6379}, and
@@ -243,8 +243,8 @@ public interface LockManager extends AutoCloseable {
    *
    * <p>Locks held by the closing thread, or by a dead one, are released with no wait, unless a
    * {@link Locked} method or a transaction on another thread uses them. A leader is told to stop at
-   * once, and its lock is released only when its task returns. Reservations are left as they are.
-   * A hold that outlasts the grace is declared lost. It is left to expire and named in a warning,
+   * once, and its lock is released only when its task returns. Reservations are left as they are. A
+   * hold that outlasts the grace is declared lost. It is left to expire and named in a warning,
    * unless its owner releases it or {@code holdfast.shutdown.release-all} is set.
    *
    * <p>After the grace, this waits up to {@code holdfast.timeout} for its releases, or longer while

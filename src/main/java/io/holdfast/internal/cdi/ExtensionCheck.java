@@ -20,7 +20,8 @@ import java.util.Collections;
  * and which therefore tends to survive. Weld creates it before skipping it, and that is when this
  * check runs. An extension that Weld did run would keep the deployment in a static field of Weld's.
  *
- * <p>If both service files are lost, start-up still fails where the container scans the shaded jar for beans. Where it does not, none of Holdfast's code runs, so nothing can warn.
+ * <p>If both service files are lost, start-up still fails where the container scans the shaded jar
+ * for beans. Where it does not, none of Holdfast's code runs, so nothing can warn.
  */
 public final class ExtensionCheck {
   private static final String FILE = "META-INF/services/jakarta.enterprise.inject.spi.Extension";

@@ -15,7 +15,8 @@ import java.util.List;
  * One of the container's managers as applications see it: everything but {@link #close()}. It asks
  * for the manager at each call, as beans may be injected before the application can start one.
  *
- * <p>After passivation it is the manager of the node that reads it back, and its locks keep their fairness, permits and lease.
+ * <p>After passivation it is the manager of the node that reads it back, and its locks keep their
+ * fairness, permits and lease.
  */
 final class InjectedManager implements LockManager, Serializable {
   private static final long serialVersionUID = 1L;

@@ -24,7 +24,12 @@ import org.jspecify.annotations.Nullable;
  * extensions can create it: an application that has Holdfast's beans without one fails to start,
  * where it would otherwise run its methods unlocked.
  *
- * <p>A closed manager can stay in the heap after a redeploy, with no threads or connections; on Payara, two were left after ten redeploys. Payara's pooled threads, such as its transaction timer, keep the class loader of the deployment that made them start. Java 17 also keeps the last record class whose generated {@code equals}, {@code hashCode} or {@code toString} ran. Holdfast calls none of those on its own records, but an application may. Neither cause grows with the number of redeploys.
+ * <p>A closed manager can stay in the heap after a redeploy, with no threads or connections; on
+ * Payara, two were left after ten redeploys. Payara's pooled threads, such as its transaction
+ * timer, keep the class loader of the deployment that made them start. Java 17 also keeps the last
+ * record class whose generated {@code equals}, {@code hashCode} or {@code toString} ran. Holdfast
+ * calls none of those on its own records, but an application may. Neither cause grows with the
+ * number of redeploys.
  */
 public final class LockRuntime {
   private record Started(

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The settings of all of an application's managers.
  *
- * <p>A named manager exists if one of its keys has a value in the active profile. Without {@code holdfast.url} there is no default manager, but its keys are still checked and inherited, and one that cannot be inherited gets a warning.
+ * <p>A named manager exists if one of its keys has a value in the active profile. Without {@code
+ * holdfast.url} there is no default manager, but its keys are still checked and inherited, and one
+ * that cannot be inherited gets a warning.
  */
 public final class ManagerSettings {
   private static final System.Logger LOG = System.getLogger(ManagerSettings.class.getName());

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * Warns of keys that look like ours and have no effect, which are mostly typing mistakes. Those
  * under {@code holdfast.managers} are left to {@link ManagerNames}.
  *
- * <p>A key looks like ours if it starts with {@code holdfast.} or is within two letters of one of ours. The warning names the key that was probably meant. {@link ServiceLinks} get no warning.
+ * <p>A key looks like ours if it starts with {@code holdfast.} or is within two letters of one of
+ * ours. The warning names the key that was probably meant. {@link ServiceLinks} get no warning.
  */
 final class UnknownKeys {
   private static final System.Logger LOG = System.getLogger(UnknownKeys.class.getName());

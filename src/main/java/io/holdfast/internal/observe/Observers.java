@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tells every telemetry library that is present, and keeps their failures away from the locks.
  *
- * <p>With an {@code OpenTelemetryMeterRegistry} bridge, alone or in a composite, metrics go through Micrometer only, so that each arrives once. Micrometer then decides the buckets, and the bridge the unit. Spans are not affected. The global OpenTelemetry is never initialised here, so an application's later {@code GlobalOpenTelemetry.set} succeeds.
+ * <p>With an {@code OpenTelemetryMeterRegistry} bridge, alone or in a composite, metrics go through
+ * Micrometer only, so that each arrives once. Micrometer then decides the buckets, and the bridge
+ * the unit. Spans are not affected. The global OpenTelemetry is never initialised here, so an
+ * application's later {@code GlobalOpenTelemetry.set} succeeds.
  */
 public final class Observers implements Observer {
   private static final System.Logger LOG = System.getLogger(Observers.class.getName());

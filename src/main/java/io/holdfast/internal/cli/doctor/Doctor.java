@@ -27,13 +27,18 @@ import redis.clients.jedis.HostAndPort;
 /**
  * Runs every check on every server that keeps locks, and then tries a lock.
  *
- * <p>The servers are the primaries of a Cluster, the sentinels' primary, or all of Redlock's. Nothing is left behind but a token counter. The levels of findings are:
+ * <p>The servers are the primaries of a Cluster, the sentinels' primary, or all of Redlock's.
+ * Nothing is left behind but a token counter. The levels of findings are:
  *
  * <ul>
- * <li>Unreachable: a primary, or half of Redlock's servers, cannot be reached.
- * <li>Problem: any eviction policy but {@code noeviction}; the wrong topology; a Redis that is full, read-only or older than 6.2, denies a needed command, or has fewer replicas than {@code replica-acks}.
- * <li>Warning: no synced append-only file; replicas that do not confirm grants, or none to fail over to; memory 90% full; no pub/sub or {@code SCAN}; a round trip of 20 ms, or one too long for the lease or timeout; a Redlock server that is away.
- * <li>Unknown: what neither {@code INFO} nor {@code CONFIG GET} tells.
+ *   <li>Unreachable: a primary, or half of Redlock's servers, cannot be reached.
+ *   <li>Problem: any eviction policy but {@code noeviction}; the wrong topology; a Redis that is
+ *       full, read-only or older than 6.2, denies a needed command, or has fewer replicas than
+ *       {@code replica-acks}.
+ *   <li>Warning: no synced append-only file; replicas that do not confirm grants, or none to fail
+ *       over to; memory 90% full; no pub/sub or {@code SCAN}; a round trip of 20 ms, or one too
+ *       long for the lease or timeout; a Redlock server that is away.
+ *   <li>Unknown: what neither {@code INFO} nor {@code CONFIG GET} tells.
  * </ul>
  */
 public final class Doctor {

@@ -32,24 +32,33 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Both side keys start with {@code redisson_holdfast:} and expire by themselves.
  *
- * <p>Holdfast hands a lock straight to its next waiter, so it has to make way for Redisson on purpose:
+ * <p>Holdfast hands a lock straight to its next waiter, so it has to make way for Redisson on
+ * purpose:
  *
  * <ul>
- * <li>After 20 ms with a Redisson client subscribed as a waiter, it stays out for as long as it had the lock, 140 ms at most, or until Redisson stops waiting.
- * <li>After 1 s of exclusive use with no visible waiter, it stays out for 140 ms, which covers the default back-off of Redisson's spin lock. A lone {@code tryLock()} still succeeds.
+ *   <li>After 20 ms with a Redisson client subscribed as a waiter, it stays out for as long as it
+ *       had the lock, 140 ms at most, or until Redisson stops waiting.
+ *   <li>After 1 s of exclusive use with no visible waiter, it stays out for 140 ms, which covers
+ *       the default back-off of Redisson's spin lock. A lone {@code tryLock()} still succeeds.
  * </ul>
  *
- * <p>In the other direction, Holdfast's waiters race for the free lock as Redisson's own clients do. They have a fair chance at each release, but no bound on their wait.
+ * <p>In the other direction, Holdfast's waiters race for the free lock as Redisson's own clients
+ * do. They have a fair chance at each release, but no bound on their wait.
  *
- * <p>A release publishes on Redisson's channels. A Redisson waiter can still miss its wake-up, and then sleeps until the end of the lease that it last saw. That happens if:
+ * <p>A release publishes on Redisson's channels. A Redisson waiter can still miss its wake-up, and
+ * then sleeps until the end of the lease that it last saw. That happens if:
  *
  * <ul>
- * <li>the waiter ahead of it in a fair lock dies or gives up, since we wake only the first;
- * <li>its client has several waiters that are not asleep yet, since Redisson keeps a wake-up for only one;
- * <li>the one waiter that was woken gives up, and the holder's lease then runs out with no release.
+ *   <li>the waiter ahead of it in a fair lock dies or gives up, since we wake only the first;
+ *   <li>its client has several waiters that are not asleep yet, since Redisson keeps a wake-up for
+ *       only one;
+ *   <li>the one waiter that was woken gives up, and the holder's lease then runs out with no
+ *       release.
  * </ul>
  *
- * <p>Redisson cannot unlock a name with stray braces on a Cluster. Holdfast can, and keeps no Redisson token counter for it. Behind a sharding proxy, such a name fails with {@code CROSSSLOT} in both libraries.
+ * <p>Redisson cannot unlock a name with stray braces on a Cluster. Holdfast can, and keeps no
+ * Redisson token counter for it. Behind a sharding proxy, such a name fails with {@code CROSSSLOT}
+ * in both libraries.
  */
 public final class Interop {
   private static final Map<LockScript, LockScript> WRAPPERS =

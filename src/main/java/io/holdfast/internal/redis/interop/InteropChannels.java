@@ -21,7 +21,8 @@ import redis.clients.jedis.HostAndPort;
  * and a sweep ends the watches that were not renewed. A primary has a connection while it has
  * watches, since sharded channels are heard only there. Only the timer's thread changes either.
  *
- * <p>The waiters poll every 1 to 43 ms, because Redisson's fair and spin locks announce nothing on these channels.
+ * <p>The waiters poll every 1 to 43 ms, because Redisson's fair and spin locks announce nothing on
+ * these channels.
  */
 final class InteropChannels {
   private static final long SWEEP_NANOS = MILLISECONDS.toNanos(500);

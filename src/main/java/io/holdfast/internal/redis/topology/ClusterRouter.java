@@ -27,7 +27,9 @@ import redis.clients.jedis.exceptions.JedisRedirectionException;
 /**
  * A Redis Cluster: a map of slots to primaries, corrected by redirects and by refreshes.
  *
- * <p>With {@code cluster-preferred-endpoint-type hostname}, the cluster reports a node that announces no host name as {@code ?}. The router then has to guess the node by its port, and a hold can be lost while its slot moves to a new node on another host.
+ * <p>With {@code cluster-preferred-endpoint-type hostname}, the cluster reports a node that
+ * announces no host name as {@code ?}. The router then has to guess the node by its port, and a
+ * hold can be lost while its slot moves to a new node on another host.
  */
 final class ClusterRouter extends DiscoveringRouter {
   private static final int ASKED_AT_ONCE = 3;
