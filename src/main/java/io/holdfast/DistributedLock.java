@@ -17,7 +17,17 @@ import java.util.concurrent.locks.Lock;
  * <p><b>Leases.</b> A hold is renewed in the background until it is released, its owning thread
  * dies, or {@code holdfast.max-hold} passes. A fixed lease counts from the grant, and only {@link
  * Hold#extend} lengthens it. The outermost acquisition decides: re-entry changes neither lease nor
- * token.
+ * token. {@link #withLease} fixes the lease, {@link #withRenewedLease} changes the length of a
+ * renewed one, and {@link #withHoldAtLeast} sets a minimum. Only a lock with none of these options
+ * can pass between the threads of a JVM without a round trip to Redis.
+ *
+ * <p><b>Order.</b> A busy plain lock passes between the threads of one JVM for a few milliseconds
+ * before other JVMs get their turn. A fair lock is slower, because every hand-over goes through
+ * Redis.
+ *
+ * <p><b>Multi-locks.</b> If one member is lost, the others are released at once, without waiting
+ * for {@link #unlock}. If a shutdown caused the loss, they stay taken until the unlock, or for one
+ * more lease. That becomes two leases at most if their own manager closes in the meantime.
  *
  * <p><b>Waiting.</b> One deadline covers queueing, connecting and retries, and a call overruns it
  * by {@code holdfast.timeout} at most. A wait of zero or less means one attempt. An acquisition
@@ -30,7 +40,8 @@ import java.util.concurrent.locks.Lock;
  *
  * <p>Every acquisition throws {@link IllegalStateException} if the name is in use both as a
  * semaphore and as another kind of lock, or with two permit counts unless {@code
- * holdfast.semaphore.mixed-counts} is set.
+ * holdfast.semaphore.mixed-counts} is set. With that setting, callers are admitted in queue order,
+ * each when there are fewer holders than its own count.
  */
 public interface DistributedLock extends Lock {
 
@@ -205,8 +216,9 @@ public interface DistributedLock extends Lock {
   Optional<LockHandle> tryAcquire(Duration wait) throws InterruptedException;
 
   /**
-   * Is {@link #acquire} without occupying a thread. Cancelling the future ends the wait. Stages
-   * attached to it never run on the manager's I/O or renewal threads.
+   * Is {@link #acquire} without occupying a thread. Cancelling the future ends the wait, but
+   * cancelling a later stage does not, and would leave the handle unclosed. Stages attached to it
+   * never run on the manager's I/O or renewal threads.
    *
    * @return a future that completes with the handle of the granted hold, or fails with {@link
    *     LockBusyException} if the lock was still busy when the wait ended, or with {@link
@@ -220,9 +232,13 @@ public interface DistributedLock extends Lock {
    * kept until the transaction has ended, so there is no unlock. The transaction can re-enter it,
    * and rolls back if the hold is not valid at commit.
    *
+   * <p>This works on every kind of lock. If the transaction times out, the lock is released even
+   * while the caller's code is still running. The lock does not refresh what the transaction has
+   * already read.
+   *
    * @throws LockBusyException if the lock was still busy when the wait ended
-   * @throws IllegalStateException if the thread has no active transaction, or the lock is from
-   *     {@link LockManager#create} and not from an injected manager
+   * @throws IllegalStateException if the thread has no transaction that can still commit, or the
+   *     lock is from {@link LockManager#create} and not from an injected manager
    * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
    *     is cleared
    * @throws LockLostException if the transaction has taken this lock before, and lost it
@@ -238,10 +254,14 @@ public interface DistributedLock extends Lock {
    * Makes one attempt to take the lock as a {@link Reservation}, which no thread or JVM owns. It
    * excludes its maker too. The call ignores the interrupt flag and leaves it as it was.
    *
+   * <p>It works on plain, fair, read and write locks, and on a semaphore, where it takes one
+   * permit. After {@link LockUnavailableException}, Holdfast undoes the attempt. If this JVM stops
+   * before that succeeds, the lock can stay taken for the lease.
+   *
    * @param owner who the reservation is for, in up to 1,024 UTF-8 bytes; {@link #info()} shows it
    *     as the holder's thread
    * @param lease how long it lasts, in place of any lease that this lock was given. A {@linkplain
-   *     #withHoldAtLeast minimum hold} still applies
+   *     #withHoldAtLeast minimum hold} still applies, and can outlast the lease or a cancellation
    * @return the reservation, or empty if the lock is busy
    * @throws IllegalArgumentException if the lease is not positive
    * @throws UnsupportedOperationException on a multi-lock, or under Redlock
@@ -274,7 +294,7 @@ public interface DistributedLock extends Lock {
    * @return false if it had ended already, or the key is not one of this lock's
    * @throws UnsupportedOperationException on a multi-lock, or under Redlock
    * @throws LockUnavailableException if Redis gives no answer in time, or the manager is closed;
-   *     the call is safe to repeat
+   *     the call is safe to repeat, but then returns false if the first call took effect
    */
   default boolean cancelReservation(String key) {
     throw new UnsupportedOperationException(

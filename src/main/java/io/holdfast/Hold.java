@@ -59,7 +59,8 @@ public interface Hold {
    * @throws IllegalArgumentException if the lease is not positive
    * @throws LockLostException if the hold has ended, or ends before Redis confirms
    * @throws LockUnavailableException if Redis refuses us or gives no answer within {@code
-   *     holdfast.timeout}. The old deadline then stands, though Redis may keep the lock longer
+   *     holdfast.timeout}. The old deadline then stands, though Redis may keep the lock longer,
+   *     until the release that Holdfast sends at that deadline reaches it
    */
   default void extend(Duration lease) {
     throw new UnsupportedOperationException(getClass().getName() + " does not implement extend");
@@ -78,7 +79,8 @@ public interface Hold {
    *
    * <p>The rows stay locked until the transaction ends, so two holders' transactions run one after
    * the other even if Redis has granted the lock twice. If this throws, roll the transaction back.
-   * With an injected manager, a JTA transaction is marked for rollback.
+   * With an injected manager, a JTA transaction is marked for rollback. Inside a JTA transaction,
+   * take the lock with {@link DistributedLock#lockForTransaction}.
    *
    * @throws LockLostException if a later holder has recorded a greater token, or this hold is not
    *     valid once the rows are locked

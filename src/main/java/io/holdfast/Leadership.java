@@ -4,6 +4,9 @@ package io.holdfast;
  * One node's part in an election: it waits for a fair lock, and runs a {@link Task} while it has
  * that lock. Any thread may use it.
  *
+ * <p>If the lock is lost, {@link LockLost} fires, and the node queues again once the task has
+ * returned. An exception from the task is logged.
+ *
  * <p>When the task returns or throws, the lock is released, and the node stands again at the back
  * of the queue after 1 s. That pause doubles, up to 30 s, while the task keeps failing. An outage
  * never ends the candidacy, and one manager never runs two tasks for one name at once.

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is an EJB application exception, so that it rolls the transaction back and reaches the
  * caller as the same type in every container.
+ *
+ * <p>Without the EJB API on the class path these exceptions work the same, but {@code javac
+ * -Xlint:all} warns about the annotation. {@code -Xlint:all,-classfile} does not.
  */
 @ApplicationException(rollback = true)
 public abstract class LockException extends RuntimeException {

@@ -20,8 +20,16 @@ import java.lang.System.Logger.Level;
  * 500, because the work may have run. The body is {@code application/problem+json}, and names no
  * lock, node, thread or address. The exception's message, which does, goes to the log.
  *
+ * <p>The logger has this class's name. A 409 is logged as one line at {@code INFO}, and a 503 as
+ * one line at {@code WARNING}; enabling {@code DEBUG} adds their stack traces. A 500 is logged at
+ * {@code ERROR}, with its stack trace.
+ *
  * <p>Jakarta REST chooses a mapper by the outermost exception, so this one does not see a {@code
- * LockException} that is only the cause of another, such as a rollback.
+ * LockException} that is only the cause of another. For example, if a lock is lost before the
+ * commit of a caller's transaction, the container throws {@code TransactionalException} or {@code
+ * EJBTransactionRolledbackException}. The client then gets the runtime's usual 500, whose body may
+ * quote the exception. To get the {@code LockLostException} itself, put {@link Locked} on the CDI
+ * method that begins the transaction, or on one that calls it.
  */
 public class LockExceptionMapper implements ExceptionMapper<LockException> {
   // No other class may refer to this one, since applications without Jakarta REST cannot load it.

@@ -22,7 +22,7 @@ import java.lang.annotation.Target;
 @Target({ElementType.FIELD, ElementType.PARAMETER, ElementType.METHOD, ElementType.TYPE})
 public @interface LockName {
 
-  /** The lock's name. */
+  /** The lock's name. It may use <code>${key}</code>, which is read at injection. */
   @Nonbinding
   String value();
 

@@ -5,7 +5,7 @@ import java.time.Duration;
 /**
  * A fixed lease that no JVM owns, such as the one on a document that is being edited. Whoever has
  * its {@linkplain #key() key} can extend or cancel it, on any node. Nothing renews it, and shutdown
- * neither waits for it nor releases it.
+ * neither waits for it nor releases it. No {@link LockLost} event fires when it runs out.
  *
  * <p>This object is what Redis answered at one moment. It does not learn of a later extension or
  * cancellation.
@@ -17,8 +17,9 @@ public interface Reservation {
   String name();
 
   /**
-   * Returns the secret with which to extend or cancel the reservation. It is URL-safe and has 128
-   * random bits. Redis keeps only a hash of it, so a lost key cannot be recovered.
+   * Returns the secret with which to extend or cancel the reservation. It has 22 URL-safe
+   * characters and 128 random bits, and appears in no {@link LockInfo}, log or message. Redis keeps
+   * only a hash of it, so a lost key cannot be recovered.
    */
   String key();
 

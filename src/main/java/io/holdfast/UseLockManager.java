@@ -20,7 +20,7 @@ public @interface UseLockManager {
 
   /**
    * The name in {@code holdfast.managers.<name>.url}, or empty for the default manager. An unknown
-   * name fails the deployment.
+   * name fails the deployment. It may use <code>${key}</code>.
    */
   String value();
 }

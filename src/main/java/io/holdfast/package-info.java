@@ -7,8 +7,8 @@
  * past its lease: only a {@linkplain io.holdfast.Hold#token() token} checked by the protected
  * resource does that.
  *
- * <p>The interfaces here are for applications to call and to mock, and may gain methods. Every
- * other package is internal.
+ * <p>The interfaces here are for applications to call and to mock, and may gain methods, so use a
+ * mocking library instead of implementing them. Every other package is internal.
  */
 @NullMarked
 package io.holdfast;
