@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-/** A program written against the release keeps working. */
+/**
+ * A program written against the release keeps working. Checks the types with japicmp, and also
+ * annotation members, settings and metric names.
+ */
 class ApiTest {
   private static final String EXTENSION = "io.holdfast.internal.cdi.HoldfastExtension";
   private static final String IN_MEMORY = "holdfast.url=memory:";

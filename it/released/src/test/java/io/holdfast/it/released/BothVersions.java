@@ -15,7 +15,12 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** One Redis, with a node of each version, for all the tests of a class. */
+/**
+ * One Redis, with a node of each version, for all the tests of a class.
+ *
+ * <p>Throughout this suite the nodes lock in code, on a standalone Redis. So it does not compare
+ * the versions in a CDI container or on another topology.
+ */
 abstract class BothVersions {
   /** Runs a test with the old version in the first role, and again with the new. */
   @Retention(RetentionPolicy.RUNTIME)
