@@ -28,7 +28,10 @@ import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.VerboseMode;
 
-/** Compares, with JMH, a {@code @Locked} method and one that takes the same lock by hand. */
+/**
+ * Compares, with JMH, a {@code @Locked} method and one that takes the same lock by hand. Both run
+ * on Weld SE and the {@code memory:} store, so that no round trip hides the difference.
+ */
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.NANOSECONDS)
@@ -95,8 +98,8 @@ public class AnnotationCost {
   }
 
   static void run(Report report) throws RunnerException {
-    double byHand = measure(report, "byHand", "A bean method that locks and unlocks by hand");
-    double annotated = measure(report, "annotated", "The same method with `@Locked`");
+    double byHand = measure(report, "byHand", "Locking by hand");
+    double annotated = measure(report, "annotated", "With `@Locked`");
     double added = annotated - byHand;
     report.target("`@Locked` adds under 1 µs", figure(added) + " ns", added < 1_000);
   }

@@ -37,11 +37,17 @@ public final class Bench {
     }
     List<Contender> all = List.of(Contender.values());
     List<Contender> ours = List.of(Contender.HOLDFAST);
+    rows.add(
+        new Row(
+            "steady", SteadyRate.CONTENDERS, b -> SteadyRate.run(b.options, b.servers, b.report)));
     rows.add(new Row("trips", all, b -> RoundTrips.run(b.options, b.servers, b.report)));
     rows.add(new Row("annotation", ours, b -> AnnotationCost.run(b.report)));
     rows.add(new Row("fenced", ours, b -> FencingCost.run(b.options, b.servers, b.report)));
     rows.add(new Row("held", ours, b -> HeldLocks.run(b.servers, b.report)));
     rows.add(new Row("waiters", ours, b -> FairWaiters.run(b.options, b.servers, b.report)));
+    rows.add(new Row("readers", ours, b -> ExpiredReaders.run(b.options, b.servers, b.report)));
+    rows.add(new Row("idle", ours, b -> IdleWaiters.run(b.options, b.servers, b.report)));
+    rows.add(new Row("members", ours, b -> MultiLockSize.run(b.options, b.servers, b.report)));
     rows.add(new Row("startup", all, b -> FirstLock.run(b.options, b.servers, b.report)));
     return rows;
   }

@@ -1,7 +1,5 @@
 package io.holdfast.bench;
 
-import static io.holdfast.bench.Report.figure;
-
 import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
 import io.holdfast.LockManager;
@@ -11,9 +9,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.ToDoubleFunction;
 
-/** Queues many asynchronous waiters behind one fair lock, and then serves them all. */
+/**
+ * Queues many asynchronous waiters behind one fair lock, and then serves them all. Each releases as
+ * soon as it is served. Memory is read while all of them wait, and that pause is not timed.
+ */
 final class FairWaiters {
   private static final Duration WAIT = Duration.ofMinutes(2);
 
@@ -29,11 +29,10 @@ final class FairWaiters {
       few.add(measure(servers, 1_000));
       many.add(measure(servers, 10_000));
     }
-    Cost small = report(report, 1_000, few);
-    Cost large = report(report, 10_000, many);
-    report.linear("fair waiters", "time", small.millis(), large.millis());
-    report.linear("fair waiters", "heap", small.heap(), large.heap());
-    report.linear("fair waiters", "Redis memory", small.redis(), large.redis());
+    new Growth<>(report, "waiters", few, many)
+        .cost("Time, ms", Cost::millis)
+        .cost("Heap, KB", Cost::heap)
+        .cost("Redis memory, KB", Cost::redis);
   }
 
   private static Cost measure(Servers servers, int waiters) throws Exception {
@@ -63,18 +62,5 @@ final class FairWaiters {
       CompletableFuture.allOf(served).get(WAIT.toSeconds(), TimeUnit.SECONDS);
       return new Cost((queueing + System.nanoTime() - began) / 1e6, heap / 1e3, redis / 1e3);
     }
-  }
-
-  /** Adds a line to the table, and returns the medians. */
-  private static Cost report(Report report, int waiters, List<Cost> costs) {
-    Spread millis = spread(costs, Cost::millis);
-    Spread heap = spread(costs, Cost::heap);
-    Spread redis = spread(costs, Cost::redis);
-    report.add(Report.Table.WAITERS, figure(waiters), millis, heap, redis);
-    return new Cost(millis.median(), heap.median(), redis.median());
-  }
-
-  private static Spread spread(List<Cost> costs, ToDoubleFunction<Cost> part) {
-    return Spread.of(costs.stream().mapToDouble(part).boxed().toList());
   }
 }

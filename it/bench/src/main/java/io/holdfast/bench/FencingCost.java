@@ -16,7 +16,13 @@ import java.util.ArrayList;
 import java.util.List;
 import javax.sql.DataSource;
 
-/** Measures what {@code @Fenced} adds to a small transaction, in time and in statements. */
+/**
+ * Measures what {@code @Fenced} adds to a small transaction, in time and in statements.
+ *
+ * <p>One thread runs transactions under {@code @Locked}, on Weld SE with Narayana and Agroal. The
+ * database is on loopback and does not sync to disk. Each transaction reads and writes one row for
+ * each lock, and the fence's rows exist already. Statements are counted at the JDBC connection.
+ */
 final class FencingCost {
   private static final int ACCOUNTS = 100;
 
@@ -140,8 +146,14 @@ final class FencingCost {
         database,
         locks,
         without,
-        with,
         figure(with.median() - without.median()),
+        fenced.statements - plain.statements);
+    report.add(
+        Report.Table.FENCED_DETAIL,
+        database,
+        locks,
+        without,
+        with,
         plain.statements,
         fenced.statements);
   }

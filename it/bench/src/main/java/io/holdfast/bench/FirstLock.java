@@ -24,7 +24,9 @@ public final class FirstLock {
             .add(inNewJvm(contender, servers.address(Network.DIRECT)));
       }
     }
-    millis.forEach((c, times) -> report.add(Report.Table.STARTUP, c.title, Spread.of(times)));
+    millis.forEach(
+        (c, times) ->
+            report.set(Report.Table.LIBRARIES, c.title, "First lock, ms", Spread.of(times)));
   }
 
   private static double inNewJvm(Contender contender, Address address)

@@ -1,25 +1,27 @@
 package io.holdfast.bench;
 
+import static io.holdfast.bench.Handles.release;
+import static io.holdfast.bench.Report.count;
 import static io.holdfast.bench.Report.figure;
 
 import io.holdfast.LockHandle;
 import io.holdfast.LockManager;
 import io.holdfast.bench.Workload.Network;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 
-/** Holds many locks for longer than their lease, and measures what that costs. */
+/**
+ * Holds many locks for longer than their lease, and measures what that costs.
+ *
+ * <p>A lock is still held if its handle is valid and its key is in Redis. Heap is what a full
+ * collection leaves, less the lower of that before and after the run. It includes the manager and
+ * the names.
+ */
 final class HeldLocks {
   /** Past the default lease of 30 s, and long enough for three renewals of each lock. */
   private static final Duration HOLD = Duration.ofSeconds(32);
-
-  private static final int BATCH = 500;
 
   private record Cost(
       int locks, long held, double millis, long heap, int threads, int connections, double cpu) {
@@ -32,8 +34,15 @@ final class HeldLocks {
 
   static void run(Servers servers, Report report) throws InterruptedException {
     warmUp(servers);
-    Cost few = measure(servers, report, 10_000);
-    Cost many = measure(servers, report, 100_000);
+    Cost few = measure(servers, 10_000);
+    Cost many = measure(servers, 100_000);
+    new Growth<>(report, "held", List.of(few), List.of(many))
+        .exact("Still held", Cost::held)
+        .cost("Time to take, ms", Cost::millis)
+        .cost("Redis ms a second", Cost::cpu)
+        .cost("Heap, KB", cost -> cost.heap() / 1e3)
+        .exact("Threads", Cost::threads)
+        .exact("Connections", Cost::connections);
     report.target(
         "100,000 locks stay renewed", count(many.held()) + " held", many.held() == many.locks());
     double each = (double) many.heap() / many.locks();
@@ -43,9 +52,10 @@ final class HeldLocks {
         "%+d threads, %+d connections"
             .formatted(many.threads() - few.threads(), many.connections() - few.connections()),
         many.threads() <= few.threads() && many.connections() <= few.connections());
-    report.linear("locks", "time to take", few.millis(), many.millis());
-    report.linear("locks", "heap", (double) few.heap(), (double) many.heap());
-    report.linear("locks", "Redis CPU", few.cpu(), many.cpu());
+    report.target(
+        "Keeping 100,000 locks takes Redis at most 66 ms a second",
+        figure(many.cpu()) + " ms",
+        many.cpu() <= 66);
   }
 
   /** In a frame of its own, or its manager would linger and count in the heap's baseline. */
@@ -55,23 +65,12 @@ final class HeldLocks {
     }
   }
 
-  private static Cost measure(Servers servers, Report report, int locks)
-      throws InterruptedException {
+  private static Cost measure(Servers servers, int locks) throws InterruptedException {
     System.out.println("  holding " + count(locks) + " locks for " + HOLD.toSeconds() + " s");
     long heapBefore = Heap.liveBytes();
     Cost gross = hold(servers, locks);
     // What earlier rows left may go while the locks are held, which would hide their growth.
-    Cost cost = gross.above(Math.min(heapBefore, Heap.liveBytes()));
-    report.add(
-        Report.Table.HELD,
-        count(locks),
-        count(cost.held()),
-        figure(cost.millis()),
-        figure((double) cost.heap() / locks),
-        cost.threads(),
-        cost.connections(),
-        figure(cost.cpu()));
-    return cost;
+    return gross.above(Math.min(heapBefore, Heap.liveBytes()));
   }
 
   private static Cost hold(Servers servers, int locks) throws InterruptedException {
@@ -98,28 +97,6 @@ final class HeldLocks {
   }
 
   private static List<LockHandle> take(LockManager manager, int locks) {
-    List<LockHandle> handles = new ArrayList<>(locks);
-    while (handles.size() < locks) {
-      IntStream.range(handles.size(), handles.size() + BATCH)
-          .mapToObj(i -> manager.getLock("held:" + i).acquireAsync(Duration.ofSeconds(30)))
-          .toList()
-          .forEach(pending -> handles.add(pending.join()));
-    }
-    return handles;
-  }
-
-  private static void release(List<LockHandle> handles) {
-    for (int from = 0; from < handles.size(); from += BATCH) {
-      handles.subList(from, from + BATCH).stream()
-          // A lost hold fails here too, and has been counted already.
-          .map(handle -> handle.closeAsync().toCompletableFuture().exceptionally(lost -> null))
-          .toList()
-          .forEach(CompletableFuture::join);
-    }
-  }
-
-  /** Exact, since a rounded count could hide a lost lock. */
-  private static String count(long n) {
-    return String.format(Locale.ROOT, "%,d", n);
+    return Handles.take(locks, i -> manager.getLock("held:" + i));
   }
 }

@@ -34,8 +34,33 @@ record Options(
       --rounds n        measured rounds for each contender (5)
       --seconds s       length of a round (1)
       --warmup s        longest warm-up for each row and contender; it ends once the JIT is done (12)
-      --baseline jar    also measure this build of Holdfast, in turns with the others
-      --publish         put the results of a whole run into docs/benchmarks.md
+      --baseline jar    also measure this build of Holdfast on the throughput rows, in turns with the
+                        others; "it/run test released" leaves each release's jar in it/released/target
+      --publish         put the results into docs/benchmarks.md; needs every row and contender
+
+    Every run writes it/bench/target/results.md and its chart. That file has more tables than the
+    manual's page, and the project's own targets. A missed target is marked but does not fail the
+    run. An error, or two holders of an exclusive lock at once, ends it with a non-zero status.
+
+    Method:
+      The JVM has a 1 GB heap and the default collector. Redis is on loopback and saves nothing.
+      A contender warms up until the JIT compiler has been nine tenths idle for a second.
+      The contenders take turns in an order that rotates with each round, so that a slow spell of
+        the machine falls on all of them.
+      The delay relay does not limit how many requests are on their way.
+      Waits are the durations of the lock() calls in all measured rounds. Contention ends with the
+        round, so a thread that is starved throughout shows a wait of about one round.
+      The least share is the number of pairs of the thread that finished fewest, over all rounds,
+        divided by the mean.
+      Redis CPU is user plus system time from INFO, summed over the nodes.
+      "held" and "idle" are measured once at each size, and "readers" three times at most.
+      Each row's class in it/bench describes the rest of its method.
+
+    Once the benchmark is built, it/bench/run takes the same arguments and skips Maven. BENCH_CLASSES
+    points it at classes other than the installed jar's, and JAVA_OPTS adds JVM options:
+
+      BENCH_CLASSES=target/classes JAVA_OPTS=-XX:StartFlightRecording=filename=hot.jfr \\
+        it/bench/run hot --contenders holdfast --rounds 3
     """
         .formatted(String.join(" ", rows));
   }

@@ -6,7 +6,7 @@ import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 
-/** Redisson with its default settings. Its plain lock is used, which does no fencing. */
+/** Redisson with its default settings. The locks used here are renewed, and have no token. */
 final class RedissonLocks implements Client {
   private final RedissonClient redisson;
 

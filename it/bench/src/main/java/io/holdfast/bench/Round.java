@@ -17,7 +17,7 @@ final class Round {
   private static final long WORK_NANOS = 20_000;
 
   /** Longer than any contender's lease, so that a missed wake-up shows as a wait, not an error. */
-  private static final long STUCK_SECONDS = 90;
+  static final long STUCK_SECONDS = 90;
 
   /**
    * What a round measured.

@@ -7,7 +7,10 @@ import io.holdfast.bench.Client.Mutex;
 import io.holdfast.bench.Workload.Network;
 import java.util.List;
 
-/** Counts how often Redis reads from a socket for one uncontended lock and unlock. */
+/**
+ * Counts how often Redis reads from a socket for one uncontended lock and unlock, and for a
+ * re-entry and its unlock. Each is the mean of 1,000.
+ */
 final class RoundTrips {
   private static final int PAIRS = 1_000;
 
@@ -19,14 +22,14 @@ final class RoundTrips {
         Mutex mutex = client.mutex(Kind.PLAIN, "trips");
         tripsPerPair(mutex, servers); // Opens connections and loads scripts.
         double first = tripsPerPair(mutex, servers);
+        report.set(Report.Table.LIBRARIES, contender.title, "Trips a pair", figure(first));
         if (contender == Contender.BARE) {
-          report.add(Report.Table.TRIPS, contender.title, figure(first), "");
           continue;
         }
         mutex.lock().run();
         double again = tripsPerPair(mutex, servers);
         mutex.unlock().run();
-        report.add(Report.Table.TRIPS, contender.title, figure(first), figure(again));
+        report.set(Report.Table.LIBRARIES, contender.title, "Trips a re-entry", figure(again));
         if (contender == Contender.HOLDFAST) {
           report.target("Lock and unlock take two round trips", figure(first), first <= 2);
           report.target("Re-entry takes none", figure(again), again == 0);

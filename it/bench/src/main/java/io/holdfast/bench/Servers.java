@@ -52,6 +52,10 @@ final class Servers implements AutoCloseable {
     return admin.keys(pattern).size();
   }
 
+  long fieldsOf(String key) {
+    return admin.hlen(key);
+  }
+
   long bytesOf(String key) {
     return admin.memoryUsage(key, 0);
   }

@@ -86,7 +86,7 @@ final class Throughput {
   }
 
   /** Runs until the JIT compiler has been nine tenths idle for two slices, or time is up. */
-  private Duration warmUp(Workload workload, List<Mutex> team) throws Exception {
+  static Duration warmUp(Options options, Workload workload, List<Mutex> team) throws Exception {
     CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
     Duration spent = Duration.ZERO;
     for (int calm = 0; calm < 2 && spent.compareTo(options.warmUp()) < 0; ) {
@@ -110,7 +110,7 @@ final class Throughput {
       }
     }
     System.out.println(
-        "  " + title + " warmed up for " + warmUp(workload, mutexes).toMillis() + " ms");
+        "  " + title + " warmed up for " + warmUp(options, workload, mutexes).toMillis() + " ms");
     return new Team(title, mutexes, new Score(mutexes.size()));
   }
 
@@ -139,17 +139,18 @@ final class Throughput {
         workload.name(),
         rate.apply(HOLDFAST),
         rate.apply(REDISSON),
-        rate.apply(SPRING),
-        rate.apply(BARE),
         compare(workload, scores, REDISSON),
-        compare(workload, scores, SPRING));
-    report.add(
-        Table.REDIS_CPU,
-        workload.name(),
         cpu.apply(HOLDFAST),
-        cpu.apply(REDISSON),
-        cpu.apply(SPRING),
-        cpu.apply(BARE));
+        cpu.apply(REDISSON));
+    if (scores.containsKey(SPRING) || scores.containsKey(BARE)) {
+      report.add(
+          Table.OTHERS,
+          workload.name(),
+          rate.apply(SPRING),
+          compare(workload, scores, SPRING),
+          rate.apply(BARE));
+      report.add(Table.OTHERS_CPU, workload.name(), cpu.apply(SPRING), cpu.apply(BARE));
+    }
     scores.forEach((c, score) -> report.chart().add(workload.name(), c, score.pairsPerSecond()));
   }
 
@@ -173,17 +174,18 @@ final class Throughput {
 
   private void reportWaits(Workload workload, Map<Contender, Score> scores) {
     scores.forEach(
-        (contender, score) ->
-            report.add(
-                Table.WAITS,
-                workload.name(),
-                contender.title,
-                figure(score.waitMillis(50)),
-                figure(score.waitMillis(99)),
-                figure(score.waitMillis(100)),
-                figure(score.leastShare())));
+        (contender, score) -> {
+          String waits =
+              String.join(
+                  " / ",
+                  figure(score.waitMillis(50)),
+                  figure(score.waitMillis(99)),
+                  figure(score.waitMillis(100)));
+          report.set(Table.WAITS, workload.name(), contender.title, waits);
+          report.set(Table.SHARES, workload.name(), contender.title, figure(score.leastShare()));
+        });
     Score ours = scores.get(HOLDFAST);
-    if (ours == null || workload.targets().isEmpty()) {
+    if (ours == null || workload.network() != Workload.Network.DIRECT) {
       return;
     }
     report.target(
