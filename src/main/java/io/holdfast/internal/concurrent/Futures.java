@@ -42,6 +42,11 @@ public final class Futures {
     return future.getNow(null);
   }
 
+  /** The cause of a future that is known to have failed. */
+  public static Throwable failureOf(CompletableFuture<?> future) {
+    return causeOf(resultOf(future.handle((result, failure) -> failure)));
+  }
+
   /**
    * Runs the action when the future is done. What the action throws is logged, where a bare {@code
    * whenComplete} would hide it in a future that nobody reads.

@@ -43,7 +43,7 @@ public final class EvictionCheck {
 
   private void ask(byte[][] command, Function<Object, String> decoder, Runnable ifRefused) {
     Futures.whenDone(
-        router.send(Call.command(router.deadline(), 0, command, decoder).asQuery(), false),
+        router.send(Call.command(router.deadline(), 0, command, decoder).asQuery()),
         (policy, failure) -> {
           if (failure == null) {
             judge(policy);

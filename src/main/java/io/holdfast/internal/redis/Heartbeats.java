@@ -87,7 +87,7 @@ final class Heartbeats {
             Arguments.heartbeats(requests, channel),
             reply -> Replies.answers(requests, reply));
     Futures.whenDone(
-        router.send(call, false),
+        router.send(call),
         (answers, failure) -> {
           boolean timedOut = call.nanosLeft() <= 0;
           for (int i = 0; i < requests.size(); i++) {

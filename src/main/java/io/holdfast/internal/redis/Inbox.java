@@ -59,7 +59,7 @@ final class Inbox implements Subscription.Handler {
         && subscription.isSubscribed()
         && checkedAt.compareAndSet(last, now)) {
       Futures.whenDone(
-          router.send(Call.command(router.deadline(), 0, trialMessage, count -> count), false),
+          router.send(Call.command(router.deadline(), 0, trialMessage, count -> count)),
           (count, failure) -> {
             if (failure != null && !StoreException.of(failure).worthRetrying()) {
               subscription.move();

@@ -13,7 +13,6 @@ import io.holdfast.internal.redis.scripts.Replies;
 import io.holdfast.internal.redis.scripts.Replies.Removal;
 import io.holdfast.internal.redis.topology.Router;
 import io.holdfast.internal.redis.transport.Call;
-import io.holdfast.internal.redis.transport.IoThreads;
 import io.holdfast.internal.redis.transport.Resp;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Extended;
@@ -105,7 +104,7 @@ final class RedisStore implements Server {
         first,
         deadline,
         io ->
-            send(
+            router.send(
                 call(deadline, LockScript.ACQUIRE, name, arguments, decoder)
                     .confirming(Replies::isGrant),
                 io));
@@ -120,7 +119,7 @@ final class RedisStore implements Server {
       // Callers ask for fixed terms, in any number, and must not hold up the renewals.
       call = call.asRenewal(MILLISECONDS.toNanos(term.leaseMillis()));
     }
-    return send(call.confirming(Replies::isYes), Io.BACKGROUND);
+    return router.send(call.confirming(Replies::isYes));
   }
 
   @Override
@@ -128,7 +127,7 @@ final class RedisStore implements Server {
       String name, String id, long leaseMillis) {
     byte[][] arguments = Arguments.extendReservation(id, leaseMillis);
     Call<Optional<Extended>> call = renewal(name, true, arguments, Replies::extended);
-    return send(call.confirming(reply -> Replies.extended(reply).isPresent()), Io.BACKGROUND);
+    return router.send(call.confirming(reply -> Replies.extended(reply).isPresent()));
   }
 
   private <T> Call<T> renewal(
@@ -149,7 +148,7 @@ final class RedisStore implements Server {
     String name = release.name();
     long deadline = router.deadline();
     Call<Removal> call =
-        send(call(deadline, LockScript.RELEASE, name, arguments, Replies::removal), io);
+        router.send(call(deadline, LockScript.RELEASE, name, arguments, Replies::removal), io);
     if (!release.unused()) {
       Futures.whenDone(call, (removal, failure) -> warnIfRefused(failure));
     }
@@ -157,16 +156,21 @@ final class RedisStore implements Server {
   }
 
   @Override
+  public void flush(Io io) {
+    router.flush(io);
+  }
+
+  @Override
   public CompletableFuture<Boolean> adoptToken(String name, String id, long token, long agreed) {
     byte[][] arguments = Arguments.adopt(id, token, agreed);
     Call<Boolean> call = call(router.deadline(), LockScript.ADOPT, name, arguments, Replies::isYes);
-    return send(call.confirming(Replies::isYes), Io.BACKGROUND);
+    return router.send(call.confirming(Replies::isYes));
   }
 
   @Override
   public CompletableFuture<Snapshot> inspect(String name) {
     Function<byte[], CompletableFuture<Snapshot>> read =
-        key -> Steps.read(router, name, key, call -> send(call, Io.BACKGROUND));
+        key -> Steps.read(router, name, key, call -> router.send(call));
     CompletableFuture<Snapshot> lock = read.apply(keys.lock(name));
     return interop == null
         ? lock
@@ -193,10 +197,9 @@ final class RedisStore implements Server {
   public CompletableFuture<WaitReports> exchangeReports(byte[] report) {
     byte[][] key = {keys.reports()};
     byte[][] arguments = Arguments.reports(client, report);
-    return send(
+    return router.send(
         LockScript.REPORTS.call(
-            router.deadline(), Keys.slot(key[0]), key, arguments, Replies::reports),
-        Io.BACKGROUND);
+            router.deadline(), Keys.slot(key[0]), key, arguments, Replies::reports));
   }
 
   @Override
@@ -292,19 +295,19 @@ final class RedisStore implements Server {
   }
 
   private CompletableFuture<Snapshot> readForList(String name) {
-    return Steps.read(router, name, keys.lock(name), call -> send(call.asQuery(), Io.BACKGROUND));
+    return Steps.read(router, name, keys.lock(name), call -> router.send(call.asQuery()));
   }
 
   private CompletableFuture<Removal> evictBatch(long deadline, String name, List<String> ids) {
     byte[][] arguments = Arguments.evict(keys.channel(""), ids);
-    return send(call(deadline, LockScript.EVICT, name, arguments, Replies::removal), Io.BACKGROUND);
+    return router.send(call(deadline, LockScript.EVICT, name, arguments, Replies::removal));
   }
 
   private CompletableFuture<Void> pingPrimaries(long deadline) {
     List<Call<Object>> pings = new ArrayList<>();
     for (var primary : router.primaries()) {
       Call<Object> ping = Call.command(deadline, Call.NO_SLOT, Resp.words("PING"), pong -> pong);
-      router.node(primary).submit(ping, false);
+      router.node(primary).submit(ping);
       pings.add(ping);
     }
     return CompletableFuture.allOf(pings.toArray(CompletableFuture<?>[]::new));
@@ -322,9 +325,5 @@ final class RedisStore implements Server {
     byte[] key = keys.lock(name);
     int slot = Keys.slot(key);
     return script.call(deadline, slot, new byte[][] {key, keys.counter(slot)}, arguments, decoder);
-  }
-
-  private <T> Call<T> send(Call<T> call, Io io) {
-    return router.send(call, io == Io.CALLER && !IoThreads.isVirtual());
   }
 }

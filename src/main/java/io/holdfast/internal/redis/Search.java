@@ -69,7 +69,7 @@ final class Search {
     byte[][] command = Resp.words("SCAN", cursor, "MATCH", "", "COUNT", "1000", "TYPE", "hash");
     command[3] = pattern;
     Call<List<?>> call = Call.command(router.deadline(), Call.NO_SLOT, command, Resp::list);
-    router.node(primaries.element()).submit(call.asQuery(), false);
+    router.node(primaries.element()).submit(call.asQuery());
     return call.handle(
         (page, failure) -> {
           if (failure != null) {

@@ -148,8 +148,7 @@ final class Steps {
     List<QueuedWaiter> seen = new ArrayList<>();
     CompletableFuture<List<QueuedWaiter>> result = new CompletableFuture<>();
     readPages(
-        cursor ->
-            router.send(page(router, LockScript.QUEUE, key, cursor, Replies::queuePage), false),
+        cursor -> router.send(page(router, LockScript.QUEUE, key, cursor, Replies::queuePage)),
         new byte[0][],
         result,
         page -> {

@@ -21,7 +21,12 @@ public interface Store extends AutoCloseable {
     /** The caller is about to wait for the result anyway, so the store may block it. */
     CALLER,
     /** The call must return at once. */
-    BACKGROUND
+    BACKGROUND,
+    /**
+     * As {@link #BACKGROUND}, but more calls follow at once. The store may keep them until {@link
+     * #flush}, so that they share a round trip.
+     */
+    BATCHED
   }
 
   /**
@@ -63,6 +68,9 @@ public interface Store extends AutoCloseable {
    * @return whether the id held the lock
    */
   CompletableFuture<Boolean> release(Release release, Io io);
+
+  /** Sends the calls that were made with {@link Io#BATCHED}. */
+  default void flush(Io io) {}
 
   /** Reads a lock without changing it. On a crowded lock the time limit applies to each page. */
   CompletableFuture<Snapshot> inspect(String name);

@@ -45,7 +45,7 @@ final class Primary {
   Reply ask(String... words) {
     Call<Object> call =
         Call.command(router.deadline(), Call.NO_SLOT, Resp.words(words), reply -> reply);
-    router.node(address).submit(call.asQuery(), false);
+    router.node(address).submit(call.asQuery());
     return Reply.await(call);
   }
 

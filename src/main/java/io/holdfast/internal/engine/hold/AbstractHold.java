@@ -7,6 +7,7 @@ import io.holdfast.internal.engine.runtime.Observer.Probe;
 import io.holdfast.internal.engine.runtime.Reports;
 import io.holdfast.internal.engine.runtime.Services;
 import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.store.Store.Io;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -79,7 +80,7 @@ public abstract class AbstractHold implements Held {
   abstract @Nullable Loss findLoss();
 
   /** Gives up the leases. Completes with any loss that this brought to light. */
-  abstract CompletableFuture<@Nullable Loss> release(boolean neverDelivered, boolean mayBlock);
+  abstract CompletableFuture<@Nullable Loss> release(boolean neverDelivered, Io io);
 
   /** Called once, when the hold has just been lost. */
   abstract void onLoss(Loss found);
@@ -188,7 +189,7 @@ public abstract class AbstractHold implements Held {
 
   /** Leaves an entry that {@code lock()} made, and throws if the hold was lost. */
   public void unlock() {
-    finish(leave(EntryKind.LOCK_CALL, null, false, true));
+    finish(leave(EntryKind.LOCK_CALL, null, false, Io.CALLER));
   }
 
   /** Waits until an entry has been left, and throws if the hold was lost. */
@@ -205,7 +206,7 @@ public abstract class AbstractHold implements Held {
    * caller that may block must {@link #finish} afterwards.
    */
   CompletableFuture<@Nullable Loss> leave(
-      EntryKind kind, @Nullable HoldEntry entry, boolean neverDelivered, boolean mayBlock) {
+      EntryKind kind, @Nullable HoldEntry entry, boolean neverDelivered, Io io) {
     synchronized (this) {
       count(kind, -1);
       if (multiLocks != null) {
@@ -220,12 +221,12 @@ public abstract class AbstractHold implements Held {
       }
     }
     threadHolds.remove(this);
-    return release(neverDelivered, mayBlock)
+    return release(neverDelivered, io)
         .thenApply(
             found -> {
               if (found != null) {
                 lose(found);
-              } else if (!mayBlock) {
+              } else if (io != Io.CALLER) {
                 services.observations().tell(this::tellObserver);
               }
               return loss;
@@ -234,7 +235,7 @@ public abstract class AbstractHold implements Held {
 
   /** Gives back a new hold that no caller received. */
   void discard() {
-    Futures.logFailure(leave(EntryKind.CLOSEABLE, null, true, false));
+    Futures.logFailure(leave(EntryKind.CLOSEABLE, null, true, Io.BACKGROUND));
   }
 
   void lose(Loss found) {

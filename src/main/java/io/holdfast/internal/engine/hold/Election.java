@@ -11,6 +11,7 @@ import io.holdfast.internal.engine.runtime.Observer.Probe;
 import io.holdfast.internal.engine.runtime.Services;
 import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.engine.state.Wait;
+import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.text.Text;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -83,7 +84,12 @@ public final class Election implements Leadership {
     Wait wait = new Wait(threadName, services.now(), Timing.NEVER - 1);
     Caller caller =
         new Caller(
-            null, wait, services.threads()::callBack, new CompletableFuture<>(), false, false);
+            null,
+            wait,
+            services.threads()::callBack,
+            new CompletableFuture<>(),
+            Io.BACKGROUND,
+            false);
     if (!become(new Standing(caller))) {
       end();
       return false;

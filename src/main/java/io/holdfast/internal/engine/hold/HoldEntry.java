@@ -4,6 +4,7 @@ import static io.holdfast.internal.concurrent.Futures.whenDone;
 
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.hold.AbstractHold.Loss;
+import io.holdfast.internal.store.Store.Io;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -29,14 +30,14 @@ public final class HoldEntry implements Guard {
   }
 
   /** The first call completes with the hold's loss, if there is one. */
-  CompletableFuture<@Nullable Loss> leave(boolean neverDelivered, boolean mayBlock) {
+  CompletableFuture<@Nullable Loss> leave(boolean neverDelivered, Io io) {
     if (!open.compareAndSet(true, false)) {
       return CompletableFuture.completedFuture(null);
     }
     if (kind == EntryKind.SHARED) {
       hold.onShare(-1);
     }
-    return hold.leave(kind, this, neverDelivered, mayBlock)
+    return hold.leave(kind, this, neverDelivered, io)
         .thenApply(found -> found != null ? found : hold.loss());
   }
 
@@ -57,7 +58,7 @@ public final class HoldEntry implements Guard {
 
   @Override
   public void close() {
-    hold.finish(leave(false, true));
+    hold.finish(leave(false, Io.CALLER));
   }
 
   @Override
@@ -67,7 +68,7 @@ public final class HoldEntry implements Guard {
     }
     CompletableFuture<Void> closed = Futures.safeToJoin();
     whenDone(
-        leave(false, false),
+        leave(false, Io.BACKGROUND),
         (loss, none) ->
             hold.services.observations().tell(hold::tellObserver, () -> complete(closed, loss)));
     return closed;

@@ -3,6 +3,7 @@ package io.holdfast.internal.engine.hold;
 import io.holdfast.LockLost.Reason;
 import io.holdfast.internal.engine.runtime.Caller;
 import io.holdfast.internal.engine.runtime.Observer.Probe;
+import io.holdfast.internal.store.Store.Io;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -50,7 +51,7 @@ final class LeaderHold extends SingleHold {
 
   /** Releases the lease, and completes within the timeout. */
   CompletableFuture<?> leave() {
-    return leave(EntryKind.CLOSEABLE, null, false, false);
+    return leave(EntryKind.CLOSEABLE, null, false, Io.BACKGROUND);
   }
 
   @Override

@@ -12,6 +12,7 @@ import io.holdfast.internal.engine.runtime.Observer.Probe;
 import io.holdfast.internal.engine.runtime.Services;
 import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.engine.state.Wait;
+import io.holdfast.internal.store.Store.Io;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -130,7 +131,7 @@ public final class Locking {
         wait,
         executor,
         new CompletableFuture<>(),
-        executor instanceof CallerThread,
+        executor instanceof CallerThread ? Io.CALLER : Io.BACKGROUND,
         refusable);
   }
 

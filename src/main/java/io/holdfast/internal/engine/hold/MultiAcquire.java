@@ -3,6 +3,7 @@ package io.holdfast.internal.engine.hold;
 import static io.holdfast.internal.concurrent.Futures.whenDone;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.hold.MultiHold.Part;
 import io.holdfast.internal.engine.runtime.Caller;
@@ -10,6 +11,7 @@ import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.Observer.Probe;
 import io.holdfast.internal.engine.runtime.Services;
 import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,15 +27,17 @@ import org.jspecify.annotations.Nullable;
  * Members are renewed meanwhile, and their own terms start once all are held. If one has been lost
  * by then, it starts over. Whatever ends it early gives back what it has taken.
  *
- * <p>After a run of free members it tries as many again at once, without waiting, and gives back
- * those that follow a busy one. So 1,000 free members take 22 round trips.
+ * <p>It first tries all members in one round trip, without waiting. If one is busy, it gives back
+ * those that follow, and goes on one by one. After a run of free members it tries as many again at
+ * once. Each such try follows as much progress, so the work stays in proportion to the members.
+ *
+ * <p>A caller that does not wait begins one by one. If two of them tried all members at once, each
+ * could get some, and both would be refused.
  */
 final class MultiAcquire {
   private static final int MOST_ROUNDS = 3;
 
-  /**
-   * Fewer members are taken one by one, so that two small multi-locks never turn each other away.
-   */
+  /** This many members in a row must have been free before several are tried at once again. */
   private static final int SHORTEST_RUN = 16;
 
   /** {@code term} is what to start once all members are held, if it is fixed or has a minimum. */
@@ -54,7 +58,11 @@ final class MultiAcquire {
   }
 
   CompletableFuture<MultiHold> start() {
-    takeNext();
+    if (lock.members().size() > 1 && !caller.callWait().isOver(services.now())) {
+      tryAtOnce(lock.members());
+    } else {
+      takeNext();
+    }
     return result;
   }
 
@@ -79,36 +87,55 @@ final class MultiAcquire {
   }
 
   private void tryAtOnce(List<SingleLock> members) {
-    int shutdownsBefore = shutdowns(members);
-    Caller impatient = caller.withoutWaiting(services.now());
+    int shutdownsBefore = shutdowns();
+    long now = services.now();
+    Caller impatient = caller.withoutWaiting(now);
     List<CompletableFuture<Taken>> tries =
-        members.stream().map(each -> take(each, impatient)).toList();
-    then(
-        allOf(tries),
-        () -> {
-          List<Part> surplus = new ArrayList<>();
-          for (CompletableFuture<Taken> attempt : tries) {
-            if (attempt.isCompletedExceptionally()) {
-              run = 0;
-            } else if (run == 0) {
-              surplus.add(Futures.resultOf(attempt).part());
-            } else {
-              taken.add(Futures.resultOf(attempt));
-              run++;
-            }
-          }
-          Runnable next = this::takeNext;
-          if (run == 0 && shutdowns(members) != shutdownsBefore) {
-            // A failure is otherwise a reason to wait, but this one was meant to end the wait.
-            next =
-                () -> fail(services.reports().unavailable(members.get(0).name(), Engine.STOPPING));
-          }
-          then(giveBack(surplus), next);
-        });
+        members.stream().map(each -> Futures.attempt(() -> take(each, impatient))).toList();
+    // I/O can block for a whole timeout, and a wait that is over has less than that left.
+    Io io = caller.callWait().isOver(now) ? Io.BACKGROUND : caller.io();
+    Engine.flush(members.stream().map(SingleLock::engine), io);
+    then(allOf(tries), () -> afterTrying(tries, shutdownsBefore));
   }
 
-  private static int shutdowns(List<SingleLock> members) {
-    return members.stream().mapToInt(member -> member.engine().timesWaitersWereRefused()).sum();
+  /** Keeps the members before the first that was refused, and gives back those after it. */
+  private void afterTrying(List<CompletableFuture<Taken>> tries, int shutdownsBefore) {
+    for (int i = 0; i < tries.size(); i++) {
+      if (tries.get(i).isCompletedExceptionally()) {
+        Throwable refusal = Futures.failureOf(tries.get(i));
+        List<Part> surplus =
+            tries.stream()
+                .skip(i)
+                .filter(attempt -> !attempt.isCompletedExceptionally())
+                .map(attempt -> Futures.resultOf(attempt).part())
+                .toList();
+        run = 0;
+        then(giveBack(surplus), () -> afterRefusal(refusal, shutdowns() != shutdownsBefore));
+        return;
+      }
+      taken.add(Futures.resultOf(tries.get(i)));
+      run++;
+    }
+    takeNext();
+  }
+
+  /** Waits for the member that was refused, unless Redis failed and the wait is over. */
+  private void afterRefusal(Throwable refusal, boolean shuttingDown) {
+    if (shuttingDown) {
+      // A shutdown ends the waits that it finds, and would not find this one.
+      boolean closed = lock.members().stream().anyMatch(member -> member.engine().isClosed());
+      String name = lock.members().get(taken.size()).name();
+      fail(services.reports().unavailable(name, closed ? Engine.CLOSED : Engine.STOPPING));
+    } else if (refusal instanceof LockUnavailableException
+        && caller.callWait().isOver(services.now())) {
+      fail(refusal);
+    } else {
+      takeNext();
+    }
+  }
+
+  private int shutdowns() {
+    return lock.members().stream().mapToInt(each -> each.engine().timesWaitersWereRefused()).sum();
   }
 
   private CompletableFuture<Taken> take(SingleLock member, Caller how) {
@@ -167,7 +194,7 @@ final class MultiAcquire {
   /** Completes when the store has confirmed it, or when that would keep the caller too long. */
   private CompletableFuture<?> giveBack(List<Part> parts) {
     long limit = services.timing().undoWait(caller.callWait(), services.now());
-    return atMost(limit, allOf(List.of(MultiHold.leaveAll(parts, true))));
+    return atMost(limit, allOf(List.of(MultiHold.leaveAll(parts, true, Io.BACKGROUND))));
   }
 
   private List<Part> removeAll() {

@@ -3,7 +3,9 @@ package io.holdfast.internal.engine.hold;
 import io.holdfast.LockLost.Reason;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.hold.AbstractHold.Loss;
+import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.Services;
+import io.holdfast.internal.store.Store.Io;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -34,10 +36,13 @@ public final class MultiHold extends AbstractHold {
   }
 
   /** Leaves all the parts at once. Completes with the first loss among them. */
-  static CompletableFuture<@Nullable Loss> leaveAll(List<Part> parts, boolean neverDelivered) {
+  static CompletableFuture<@Nullable Loss> leaveAll(
+      List<Part> parts, boolean neverDelivered, Io io) {
     List<CompletableFuture<@Nullable Loss>> leaving = new ArrayList<>();
-    for (Part part : parts) {
-      leaving.add(part.entry().leave(neverDelivered, false));
+    try {
+      parts.forEach(part -> leaving.add(part.entry().leave(neverDelivered, Io.BATCHED)));
+    } finally {
+      Engine.flush(parts.stream().map(part -> part.hold().engine), io);
     }
     return CompletableFuture.allOf(leaving.toArray(CompletableFuture[]::new))
         .thenApply(
@@ -70,9 +75,9 @@ public final class MultiHold extends AbstractHold {
   }
 
   @Override
-  CompletableFuture<@Nullable Loss> release(boolean neverDelivered, boolean mayBlock) {
+  CompletableFuture<@Nullable Loss> release(boolean neverDelivered, Io io) {
     Loss known = findLoss();
-    return leaveAll(parts, neverDelivered).thenApply(found -> known != null ? known : found);
+    return leaveAll(parts, neverDelivered, io).thenApply(found -> known != null ? known : found);
   }
 
   /**
@@ -82,7 +87,7 @@ public final class MultiHold extends AbstractHold {
   @Override
   void onLoss(Loss found) {
     for (Part part : parts) {
-      Runnable leave = () -> Futures.logFailure(part.entry().leave(false, false));
+      Runnable leave = () -> Futures.logFailure(part.entry().leave(false, Io.BACKGROUND));
       if (found.reason() == Reason.SHUTDOWN) {
         Services its = part.hold().services;
         // By the deadline, because a member that is lost has no time left but is still locked.

@@ -7,6 +7,7 @@ import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.HoldListener;
 import io.holdfast.internal.engine.runtime.Reports;
 import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.store.Store.Io;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -14,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A hold on one name. */
 class SingleHold extends AbstractHold implements HoldListener {
+  final Engine engine;
   final Acquisition acquisition;
 
-  private final Engine engine;
   private volatile boolean fixedLease;
 
   /** The hold exists before it is granted, so that it hears of a loss however soon that comes. */
@@ -62,8 +63,8 @@ class SingleHold extends AbstractHold implements HoldListener {
   }
 
   @Override
-  CompletableFuture<@Nullable Loss> release(boolean neverDelivered, boolean mayBlock) {
-    return acquisition.release(neverDelivered, mayBlock).thenApply(this::lossFor);
+  CompletableFuture<@Nullable Loss> release(boolean neverDelivered, Io io) {
+    return acquisition.release(neverDelivered, io).thenApply(this::lossFor);
   }
 
   @Override

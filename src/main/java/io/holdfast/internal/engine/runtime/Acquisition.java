@@ -45,8 +45,10 @@ public final class Acquisition extends Waiter {
   private volatile @Nullable Lease lease;
   private long token;
 
-  /** The thread that is about to wait for the store anyway, and so may do the I/O itself. */
+  /** The thread that is starting this call or its release, and how it wants the request sent. */
   private @Nullable Thread ioThread;
+
+  private Io io = Io.BACKGROUND;
 
   Acquisition(
       Services services,
@@ -69,7 +71,8 @@ public final class Acquisition extends Waiter {
     // 3% lets a call that does not wait qualify, although its cut-off comes 2% early.
     boolean timeoutFitsInWait =
         timing.cutOff(callWait()) - services.now() > timing.timeout() * 97 / 100;
-    stepWithIo(call.caller.mayBlock() && timeoutFitsInWait, arrival);
+    Io wanted = call.caller.io();
+    stepWithIo(wanted == Io.CALLER && !timeoutFitsInWait ? Io.BACKGROUND : wanted, arrival);
     if (!isDone()) {
       whenDone(call.caller.cancelled(), (unused, none) -> cancel(call));
     }
@@ -116,10 +119,10 @@ public final class Acquisition extends Waiter {
   }
 
   /** Completes within the timeout, with the reason if the lease turns out to have been lost. */
-  public CompletableFuture<@Nullable Reason> release(boolean neverDelivered, boolean mayBlock) {
+  public CompletableFuture<@Nullable Reason> release(boolean neverDelivered, Io how) {
     CompletableFuture<@Nullable Reason> result = new CompletableFuture<>();
     released = result;
-    stepWithIo(mayBlock, state -> state.release(lease(), this, neverDelivered));
+    stepWithIo(how, state -> state.release(lease(), this, neverDelivered));
     return result;
   }
 
@@ -203,8 +206,9 @@ public final class Acquisition extends Waiter {
     lock.step(state -> state.refuse(this, refusal));
   }
 
-  private void stepWithIo(boolean mayBlock, Consumer<LockState> event) {
-    ioThread = mayBlock ? Thread.currentThread() : null;
+  private void stepWithIo(Io how, Consumer<LockState> event) {
+    io = how;
+    ioThread = Thread.currentThread();
     lock.step(event);
     ioThread = null;
   }
@@ -215,7 +219,7 @@ public final class Acquisition extends Waiter {
       return Io.BACKGROUND;
     }
     ioThread = null;
-    return Io.CALLER;
+    return io;
   }
 
   // The state machine's effects. All but setLease run after the step, with no monitor held.

@@ -1,6 +1,7 @@
 package io.holdfast.internal.engine.runtime;
 
 import io.holdfast.internal.engine.state.Wait;
+import io.holdfast.internal.store.Store.Io;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param executor runs the call's own tasks, and completes its result: the calling thread if that
  *     blocks, or else the callback pool
  * @param cancelled is completed to end the wait
- * @param mayBlock whether the store may use the executor's thread for I/O
+ * @param io how the first request is sent; {@code CALLER} lets the store use the executor's thread
  * @param refusable whether the wait may be ended early, to resolve a deadlock
  */
 public record Caller(
@@ -20,16 +21,18 @@ public record Caller(
     Wait callWait,
     Executor executor,
     CompletableFuture<@Nullable Void> cancelled,
-    boolean mayBlock,
+    Io io,
     boolean refusable) {
 
   public void cancel() {
     cancelled.complete(null);
   }
 
-  /** The same call, making one attempt alongside others. That ends no later than this call must. */
+  /**
+   * The same call, making one attempt in a batch of them. That ends no later than this call must.
+   */
   public Caller withoutWaiting(long now) {
     Wait none = new Wait(callWait.thread(), callWait.isOver(now) ? callWait.deadline() : now, 0);
-    return new Caller(owner, none, executor, cancelled, false, false);
+    return new Caller(owner, none, executor, cancelled, Io.BATCHED, false);
   }
 }

@@ -1,5 +1,6 @@
 package io.holdfast.internal.engine.runtime;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.concurrent.Threads;
 import io.holdfast.internal.concurrent.Timers;
 import io.holdfast.internal.config.Settings;
@@ -14,6 +15,7 @@ import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Listener;
 import io.holdfast.internal.store.Snapshot;
 import io.holdfast.internal.store.Store;
+import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.memory.MemoryStore;
 import java.util.List;
@@ -23,6 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,6 +105,16 @@ public final class Engine {
             state.refuse(call, refusal);
           }
         });
+  }
+
+  /**
+   * Sends the requests that were made of these engines with {@link Io#BATCHED}, and never throws.
+   * The caller does the I/O only for a single engine, since it would keep the others waiting.
+   */
+  public static void flush(Stream<Engine> engines, Io io) {
+    List<Engine> each = engines.distinct().toList();
+    Io how = each.size() == 1 ? io : Io.BACKGROUND;
+    each.forEach(engine -> Futures.runLogged(() -> engine.store.flush(how)));
   }
 
   /**

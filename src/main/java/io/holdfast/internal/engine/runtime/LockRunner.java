@@ -195,7 +195,7 @@ final class LockRunner implements Effects {
         () -> {
           Io io = caller == null ? Io.BACKGROUND : of(caller).takeIo();
           boolean sentAtOnce = sender().release(callbacks, traffic, io);
-          if (caller != null && (io == Io.BACKGROUND || !sentAtOnce)) {
+          if (caller != null && (io != Io.CALLER || !sentAtOnce)) {
             step(current -> current.releaseInBackground(id));
           }
         });

@@ -126,7 +126,7 @@ final class ClusterRouter extends DiscoveringRouter {
     HostAndPort target = map.resolve(named, node.address);
     if (redirect instanceof JedisAskDataException) {
       call.setAsking(true);
-      node(target).submit(call, false);
+      node(target).submit(call);
       return;
     }
     map.moved(call.slot, target);
@@ -135,7 +135,7 @@ final class ClusterRouter extends DiscoveringRouter {
       postpone(node, call, redirect, retries);
     } else {
       call.setAsking(false);
-      node(target).submit(call, false);
+      node(target).submit(call);
     }
   }
 

@@ -13,6 +13,7 @@ import io.holdfast.internal.redis.transport.Failures;
 import io.holdfast.internal.redis.transport.IoThreads;
 import io.holdfast.internal.redis.transport.Node;
 import io.holdfast.internal.redis.transport.Routing;
+import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.util.ArrayList;
@@ -119,23 +120,32 @@ public abstract class Router implements Routing {
     return System.nanoTime() + timeout;
   }
 
-  public final <T> Call<T> send(Call<T> call, boolean mayBlock) {
-    route(call, mayBlock);
+  public final <T> Call<T> send(Call<T> call) {
+    return send(call, Io.BACKGROUND);
+  }
+
+  public final <T> Call<T> send(Call<T> call, Io io) {
+    route(call, io);
     return call;
   }
 
-  private void route(Call<?> call, boolean mayBlock) {
+  /** A caller that waited for one node of a cluster would keep the others waiting. */
+  public final void flush(Io io) {
+    nodes.values().forEach(node -> node.flush(isCluster() ? Io.BACKGROUND : io));
+  }
+
+  private void route(Call<?> call, Io io) {
     HostAndPort owner = owner(call.slot);
     if (closed) {
       call.completeExceptionally(Failures.closed(Kind.NOT_RUN));
     } else if (owner != null) {
-      primary(owner, call.slot).submit(call, mayBlock);
+      primary(owner, call.slot).submit(call, io);
     } else {
       Futures.whenDone(
           discovered(),
           (known, failure) -> {
             if (failure == null) {
-              route(call, false);
+              route(call, Io.BACKGROUND);
             } else {
               call.completeExceptionally(StoreException.of(failure));
             }
@@ -147,7 +157,7 @@ public abstract class Router implements Routing {
   public final void reroute(Call<?> call) {
     call.setAsking(false);
     if (call.slot != Call.NO_SLOT) {
-      route(call, false);
+      route(call, Io.BACKGROUND);
     } else {
       String message = closed ? "The lock manager is closed" : "The server is no longer in use";
       call.completeExceptionally(new StoreException(Kind.NOT_RUN, message, null));

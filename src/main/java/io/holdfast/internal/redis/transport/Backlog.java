@@ -16,6 +16,9 @@ final class Backlog {
   private static final int MAX_IN_FLIGHT = 8;
   private static final long SEND_EARLY_NANOS = 100_000;
 
+  /** With so few in flight, no other call is likely to come and share a write. */
+  private static final int FEW_CALLS = 2;
+
   /** How many more timeouts a call may wait while the server keeps answering earlier ones. */
   private static final int EXTRA_TIMEOUTS = 4;
 
@@ -57,13 +60,14 @@ final class Backlog {
   }
 
   /** Whether what is queued should be written now, rather than after the next reply. */
-  boolean maySendEarly() {
+  boolean maySendEarly(boolean anotherIsWriting) {
     if (inFlight.isEmpty() || inFlight.getLast().waitsForReplicas()) {
       return false;
     }
-    // Not on a connection that looks dead: an unsent call can still go out on the next one.
     long now = System.nanoTime();
-    return now - inFlight.getLast().sentAt > SEND_EARLY_NANOS
+    boolean slow = now - inFlight.getLast().sentAt > SEND_EARLY_NANOS;
+    // Not on a connection that looks dead: an unsent call can still go out on the next one.
+    return (callsInFlight() <= FEW_CALLS || (slow && !anotherIsWriting))
         && now - inFlight.getFirst().sentAt < replyLimit / 4;
   }
 
@@ -129,6 +133,14 @@ final class Backlog {
     List<Batch> batches = new ArrayList<>(inFlight);
     inFlight.clear();
     return batches;
+  }
+
+  private int callsInFlight() {
+    int calls = 0;
+    for (Batch batch : inFlight) {
+      calls += batch.calls.size();
+    }
+    return calls;
   }
 
   private long timeLeft(Call<?> call, long now) {

@@ -156,6 +156,11 @@ public final class Failures {
     return ofTimeout(kind, connection, "within " + Durations.format(Duration.ofNanos(nanos)));
   }
 
+  static StoreException ofFullQueue(Node node) {
+    String message = "Too many commands are waiting for " + node + " to answer again";
+    return new StoreException(Kind.NOT_RUN, message, null);
+  }
+
   static StoreException ofHandshakeTimeout(RedisConnection connection) {
     return ofTimeout(Kind.NOT_RUN, connection, "on connecting");
   }

@@ -3,6 +3,7 @@ package io.holdfast.internal.redis.transport;
 import static java.util.Objects.requireNonNull;
 
 import io.holdfast.internal.redis.transport.Pipeline.Use;
+import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.util.ArrayList;
@@ -70,16 +71,28 @@ public final class Node {
     pipelines = List.copyOf(all);
   }
 
-  public void submit(Call<?> call, boolean mayBlock) {
-    if (!pipelineFor(call).submit(call, mayBlock)) {
+  public void submit(Call<?> call) {
+    submit(call, Io.BACKGROUND);
+  }
+
+  public void submit(Call<?> call, Io io) {
+    if (!pipelineFor(call).submit(call, io)) {
       router.reroute(call);
     }
+  }
+
+  /** Sends the acquires and releases that were submitted as {@link Io#BATCHED}. */
+  public void flush(Io io) {
+    if (commands != grants) {
+      commands.flush(Io.BACKGROUND);
+    }
+    grants.flush(io);
   }
 
   /** Sends a command to this very server, whatever its role. */
   public <T> Call<T> ask(byte[][] command, Function<Object, T> decoder) {
     Call<T> call = Call.command(System.nanoTime() + timeout(), Call.NO_SLOT, command, decoder);
-    submit(call, false);
+    submit(call);
     return call;
   }
 
@@ -159,7 +172,7 @@ public final class Node {
     long deadline = System.nanoTime() + router.renewalLimit();
     for (Call<?> call : pipeline.takeQueue()) {
       call.endBy(deadline);
-      if (!host.submit(call, false)) {
+      if (!host.submit(call, Io.BACKGROUND)) {
         router.reroute(call);
       }
     }
@@ -173,7 +186,7 @@ public final class Node {
     }
     if (Failures.code(error).equals("NOSCRIPT") && !call.inFull) {
       call.inFull = true;
-      submit(call, false);
+      submit(call);
     } else {
       router.rejected(this, call, error);
     }

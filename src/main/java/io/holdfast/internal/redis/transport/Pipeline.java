@@ -1,6 +1,7 @@
 package io.holdfast.internal.redis.transport;
 
 import io.holdfast.internal.concurrent.Futures;
+import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import java.util.ArrayList;
@@ -14,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * A queue of calls and the one connection on which they go out, in order and in batches.
  *
  * <p>While anything is queued or in flight the pipeline has one <em>driver</em>, which reads
- * replies. A caller that finds the pipeline idle and connected drives it for its own call, so
- * nobody has to be woken. Otherwise the pipeline's thread drives. It writes the next batch before
- * it delivers the last, so Redis works on one half of the callers while the other half runs. If a
- * reply is slow to come, as from a distant server, a caller writes what is queued rather than wait
- * out that round trip.
+ * replies. Only calls that await a {@link #flush} may be queued without one. A caller that finds
+ * the pipeline idle and connected drives it for its own call, so nobody has to be woken. Otherwise
+ * the pipeline's thread drives. It writes the next batch before it delivers the last, so Redis
+ * works on one half of the callers while the other half runs. If little is in flight, or a reply is
+ * slow to come, a caller writes what is queued rather than wait out that round trip.
  *
  * <p>The monitor guards the fields, and is held neither for I/O nor to complete a call. {@code
  * writing} is taken before it, and keeps the batches in flight in the order in which they were
@@ -79,39 +80,44 @@ final class Pipeline {
   }
 
   /** Returns false, having done nothing, if the pipeline is closed. */
-  boolean submit(Call<?> call, boolean mayBlock) {
-    RedisConnection open = null;
-    boolean driving = false;
-    Thread woken = null;
-    boolean full;
+  boolean submit(Call<?> call, Io io) {
+    Runnable next;
     synchronized (this) {
       if (closed) {
         return false;
-      }
-      full = failing && backlog.queued() >= MAX_QUEUED_WHILE_FAILING;
-      if (!full) {
+      } else if (failing && backlog.queued() >= MAX_QUEUED_WHILE_FAILING) {
+        next = () -> call.completeExceptionally(Failures.ofFullQueue(node));
+      } else {
         backlog.add(call);
-        if (driver != Driver.NONE) {
-          open = mayBlock && backlog.maySendEarly() ? connection : null;
-        } else if (mayBlock && connection != null) {
-          driver = Driver.CALLER;
-          driving = true;
-          open = connection;
-        } else {
-          woken = passToThread();
-        }
+        next = io == Io.BATCHED ? () -> {} : startSending(io);
       }
     }
-    LockSupport.unpark(woken);
-    if (full) {
-      String message = "Too many commands are waiting for " + node + " to answer again";
-      call.completeExceptionally(new StoreException(Kind.NOT_RUN, message, null));
-    } else if (open != null && driving) {
-      driveOnce(open);
-    } else if (open != null && !writing.isLocked()) {
-      write(open);
-    }
+    next.run();
     return true;
+  }
+
+  /** Sends the calls that were submitted as {@link Io#BATCHED}. */
+  void flush(Io io) {
+    Runnable next;
+    synchronized (this) {
+      next = closed || backlog.queued() == 0 ? () -> {} : startSending(io);
+    }
+    next.run();
+  }
+
+  /** Decides who writes what is queued. Returns what to do once the monitor has been left. */
+  private Runnable startSending(Io io) {
+    RedisConnection open = io == Io.CALLER && !IoThreads.isVirtual() ? connection : null;
+    if (driver != Driver.NONE) {
+      return open != null && backlog.maySendEarly(writing.isLocked())
+          ? () -> write(open)
+          : () -> {};
+    } else if (open != null) {
+      driver = Driver.CALLER;
+      return () -> driveOnce(open);
+    }
+    Thread woken = passToThread();
+    return () -> LockSupport.unpark(woken);
   }
 
   /** Fails what is overdue. Returns the time until something else will be, or {@code limit}. */
@@ -155,7 +161,7 @@ final class Pipeline {
             node.threads().after(LOG_IN_AGAIN_NANOS, () -> open.setAccessToken(null));
           }
         });
-    submit(call, false);
+    submit(call, Io.BACKGROUND);
   }
 
   /** The connection that was last opened or tried, for messages. */

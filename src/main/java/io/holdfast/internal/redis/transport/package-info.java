@@ -13,8 +13,9 @@
  * than {@code holdfast.lease} get further connections, which give up on a silent server sooner. A
  * listing has its own connection while it runs, and a manager has one subscriber.
  *
- * <p>A platform thread that finds a connection idle does its own I/O. Otherwise, and always for
- * virtual threads, the connection's thread sends the calls in batches.
+ * <p>A platform thread that finds a connection idle does its own I/O, and one that finds little in
+ * flight writes its own call. Otherwise, and always for virtual threads, the connection's thread
+ * sends the calls in batches.
  *
  * <h2>Rules for using Jedis</h2>
  *

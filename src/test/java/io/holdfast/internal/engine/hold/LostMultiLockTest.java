@@ -8,6 +8,7 @@ import io.holdfast.LockLostException;
 import io.holdfast.internal.engine.DefaultLockManager;
 import io.holdfast.internal.engine.Rig;
 import io.holdfast.internal.engine.hold.MultiHold.Part;
+import io.holdfast.internal.store.Store.Io;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +40,7 @@ class LostMultiLockTest {
     multiLockOf(parts)
         .onLost(
             () -> {
-              assertThat(parts.get(1).entry().leave(false, false)).isDone();
+              assertThat(parts.get(1).entry().leave(false, Io.BACKGROUND)).isDone();
               reentered.add(b.tryLock());
             });
 

@@ -1,0 +1,135 @@
+package io.holdfast.faults;
+
+import static io.holdfast.testing.Futures.resultOf;
+import static io.holdfast.testing.Timing.LONG;
+import static io.holdfast.testing.Timing.eventually;
+import static java.time.Duration.ZERO;
+import static java.time.Duration.ofMillis;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.LockHandle;
+import io.holdfast.LockInfo;
+import io.holdfast.LockUnavailableException;
+import io.holdfast.testing.LockTests;
+import io.holdfast.testing.Relay;
+import io.holdfast.testing.Rig;
+import io.holdfast.testing.Task;
+import io.holdfast.testing.Trap;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * A multi-lock asks for all its members at once. These tests hold back the first reply to see it.
+ */
+@LockTests
+class MultiLockRoundTripsTest {
+  private static final List<String> MEMBERS =
+      IntStream.range(0, 10).mapToObj(n -> "m" + n).toList();
+
+  @Test
+  void aFreeMultiLockIsTakenInOneRoundTripAndReleasedInAnother(Rig rig) throws Exception {
+    Relay relay = rig.relayHere("timeout=1m");
+    DistributedLock multi = connected(rig);
+
+    Trap firstGrant = relay.holdNextReply(Relay.SCRIPT);
+    Task<LockHandle> taking = rig.call(() -> multi.acquire(LONG));
+    eventually().until(() -> held(rig).equals(MEMBERS));
+    firstGrant.deliver();
+    LockHandle handle = taking.get();
+
+    Trap firstRelease = relay.holdNextReply(Relay.SCRIPT);
+    Task<Void> releasing = rig.start(handle::close);
+    eventually().until(() -> held(rig).isEmpty());
+    firstRelease.deliver();
+    releasing.get();
+  }
+
+  @Test
+  void soItIsForAnAsynchronousCaller(Rig rig) throws Exception {
+    Relay relay = rig.relayHere("timeout=1m");
+    DistributedLock multi = connected(rig);
+
+    Trap firstGrant = relay.holdNextReply(Relay.SCRIPT);
+    CompletableFuture<LockHandle> taking = multi.acquireAsync(LONG);
+    eventually().until(() -> held(rig).equals(MEMBERS));
+    firstGrant.deliver();
+    LockHandle handle = resultOf(taking);
+
+    Trap firstRelease = relay.holdNextReply(Relay.SCRIPT);
+    CompletableFuture<Void> releasing = handle.closeAsync().toCompletableFuture();
+    eventually().until(() -> held(rig).isEmpty());
+    firstRelease.deliver();
+    resultOf(releasing);
+  }
+
+  @Test
+  void whileItWaitsForAMemberItHoldsOnlyEarlierOnes(Rig rig) throws Exception {
+    DistributedLock busy = rig.there().getLock("m3");
+    LockHandle holder = busy.acquire(LONG);
+
+    Task<LockHandle> taking = rig.call(() -> rig.here().getMultiLock(MEMBERS).acquire(LONG));
+    eventually().until(() -> busy.info().waiters() == 1);
+
+    assertThat(held(rig)).containsExactly("m0", "m1", "m2", "m3");
+    holder.close();
+    try (LockHandle handle = taking.get()) {
+      assertThat(held(rig)).isEqualTo(handle.names()).isEqualTo(MEMBERS);
+    }
+  }
+
+  @Test
+  void ofTwoCallersThatDoNotWaitOneGetsTheLock(Rig rig) throws Exception {
+    Relay relay = rig.relayHere("timeout=1m");
+    DistributedLock multi = connected(rig);
+    Trap firstGrant = relay.holdNextReply(Relay.SCRIPT);
+    Task<LockHandle> first = rig.call(() -> multi.acquire(ZERO));
+    firstGrant.awaitSprung();
+
+    assertThat(rig.there().getMultiLock(MEMBERS).tryLock()).isFalse();
+
+    assertThat(held(rig)).containsExactly("m0");
+    firstGrant.deliver();
+    first.get().close();
+  }
+
+  @Test
+  void cancellingItWhileTheRepliesAreLateLeavesNothingHeld(Rig rig) throws Exception {
+    Relay relay = rig.relayHere("timeout=1m");
+    DistributedLock multi = connected(rig);
+    Trap firstGrant = relay.holdNextReply(Relay.SCRIPT);
+    CompletableFuture<LockHandle> taking = multi.acquireAsync(LONG);
+    eventually().until(() -> held(rig).equals(MEMBERS));
+
+    assertThat(taking.cancel(false)).isTrue();
+    firstGrant.deliver();
+
+    eventually().until(() -> held(rig).isEmpty());
+  }
+
+  @Test
+  void aSilentRedisIsReportedAsSuchWhenTheFirstTryOutlastsTheWait(Rig rig) throws Exception {
+    rig.allowOutageWarnings();
+    Relay relay = rig.relayHere("timeout=500ms", "lease=1s");
+    DistributedLock multi = connected(rig);
+    relay.blackHole();
+
+    assertThatThrownBy(() -> multi.acquire(ofMillis(100)))
+        .isInstanceOf(LockUnavailableException.class)
+        .hasMessageContainingAll("m0", "no answer in time");
+    relay.heal();
+  }
+
+  private static DistributedLock connected(Rig rig) throws InterruptedException {
+    DistributedLock multi = rig.here().getMultiLock(MEMBERS);
+    multi.acquire(LONG).close();
+    return multi;
+  }
+
+  private static List<String> held(Rig rig) {
+    return rig.there().list("m", 100).stream().map(LockInfo::name).sorted().toList();
+  }
+}
