@@ -45,6 +45,7 @@ final class RedisStore implements Server {
   private final Settings settings;
   private final Router router;
   private final Keys keys;
+  private final Renewals renewals;
   private final Map<HostAndPort, String> shardNames = new ConcurrentHashMap<>();
   private final AtomicBoolean refusedRelease = new AtomicBoolean();
   private final String address;
@@ -59,6 +60,7 @@ final class RedisStore implements Server {
     this.address = address;
     this.client = client;
     keys = new Keys(settings.prefix());
+    renewals = new Renewals(router, keys);
     interop =
         settings.redissonInterop() ? new Interop(settings, router, keys, client, listener) : null;
     if (settings.poll()) {
@@ -113,6 +115,9 @@ final class RedisStore implements Server {
   @Override
   public CompletableFuture<Boolean> renew(
       String name, String id, long token, Term term, Owner owner) {
+    if (!term.fixed() && term.atLeastMillis() == 0) {
+      return renewals.renew(name, id, token, term.leaseMillis(), owner);
+    }
     byte[][] arguments = Arguments.renew(id, token, term, owner);
     Call<Boolean> call = renewal(name, term.fixed(), arguments, Replies::isYes);
     if (!term.fixed()) {
@@ -267,6 +272,7 @@ final class RedisStore implements Server {
       interop.close();
     }
     router.close();
+    renewals.close();
   }
 
   /**

@@ -20,6 +20,8 @@ local mayCreateLock = true
 --include tokens.lua
 
 if heldWithoutTombstone and counterKey then
+  local state, indexMark = cmsgpack.unpack(found[2])
+--include unshare.lua
 --include pass.lua
 end
 

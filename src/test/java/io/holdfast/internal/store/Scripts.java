@@ -35,7 +35,8 @@ public final class Scripts {
   private static final String COUNTER = "counter";
   private static final String PRESENT = "/io/holdfast/internal/redis/";
 
-  private static final List<String> UNRELEASED = List.of("heartbeats", "queue", "reports");
+  private static final List<String> UNRELEASED =
+      List.of("heartbeats", "renewals", "queue", "reports");
 
   private final Jedis redis;
   private final LongSupplier micros;
@@ -114,6 +115,14 @@ public final class Scripts {
 
   public boolean renew(String name, String id, long token, Term term, Owner owner) {
     return Replies.isYes(start("renew", name, Arguments.renew(id, token, term, owner)));
+  }
+
+  /** Runs {@code renewals.lua} alone, for one lease. */
+  public boolean renewInBatch(String name, String id, long token, long millis, Owner owner) {
+    resetCounts();
+    List<Arguments.Held> leases = List.of(new Arguments.Held(id, token, owner.thread()));
+    byte[][] arguments = Arguments.renewals(millis, owner.node(), leases);
+    return Replies.renewed(run("renewals", List.of(bytes(name)), arguments), 1).get(0);
   }
 
   public Optional<Extended> extendReservation(String name, String id, long leaseMillis) {

@@ -11,6 +11,7 @@ import io.holdfast.internal.store.Term;
 import io.holdfast.internal.store.WaitReports;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 
 /** Writes the arguments of the scripts, whose order is given at the top of each. */
@@ -20,6 +21,9 @@ public final class Arguments {
   private static final byte[] EMPTY = {};
 
   private Arguments() {}
+
+  /** One lease of a batch of renewals. */
+  public record Held(String id, long token, String thread) {}
 
   /** The channel is where the client listens, or empty if it polls. */
   public static byte[][] acquire(Request request, byte[] channel) {
@@ -65,6 +69,14 @@ public final class Arguments {
       bytes(owner.node()),
       bytes(owner.thread())
     };
+  }
+
+  public static byte[][] renewals(long leaseMillis, String node, List<Held> leases) {
+    List<byte[]> arguments = new ArrayList<>(List.of(bytes(leaseMillis), bytes(node)));
+    for (Held held : leases) {
+      Collections.addAll(arguments, bytes(held.id()), bytes(held.token()), bytes(held.thread()));
+    }
+    return arguments.toArray(byte[][]::new);
   }
 
   /** For {@code renew.lua} too. */

@@ -22,6 +22,7 @@ public enum LockScript implements Script {
   ACQUIRE,
   HEARTBEATS,
   RENEW,
+  RENEWALS,
   RELEASE,
   INSPECT,
   QUEUE,
@@ -50,7 +51,7 @@ public enum LockScript implements Script {
   private boolean worksOnLockKeyAlone() {
     return switch (this) {
       case RENEW, RELEASE, EVICT, INTEROP_RENEW, INTEROP_RELEASE, INTEROP_EVICT -> true;
-      case ACQUIRE, HEARTBEATS, INSPECT, QUEUE, REPORTS, ADOPT, INTEROP_ACQUIRE -> false;
+      case ACQUIRE, HEARTBEATS, RENEWALS, INSPECT, QUEUE, REPORTS, ADOPT, INTEROP_ACQUIRE -> false;
     };
   }
 

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -88,6 +89,17 @@ public final class Replies {
 
   public static boolean isYes(Object reply) {
     return reply instanceof Long number && number == 1;
+  }
+
+  /** The reply of {@code renewals.lua}: for each of its keys, whether the lease was renewed. */
+  public static List<Boolean> renewed(Object reply, int keys) {
+    List<?> parts = list(reply);
+    if (number(parts.get(0)) != keys) {
+      throw new IllegalArgumentException("The reply is for other requests");
+    }
+    List<Boolean> renewed = new ArrayList<>(Collections.nCopies(keys, true));
+    parts.stream().skip(1).forEach(position -> renewed.set((int) number(position) - 1, false));
+    return renewed;
   }
 
   public static Optional<Extended> extended(Object reply) {

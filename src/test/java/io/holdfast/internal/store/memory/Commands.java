@@ -33,6 +33,7 @@ final class Commands {
     LAPSE,
     LEAVE,
     RENEW,
+    RENEW_IN_BATCH,
     EXTEND_RESERVATION,
     RELEASE,
     ADOPT,
@@ -52,6 +53,7 @@ final class Commands {
   private final List<Runnable> sent = new ArrayList<>();
   private long[] tombstoneLengths = LEASES;
   private boolean mixCounts;
+  private boolean preferReaders;
   private Random random;
 
   Commands(StorePair stores) {
@@ -69,6 +71,10 @@ final class Commands {
     mixCounts = true;
   }
 
+  void preferReaders() {
+    preferReaders = true;
+  }
+
   void perform(Step step) {
     // A request that waits for a moment uses up a ticket, which only a stopped clock would show.
     clock.skipMicros(stores.crowded ? 1 : 0);
@@ -82,6 +88,7 @@ final class Commands {
       case LAPSE -> lapse(again(newRequest(anyLimit(), null), true));
       case LEAVE -> acquire(again(requests.get(anyId()), false));
       case RENEW -> renew(anyId(), anyTerm());
+      case RENEW_IN_BATCH -> renewInBatch(anyId(), any(LEASES));
       case EXTEND_RESERVATION -> extendReservation(anyId(), any(LEASES));
       case RELEASE ->
           release(new Release(NAME, anyId(), oneIn(4), oneIn(10) ? any(tombstoneLengths) : 0));
@@ -140,6 +147,12 @@ final class Commands {
     send(() -> stores.renew(id, token, term, owner));
   }
 
+  private void renewInBatch(String id, long leaseMillis) {
+    long token = stores.promises.token(id) - (oneIn(8) ? 1 : 0);
+    Owner owner = new Owner("node", "renewer " + sent.size());
+    send(() -> stores.renewInBatch(id, token, leaseMillis, owner));
+  }
+
   private void extendReservation(String id, long leaseMillis) {
     send(() -> stores.extendReservation(id, leaseMillis));
   }
@@ -189,6 +202,9 @@ final class Commands {
 
   /** Mostly of the kind that the name is in use as, or there would be little but conflicts. */
   private int anyLimit() {
+    if (preferReaders && !oneIn(30)) {
+      return Request.SHARED;
+    }
     if (mixCounts) {
       return oneIn(10) ? random.nextInt(2) : 2 + random.nextInt(3);
     }

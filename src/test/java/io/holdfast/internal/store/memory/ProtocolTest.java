@@ -48,9 +48,10 @@ class ProtocolTest {
             Tuple.of(4, Op.HEARTBEAT),
             Tuple.of(5, Op.ACQUIRE_ALL),
             Tuple.of(1, Op.OUTLAST),
-            Tuple.of(1, Op.LAPSE),
+            Tuple.of(2, Op.LAPSE),
             Tuple.of(1, Op.LEAVE),
             Tuple.of(3, Op.RENEW),
+            Tuple.of(3, Op.RENEW_IN_BATCH),
             Tuple.of(1, Op.EXTEND_RESERVATION),
             Tuple.of(7, Op.RELEASE),
             Tuple.of(1, Op.ADOPT),
@@ -73,6 +74,7 @@ class ProtocolTest {
             Tuple.of(1, Op.OUTLAST),
             Tuple.of(1, Op.LEAVE),
             Tuple.of(5, Op.RENEW),
+            Tuple.of(3, Op.RENEW_IN_BATCH),
             Tuple.of(1, Op.EXTEND_RESERVATION),
             Tuple.of(6, Op.RELEASE),
             Tuple.of(1, Op.ADOPT),
@@ -95,8 +97,26 @@ class ProtocolTest {
     steps.forEach(new Commands(stores)::perform);
     stores.releaseEverything();
     requireCoverage(stores, 25, "join.lua", "pass.lua", "batched heartbeat", "left by the batch");
-    requireCoverage(stores, 15, "share.lua", "shorter fixed term");
+    requireCoverage(stores, 15, "share.lua", "shorter fixed term", "batched renewal");
     requireCoverage(stores, 5, "rejoined in a batch");
+  }
+
+  /** With no writer in the queue, readers come and go by the shortcuts. */
+  @Property(tries = 60, seed = "5", edgeCases = EdgeCasesMode.NONE)
+  void theyAgreeWhenMostCallersRead(
+      @ForAll("crowdedSteps") List<Step> steps,
+      @ForAll boolean crowded,
+      @ForAll boolean mixedVersions) {
+    StorePair stores = new StorePair(redis, crowded);
+    Commands commands = new Commands(stores);
+    commands.preferReaders();
+    commands.useTombstonesOf(2_000);
+    Random versions = new Random(steps.size());
+    stores.scripts.useReleased(() -> mixedVersions && versions.nextInt(3) == 0);
+    steps.forEach(commands::perform);
+    stores.releaseEverything();
+
+    requireCoverage(stores, 25, "share.lua", "unshare.lua", "batched renewal");
   }
 
   @Property(tries = 80, seed = "2", edgeCases = EdgeCasesMode.NONE)

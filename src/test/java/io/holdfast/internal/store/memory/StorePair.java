@@ -148,6 +148,19 @@ final class StorePair {
     }
   }
 
+  /** As in {@code RedisStore}, what the batch leaves goes to {@code renew.lua}. */
+  void renewInBatch(String id, long token, long leaseMillis, Owner owner) {
+    Term term = new Term(leaseMillis, false, 0);
+    if (scripts.renewInBatch(NAME, id, token, leaseMillis, owner)) {
+      reached.add("batched renewal");
+      assertThat(memory.get("a").renew(NAME, id, token, term, owner).join()).isTrue();
+      termStarted(id, term);
+    } else {
+      compareStates();
+      renew(id, token, term, owner);
+    }
+  }
+
   void extendReservation(String id, long leaseMillis) {
     Optional<Extended> extended =
         scripts.presentIf(true, () -> scripts.extendReservation(NAME, id, leaseMillis));
@@ -172,7 +185,9 @@ final class StorePair {
     assertThat(scripts.release(release))
         .isEqualTo(memory.get("a").release(release, Io.CALLER).join());
     noteIf(scripts.runs() > 1, "unfinished release");
-    noteIf(scripts.tookShortcut() && scripts.ttl() > 0, "pass.lua");
+    noteIf(
+        scripts.tookShortcut() && scripts.ttl() > 0,
+        lock.holdings().size() > 1 ? "unshare.lua" : "pass.lua");
     promises.ended(release.id(), !release.unused());
     tombstonesUntil =
         Math.max(
