@@ -69,7 +69,8 @@ public interface DistributedLock extends Lock {
 
   /**
    * Returns the same lock with a minimum hold, as {@link Locked#holdAtLeast}. It stays taken for
-   * this long from its grant, for its holder too, through an unlock, a shutdown or a crash.
+   * this long from its grant, even after an unlock, a shutdown or a crash. Its last holder cannot
+   * take it again in that time either.
    *
    * @param time zero for no minimum
    * @throws IllegalArgumentException if the time is negative
@@ -83,7 +84,7 @@ public interface DistributedLock extends Lock {
    * Takes the lock for this thread, waiting for as long as it is busy. An interrupt does not end
    * the wait; the thread's interrupt flag is still set afterwards.
    *
-   * @throws LockUnavailableException if Redis refuses us or gives no answer for one {@code
+   * @throws LockUnavailableException if Redis refuses the request or gives no answer for one {@code
    *     holdfast.lease}, or the manager is or becomes closed
    * @throws LockDeadlockException with {@code holdfast.deadlocks=refuse}, to end a deadlock
    */
@@ -96,7 +97,7 @@ public interface DistributedLock extends Lock {
    *
    * @param leaseTime how long the hold lasts from its grant, or -1 to have it renewed
    * @throws IllegalArgumentException if the lease is neither positive nor -1
-   * @throws LockUnavailableException if Redis refuses us or gives no answer for one {@code
+   * @throws LockUnavailableException if Redis refuses the request or gives no answer for one {@code
    *     holdfast.lease}, or the manager is or becomes closed
    */
   void lock(long leaseTime, TimeUnit unit);
@@ -106,7 +107,7 @@ public interface DistributedLock extends Lock {
    *
    * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
    *     is cleared
-   * @throws LockUnavailableException if Redis refuses us or gives no answer for one {@code
+   * @throws LockUnavailableException if Redis refuses the request or gives no answer for one {@code
    *     holdfast.lease}, or the manager is or becomes closed
    */
   @Override
@@ -117,7 +118,7 @@ public interface DistributedLock extends Lock {
    * as it was.
    *
    * @return true if the lock was granted, false if it is busy
-   * @throws LockUnavailableException if Redis refuses us or gives no answer within {@code
+   * @throws LockUnavailableException if Redis refuses the request or gives no answer within {@code
    *     holdfast.timeout}, or the manager is closed
    */
   @Override
@@ -129,8 +130,8 @@ public interface DistributedLock extends Lock {
    * @return true if the lock was granted, false if it was still busy when the wait ended
    * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
    *     is cleared
-   * @throws LockUnavailableException if Redis refuses us or gives no answer in time, or the manager
-   *     is or becomes closed
+   * @throws LockUnavailableException if Redis refuses the request or gives no answer in time, or
+   *     the manager is or becomes closed
    */
   @Override
   boolean tryLock(long time, TimeUnit unit) throws InterruptedException;
@@ -143,8 +144,8 @@ public interface DistributedLock extends Lock {
    * @throws IllegalArgumentException if the lease is neither positive nor -1
    * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
    *     is cleared
-   * @throws LockUnavailableException if Redis refuses us or gives no answer in time, or the manager
-   *     is or becomes closed
+   * @throws LockUnavailableException if Redis refuses the request or gives no answer in time, or
+   *     the manager is or becomes closed
    */
   boolean tryLock(long waitTime, long leaseTime, TimeUnit unit) throws InterruptedException;
 
@@ -154,7 +155,7 @@ public interface DistributedLock extends Lock {
    *
    * @return the hold's {@linkplain Hold#token() fencing token}
    * @throws IllegalStateException on a multi-lock, which has a token for each member
-   * @throws LockUnavailableException if Redis refuses us or gives no answer for one {@code
+   * @throws LockUnavailableException if Redis refuses the request or gives no answer for one {@code
    *     holdfast.lease}, or the manager is or becomes closed
    */
   long lockAndGetToken();
@@ -172,7 +173,7 @@ public interface DistributedLock extends Lock {
   void unlock();
 
   /**
-   * Is not supported.
+   * Conditions are not supported.
    *
    * @throws UnsupportedOperationException always
    */
@@ -199,31 +200,31 @@ public interface DistributedLock extends Lock {
    * @throws LockBusyException if the lock was still busy when the wait ended
    * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
    *     is cleared
-   * @throws LockUnavailableException if Redis refuses us or gives no answer in time, or the manager
-   *     is or becomes closed
+   * @throws LockUnavailableException if Redis refuses the request or gives no answer in time, or
+   *     the manager is or becomes closed
    */
   LockHandle acquire(Duration wait) throws InterruptedException;
 
   /**
-   * Is {@link #acquire} for callers that expect the lock to be busy at times.
+   * Takes the lock as {@link #acquire} does, but returns empty instead of throwing if it is busy.
    *
    * @return the handle of the granted hold, or empty if the lock was still busy when the wait ended
    * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
    *     is cleared
-   * @throws LockUnavailableException if Redis refuses us or gives no answer in time, or the manager
-   *     is or becomes closed
+   * @throws LockUnavailableException if Redis refuses the request or gives no answer in time, or
+   *     the manager is or becomes closed
    */
   Optional<LockHandle> tryAcquire(Duration wait) throws InterruptedException;
 
   /**
-   * Is {@link #acquire} without occupying a thread. Cancelling the future ends the wait, but
-   * cancelling a later stage does not, and would leave the handle unclosed. Stages attached to it
-   * never run on the manager's I/O or renewal threads.
+   * Takes the lock as {@link #acquire} does, but waits without occupying a thread. Cancelling the
+   * future ends the wait, but cancelling a later stage does not, and would leave the handle
+   * unclosed. Stages attached to it never run on the manager's I/O or renewal threads.
    *
    * @return a future that completes with the handle of the granted hold, or fails with {@link
    *     LockBusyException} if the lock was still busy when the wait ended, or with {@link
-   *     LockUnavailableException} if Redis refuses us or gives no answer in time, or the manager is
-   *     or becomes closed
+   *     LockUnavailableException} if Redis refuses the request or gives no answer in time, or the
+   *     manager is or becomes closed
    */
   CompletableFuture<LockHandle> acquireAsync(Duration wait);
 
@@ -242,8 +243,8 @@ public interface DistributedLock extends Lock {
    * @throws InterruptedException if the thread is interrupted on entry or while it waits; the flag
    *     is cleared
    * @throws LockLostException if the transaction has taken this lock before, and lost it
-   * @throws LockUnavailableException if Redis refuses us or gives no answer in time, or the manager
-   *     is or becomes closed
+   * @throws LockUnavailableException if Redis refuses the request or gives no answer in time, or
+   *     the manager is or becomes closed
    */
   default Hold lockForTransaction(Duration wait) throws InterruptedException {
     throw new UnsupportedOperationException(
@@ -251,8 +252,9 @@ public interface DistributedLock extends Lock {
   }
 
   /**
-   * Makes one attempt to take the lock as a {@link Reservation}, which no thread or JVM owns. It
-   * excludes its maker too. The call ignores the interrupt flag and leaves it as it was.
+   * Makes one attempt to take the lock as a {@link Reservation}, which no thread or JVM owns. The
+   * caller's own later attempts find the lock busy too. The call ignores the interrupt flag and
+   * leaves it as it was.
    *
    * <p>It works on plain, fair, read and write locks, and on a semaphore, where it takes one
    * permit. After {@link LockUnavailableException}, Holdfast undoes the attempt. If this JVM stops
@@ -265,7 +267,7 @@ public interface DistributedLock extends Lock {
    * @return the reservation, or empty if the lock is busy
    * @throws IllegalArgumentException if the lease is not positive
    * @throws UnsupportedOperationException on a multi-lock, or under Redlock
-   * @throws LockUnavailableException if Redis refuses us or gives no answer within {@code
+   * @throws LockUnavailableException if Redis refuses the request or gives no answer within {@code
    *     holdfast.timeout}, or the manager is closed
    */
   default Optional<Reservation> tryReserve(String owner, Duration lease) {
@@ -289,7 +291,7 @@ public interface DistributedLock extends Lock {
   }
 
   /**
-   * Ends a reservation of this lock, and never touches a successor.
+   * Ends a reservation of this lock. It never affects a later holder.
    *
    * @return false if it had ended already, or the key is not one of this lock's
    * @throws UnsupportedOperationException on a multi-lock, or under Redlock
@@ -318,12 +320,12 @@ public interface DistributedLock extends Lock {
   LockInfo info();
 
   /**
-   * Removes the holds that this call sees, never a successor's, and keeps the queue of waiters. On
-   * a {@linkplain DistributedReadWriteLock read or write lock} it removes that side's holders; on
-   * any other lock, every holder.
+   * Removes the holds that this call sees, never a later holder's, and keeps the queue of waiters.
+   * On a {@linkplain DistributedReadWriteLock read or write lock} it removes that side's holders;
+   * on any other lock, every holder.
    *
    * <p>This breaks exclusion: a holder is told of the loss, at the latest by its next renewal, but
-   * its code runs on beside its successor.
+   * its code keeps running while the next holder has the lock.
    *
    * @return whether any hold was removed
    * @throws LockUnavailableException if Redis gives no answer in time, or the manager is closed

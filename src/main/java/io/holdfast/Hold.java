@@ -10,8 +10,8 @@ import java.util.List;
  * #extend} waits for Redis.
  *
  * <p>A holder learns of a loss by its own monotonic clock, before Redis could grant the lock to
- * another. If the lock is removed behind its back, it learns by the next renewal. A lost hold never
- * comes back.
+ * another. If the lock is forced open or Redis forgets it, the holder learns by the next renewal,
+ * or when a fixed lease ends. A lost hold never comes back.
  */
 public interface Hold {
 
@@ -58,7 +58,7 @@ public interface Hold {
    *
    * @throws IllegalArgumentException if the lease is not positive
    * @throws LockLostException if the hold has ended, or ends before Redis confirms
-   * @throws LockUnavailableException if Redis refuses us or gives no answer within {@code
+   * @throws LockUnavailableException if Redis refuses the request or gives no answer within {@code
    *     holdfast.timeout}. The old deadline then stands, though Redis may keep the lock longer,
    *     until the release that Holdfast sends at that deadline reaches it
    */
@@ -67,8 +67,9 @@ public interface Hold {
   }
 
   /**
-   * Has a callback run once if the hold is lost, or at once if it already is. It does not run after
-   * an ordinary release. A slow callback never delays the renewal of other locks.
+   * Registers a callback that runs once if the hold is lost, or at once if it is already lost. It
+   * does not run after an ordinary release. A slow callback never delays the renewal of other
+   * locks.
    */
   void onLost(Runnable callback);
 

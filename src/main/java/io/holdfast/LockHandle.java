@@ -20,7 +20,7 @@ public interface LockHandle extends Hold, AutoCloseable {
   void close();
 
   /**
-   * Is {@link #close} without blocking.
+   * Releases the lock as {@link #close} does, but without blocking.
    *
    * @return a stage that completes when {@code close} would return, or fails with what it would
    *     throw

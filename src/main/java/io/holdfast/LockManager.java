@@ -149,12 +149,16 @@ public interface LockManager extends AutoCloseable {
   /** Returns the exclusive lock of this name. It starves no waiter, but promises no order. */
   DistributedLock getLock(String name);
 
-  /** Is {@link #getLock} under Redisson's name for it: every lock has fencing tokens. */
+  /**
+   * Returns the same lock as {@link #getLock}, since every lock has fencing tokens. The method
+   * exists to ease a move from Redisson.
+   */
   DistributedLock getFencedLock(String name);
 
   /**
    * Returns the exclusive lock of this name, taken first come, first served across JVMs. A waiter
-   * that falls silent for some seconds rejoins at the back.
+   * whose JVM cannot reach Redis for some seconds, or is paused that long, rejoins the queue at the
+   * back.
    *
    * @throws UnsupportedOperationException under Redlock
    */
@@ -179,17 +183,23 @@ public interface LockManager extends AutoCloseable {
    * order, so callers that hold nothing else cannot deadlock. Duplicates are removed, and losing
    * one member loses the hold.
    *
+   * <p>A call that may wait first tries all members in one round trip, and one more round trip
+   * releases them. If a member is busy, the call gives back the later ones and waits for each in
+   * order. Another caller's {@code tryLock()} can therefore find such a member taken for that
+   * moment. A call that does not wait takes the first 16 members one by one, so that of two such
+   * calls for the same members, one always wins.
+   *
    * @throws IllegalArgumentException unless there are 1 to 1,000 members
    */
   DistributedLock getMultiLock(String... names);
 
-  /** Is {@link #getMultiLock(String...)} for a collection of names. */
+  /** Returns a multi-lock as {@link #getMultiLock(String...)} does, for a collection of names. */
   DistributedLock getMultiLock(Collection<String> names);
 
   /**
-   * Is {@link #getMultiLock(String...)} for locks of any kind, which may belong to other managers.
-   * Members are identified by manager and name, and a write lock subsumes the read lock of its
-   * name.
+   * Returns a multi-lock as {@link #getMultiLock(String...)} does, for locks of any kind, which may
+   * belong to other managers. Members are identified by manager and name, and a write lock subsumes
+   * the read lock of its name.
    */
   DistributedLock getMultiLock(DistributedLock... locks);
 
@@ -206,8 +216,8 @@ public interface LockManager extends AutoCloseable {
   }
 
   /**
-   * Is {@link #lead(String, Leadership.Task)} with another lease, which is how long a crashed
-   * leader goes without a successor.
+   * Stands for election as {@link #lead(String, Leadership.Task)} does, with another lease. The
+   * lease is how long a crashed leader goes without a successor.
    *
    * @throws IllegalArgumentException if the lease is shorter than 100 ms
    */

@@ -4,8 +4,8 @@ import jakarta.ejb.ApplicationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Redis gave no answer in time or refused us, or the manager is closed. It says nothing about
- * whether anyone holds the lock. Over HTTP this is usually a 503.
+ * Redis gave no answer in time or refused the request, or the manager is closed. It says nothing
+ * about whether anyone holds the lock. Over HTTP this is usually a 503.
  */
 @ApplicationException(rollback = true)
 public class LockUnavailableException extends LockException {

@@ -266,9 +266,10 @@ public @interface Locked {
   String leaseTime() default "";
 
   /**
-   * The least time the lock stays taken, counted from the grant. The call returns as usual, and the
-   * lock stays taken, for the same thread too, through an exception, a shutdown or a crash. It
-   * keeps a short scheduled job from running again on a node whose clock is a little behind.
+   * The least time the lock stays taken, counted from the grant. The call returns as usual, but the
+   * lock stays taken even after an exception, a shutdown or a crash, and the same thread cannot
+   * take it again either. This keeps a short scheduled job from running again on a node whose clock
+   * is a little behind.
    *
    * <p>A job that takes longer than this keeps the lock until it ends, and calls with {@link
    * OnBusy#SKIP} in that time are not made up. For an hourly or nightly job, a few minutes are
