@@ -59,6 +59,14 @@ final class HoldChecks {
       world.log(call.who, "holds {} as {} with token {}", name, held.leases[i].id, token);
     }
     count(held);
+    // The event that granted this hold may also have ended another one of the same manager.
+    for (Held other : watched) {
+      if (other.node == held.node
+          && other.isValid()
+          && (other.call.nameBits & call.nameBits) != 0) {
+        observe(other);
+      }
+    }
     all.add(held);
     watched.add(held);
     hold.onLost(() -> calledBack(held));

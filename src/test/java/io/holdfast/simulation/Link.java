@@ -42,6 +42,7 @@ final class Link implements Server {
   private final World world;
   private final Dice dice;
   private final List<Exchange<?>> underWay = new ArrayList<>();
+  private final List<Exchange<?>> batched = new ArrayList<>();
   private boolean open = true;
 
   Link(World world, Node node, Redis server, String client, Listener listener) {
@@ -63,11 +64,8 @@ final class Link implements Server {
     Lease lease = world.ledger.lease(node, request, world.now());
     return send(
         new Operation<>(
-            Operation.Type.ACQUIRE,
-            lease.name,
-            lease,
-            request.term(),
-            s -> s.acquire(request, io)));
+            Operation.Type.ACQUIRE, lease.name, lease, request.term(), s -> s.acquire(request, io)),
+        io);
   }
 
   @Override
@@ -103,7 +101,16 @@ final class Link implements Server {
     world.leaders.releasing(lease);
     lease.releaseFirstSent = Math.min(lease.releaseFirstSent, world.now());
     return send(
-        new Operation<>(Operation.Type.RELEASE, lease.name, lease, s -> s.release(release, io)));
+        new Operation<>(Operation.Type.RELEASE, lease.name, lease, s -> s.release(release, io)),
+        io);
+  }
+
+  /** A batched request that is never flushed is never answered, and so shows as a stuck call. */
+  @Override
+  public void flush(Io io) {
+    List<Exchange<?>> due = List.copyOf(batched);
+    batched.clear();
+    due.forEach(Exchange::start);
   }
 
   @Override
@@ -173,6 +180,7 @@ final class Link implements Server {
   @Override
   public void close() {
     open = false;
+    batched.clear();
     List.copyOf(underWay).forEach(exchange -> exchange.fail(NO_ANSWER));
   }
 
@@ -193,13 +201,21 @@ final class Link implements Server {
   }
 
   private <T> CompletableFuture<T> send(Operation<T> operation) {
+    return send(operation, Io.BACKGROUND);
+  }
+
+  private <T> CompletableFuture<T> send(Operation<T> operation, Io io) {
     if (!open) {
       return CompletableFuture.failedFuture(CLOSED);
     }
     Exchange<T> exchange = new Exchange<>(operation);
     if (!node.hasCrashed()) {
       underWay.add(exchange);
-      exchange.start();
+      if (io == Io.BATCHED) {
+        batched.add(exchange);
+      } else {
+        exchange.start();
+      }
     }
     return exchange.result;
   }

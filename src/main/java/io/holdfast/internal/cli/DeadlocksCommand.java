@@ -12,8 +12,8 @@ import picocli.CommandLine.Command;
 @Command(
     name = "deadlocks",
     description = {
-      "Show the threads that wait for each other's locks in a circle.",
-      "A circle shows about 2 s after it forms. Nodes with holdfast.deadlocks=off report nothing.",
+      "Show the threads that wait for each other's locks in a cycle.",
+      "A deadlock shows about 2 s after it forms. Nodes with holdfast.deadlocks=off report nothing.",
       "The exit status is 1 if there is one."
     },
     footer = {"", "Examples:", "  holdfast deadlocks", "  holdfast deadlocks --json"})
