@@ -183,11 +183,11 @@ public interface LockManager extends AutoCloseable {
    * order, so callers that hold nothing else cannot deadlock. Duplicates are removed, and losing
    * one member loses the hold.
    *
-   * <p>A call that may wait first tries all members in one round trip, and one more round trip
-   * releases them. If a member is busy, the call gives back the later ones and waits for each in
-   * order. Another caller's {@code tryLock()} can therefore find such a member taken for that
-   * moment. A call that does not wait takes the first 16 members one by one, so that of two such
-   * calls for the same members, one always wins.
+   * <p>Up to 256 free members on one Redis server are taken in one round trip, and released in
+   * another. Members are taken one by one if they are in different slots of a cluster, belong to
+   * different managers, or use Redlock or Redisson interop. After 16 free members in a row, the
+   * call tries as many again at once, and gives back those that follow a busy one. Another caller's
+   * {@code tryLock()} can find such a member taken for that moment.
    *
    * @throws IllegalArgumentException unless there are 1 to 1,000 members
    */

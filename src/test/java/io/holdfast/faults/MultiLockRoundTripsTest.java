@@ -5,6 +5,7 @@ import static io.holdfast.testing.Timing.LONG;
 import static io.holdfast.testing.Timing.eventually;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +14,8 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.testing.LockTests;
+import io.holdfast.testing.RedisCluster;
+import io.holdfast.testing.RedisServer;
 import io.holdfast.testing.Relay;
 import io.holdfast.testing.Rig;
 import io.holdfast.testing.Task;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
 
 /**
  * A multi-lock asks for all its members at once. These tests hold back the first reply to see it.
@@ -41,6 +45,7 @@ class MultiLockRoundTripsTest {
     firstGrant.deliver();
     LockHandle handle = taking.get();
 
+    letConnectionGoIdle(rig);
     Trap firstRelease = relay.holdNextReply(Relay.SCRIPT);
     Task<Void> releasing = rig.start(handle::close);
     eventually().until(() -> held(rig).isEmpty());
@@ -59,6 +64,7 @@ class MultiLockRoundTripsTest {
     firstGrant.deliver();
     LockHandle handle = resultOf(taking);
 
+    letConnectionGoIdle(rig);
     Trap firstRelease = relay.holdNextReply(Relay.SCRIPT);
     CompletableFuture<Void> releasing = handle.closeAsync().toCompletableFuture();
     eventually().until(() -> held(rig).isEmpty());
@@ -82,18 +88,47 @@ class MultiLockRoundTripsTest {
   }
 
   @Test
-  void ofTwoCallersThatDoNotWaitOneGetsTheLock(Rig rig) throws Exception {
+  void soItIsForACallerThatDoesNotWait(Rig rig) throws Exception {
     Relay relay = rig.relayHere("timeout=1m");
     DistributedLock multi = connected(rig);
     Trap firstGrant = relay.holdNextReply(Relay.SCRIPT);
-    Task<LockHandle> first = rig.call(() -> multi.acquire(ZERO));
-    firstGrant.awaitSprung();
 
-    assertThat(rig.there().getMultiLock(MEMBERS).tryLock()).isFalse();
+    Task<LockHandle> taking = rig.call(() -> multi.acquire(ZERO));
 
-    assertThat(held(rig)).containsExactly("m0");
+    eventually().until(() -> held(rig).equals(MEMBERS));
     firstGrant.deliver();
-    first.get().close();
+    taking.get().close();
+  }
+
+  @Test
+  void noMemberAfterABusyOneIsTakenEvenForAMoment(Rig rig) throws Exception {
+    RedisServer server = rig.ownServer();
+    DistributedLock multi = connected(rig);
+    for (int busy : List.of(0, 3)) {
+      LockHandle holder = rig.there().getLock("m" + busy).acquire(LONG);
+      server.call(Jedis::configResetStat);
+
+      assertThat(multi.tryLock()).isFalse();
+
+      // Each grant stores its token with one SET.
+      assertThat(server.info("cmdstat_set")).matches(busy == 0 ? "" : "calls=3,.*");
+      holder.close();
+    }
+  }
+
+  /** A cluster of one node, used as a standalone server, refuses as some hosted servers do. */
+  @Test
+  void aServerThatRefusesKeysInSeveralSlotsIsAskedOneByOneFromThenOn(Rig rig) throws Exception {
+    RedisServer server = rig.closeLater(RedisCluster.start(1, false, ofSeconds(15))).nodes().get(0);
+    rig.configure("url=" + server.url());
+    DistributedLock multi = connected(rig);
+    String refusals = server.info("errorstat_CROSSSLOT");
+
+    try (LockHandle handle = multi.acquire(ZERO)) {
+      assertThat(held(rig)).isEqualTo(handle.names()).isEqualTo(MEMBERS);
+    }
+
+    assertThat(refusals).isNotEmpty().isEqualTo(server.info("errorstat_CROSSSLOT"));
   }
 
   @Test
@@ -111,7 +146,7 @@ class MultiLockRoundTripsTest {
   }
 
   @Test
-  void aSilentRedisIsReportedAsSuchWhenTheFirstTryOutlastsTheWait(Rig rig) throws Exception {
+  void aSilentRedisIsReportedAsSuch(Rig rig) throws Exception {
     rig.allowOutageWarnings();
     Relay relay = rig.relayHere("timeout=500ms", "lease=1s");
     DistributedLock multi = connected(rig);
@@ -119,14 +154,20 @@ class MultiLockRoundTripsTest {
 
     assertThatThrownBy(() -> multi.acquire(ofMillis(100)))
         .isInstanceOf(LockUnavailableException.class)
-        .hasMessageContainingAll("m0", "no answer in time");
+        .hasMessageMatching("(?i).*'m0'.*no answer.*");
     relay.heal();
   }
 
   private static DistributedLock connected(Rig rig) throws InterruptedException {
     DistributedLock multi = rig.here().getMultiLock(MEMBERS);
     multi.acquire(LONG).close();
+    letConnectionGoIdle(rig);
     return multi;
+  }
+
+  /** While the connection's thread is still busy, it may send the start of a batch early. */
+  private static void letConnectionGoIdle(Rig rig) {
+    assertThat(rig.here().getLock("other").isLocked()).isFalse();
   }
 
   private static List<String> held(Rig rig) {

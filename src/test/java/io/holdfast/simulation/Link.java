@@ -3,6 +3,7 @@ package io.holdfast.simulation;
 import static io.holdfast.simulation.Time.MICRO;
 import static io.holdfast.simulation.Time.MILLI;
 
+import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.store.Answer;
 import io.holdfast.internal.store.Extended;
 import io.holdfast.internal.store.Listener;
@@ -34,6 +35,9 @@ final class Link implements Server {
   private static final StoreException NO_REPLICA = failure(StoreException.Kind.UNCONFIRMED);
   private static final StoreException CLOSED = failure(StoreException.Kind.REFUSED);
 
+  private static final CompletableFuture<Answer> NOT_YET =
+      CompletableFuture.completedFuture(new Answer.Busy(null, 0, 0));
+
   final Node node;
   final Redis server;
   final String client;
@@ -64,8 +68,24 @@ final class Link implements Server {
     Lease lease = world.ledger.lease(node, request, world.now());
     return send(
         new Operation<>(
-            Operation.Type.ACQUIRE, lease.name, lease, request.term(), s -> s.acquire(request, io)),
+            Operation.Type.ACQUIRE,
+            lease.name,
+            lease,
+            request.term(),
+            s -> mayGoAhead(s, request.after()) ? s.acquire(request, io) : NOT_YET),
         io);
+  }
+
+  /** Not every pair, as on a cluster, where a chain can end at any member. */
+  @Override
+  public boolean canChain(String earlier, String later) {
+    return !dice.oneIn(8);
+  }
+
+  private static boolean mayGoAhead(Server store, Request.Earlier after) {
+    return after == null
+        || Futures.resultOf(store.inspect(after.name())).holdings().stream()
+            .anyMatch(holding -> holding.id().equals(after.id()));
   }
 
   @Override

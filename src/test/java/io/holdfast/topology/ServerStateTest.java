@@ -21,6 +21,7 @@ import io.holdfast.testing.Port;
 import io.holdfast.testing.RedisServer;
 import io.holdfast.testing.Relay;
 import io.holdfast.testing.Rig;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
@@ -100,6 +101,20 @@ class ServerStateTest {
     assertThat(rig.rival().isLocked()).isFalse();
     set(server, "maxmemory", "0");
     assertWorks(rig.lock());
+  }
+
+  @Test
+  void fullMemoryLetsOneOfSeveralReadersLeave(Rig rig) throws Exception {
+    RedisServer server = rig.ownServer();
+    DistributedLock read = rig.here().getReadWriteLock(rig.name()).readLock();
+    List<LockHandle> readers = List.of(read.acquire(LONG), read.acquire(LONG), read.acquire(LONG));
+    set(server, "maxmemory", "1");
+
+    readers.get(1).close();
+
+    assertThat(read.info().holders()).hasSize(2);
+    readers.forEach(LockHandle::close);
+    set(server, "maxmemory", "0");
   }
 
   @Test

@@ -45,6 +45,7 @@ final class RedisStore implements Server {
   private final Settings settings;
   private final Router router;
   private final Keys keys;
+  private final Slots slots;
   private final Renewals renewals;
   private final Map<HostAndPort, String> shardNames = new ConcurrentHashMap<>();
   private final AtomicBoolean refusedRelease = new AtomicBoolean();
@@ -60,7 +61,8 @@ final class RedisStore implements Server {
     this.address = address;
     this.client = client;
     keys = new Keys(settings.prefix());
-    renewals = new Renewals(router, keys);
+    slots = new Slots(router.isCluster());
+    renewals = new Renewals(router, keys, slots, this::renewAlone);
     interop =
         settings.redissonInterop() ? new Interop(settings, router, keys, client, listener) : null;
     if (settings.poll()) {
@@ -97,27 +99,55 @@ final class RedisStore implements Server {
         .send(requests);
   }
 
+  /**
+   * A proxy that sends a script to the server of its first key does no harm. Where the earlier lock
+   * is on another server, the request is answered "busy", and the caller then asks again.
+   */
+  @Override
+  public boolean canChain(String earlier, String later) {
+    return interop == null
+        && (slots.mayMix() || Keys.slot(keys.lock(earlier)) == Keys.slot(keys.lock(later)));
+  }
+
   private CompletableFuture<Answer> acquire(Request request, Io first, long deadline) {
-    String name = request.name();
+    CompletableFuture<Answer> answer =
+        Steps.untilAnswered(
+            first,
+            deadline,
+            io -> router.send(acquireCall(request, deadline).confirming(Replies::isGrant), io));
+    return request.after() == null ? answer : answer.exceptionally(this::busyIfAcrossSlots);
+  }
+
+  private Call<Optional<Answer>> acquireCall(Request request, long deadline) {
     byte[][] arguments = Arguments.acquire(request, channel);
     Function<Object, Optional<Answer>> decoder =
         reply -> noted(Replies.answer(request.id(), reply));
-    return Steps.untilAnswered(
-        first,
-        deadline,
-        io ->
-            router.send(
-                call(deadline, LockScript.ACQUIRE, name, arguments, decoder)
-                    .confirming(Replies::isGrant),
-                io));
+    if (request.after() == null) {
+      return call(deadline, LockScript.ACQUIRE, request.name(), arguments, decoder);
+    }
+    byte[] key = keys.lock(request.name());
+    int slot = Keys.slot(key);
+    byte[][] all = {key, keys.counter(slot), keys.lock(request.after().name())};
+    return LockScript.ACQUIRE.call(deadline, slot, all, arguments, decoder);
+  }
+
+  private Answer busyIfAcrossSlots(Throwable failure) {
+    if (!slots.noteIfRefused(failure)) {
+      throw StoreException.of(failure);
+    }
+    return new Answer.Busy(null, 0, 0);
   }
 
   @Override
   public CompletableFuture<Boolean> renew(
       String name, String id, long token, Term term, Owner owner) {
-    if (!term.fixed() && term.atLeastMillis() == 0) {
-      return renewals.renew(name, id, token, term.leaseMillis(), owner);
-    }
+    return renewals.takes(term)
+        ? renewals.renew(name, id, token, term, owner)
+        : renewAlone(name, id, token, term, owner);
+  }
+
+  private CompletableFuture<Boolean> renewAlone(
+      String name, String id, long token, Term term, Owner owner) {
     byte[][] arguments = Arguments.renew(id, token, term, owner);
     Call<Boolean> call = renewal(name, term.fixed(), arguments, Replies::isYes);
     if (!term.fixed()) {

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.redis.scripts.Arguments;
+import io.holdfast.internal.redis.scripts.Arguments.Held;
 import io.holdfast.internal.redis.scripts.Keys;
 import io.holdfast.internal.redis.scripts.LockScript;
 import io.holdfast.internal.redis.scripts.Replies;
@@ -31,48 +32,56 @@ final class Renewals {
   /** How many locks one script handles. Redis serves nobody else meanwhile. */
   private static final int BATCH = 100;
 
-  private static final long LONGEST_DELAY_NANOS = MILLISECONDS.toNanos(5);
+  private static final long DELAY_NANOS = MILLISECONDS.toNanos(5);
 
-  /** A renewal waits for no more than this part of its lease, or of the timeout. */
-  private static final int PARTS = 500;
+  /** A shorter lease may not have the time for a second round trip. */
+  private static final long SHORTEST_LEASE_MILLIS = 10_000;
+
+  /** Sends one renewal to {@code renew.lua}. */
+  interface Alone {
+    CompletableFuture<Boolean> renew(String name, String id, long token, Term term, Owner owner);
+  }
 
   /** What the renewals of one batch have in common. */
-  private record Kind(long leaseMillis, String node) {}
+  private record Kind(Term term, String node) {}
 
   private record Renewal(
-      String name,
-      String id,
-      long token,
-      Owner owner,
-      long deadline,
-      CompletableFuture<Boolean> result) {}
+      String name, String id, long token, Owner owner, CompletableFuture<Boolean> result) {}
 
   private final Router router;
   private final Keys keys;
+  private final Slots slots;
+  private final Alone alone;
 
   /** The monitor guards it, and is not held while a batch is sent. */
   private final Map<Kind, List<Renewal>> waiting = new HashMap<>();
 
-  Renewals(Router router, Keys keys) {
+  Renewals(Router router, Keys keys, Slots slots, Alone alone) {
     this.router = router;
     this.keys = keys;
+    this.slots = slots;
+    this.alone = alone;
   }
 
-  /** On a cluster each renewal goes alone, since few locks share a slot. */
-  CompletableFuture<Boolean> renew(String name, String id, long token, long millis, Owner owner) {
-    Kind kind = new Kind(millis, owner.node());
-    Renewal renewal =
-        new Renewal(name, id, token, owner, router.deadline(), new CompletableFuture<>());
-    if (router.isCluster()) {
-      sendAlone(kind, renewal);
-      return renewal.result();
-    }
+  boolean takes(Term term) {
+    return slots.mayMix()
+        && !term.fixed()
+        && term.atLeastMillis() == 0
+        && term.leaseMillis() >= SHORTEST_LEASE_MILLIS;
+  }
+
+  CompletableFuture<Boolean> renew(String name, String id, long token, Term term, Owner owner) {
+    Kind kind = new Kind(term, owner.node());
+    Renewal renewal = new Renewal(name, id, token, owner, new CompletableFuture<>());
     int size = add(kind, renewal);
-    long delay = Math.min(MILLISECONDS.toNanos(millis), router.timeout()) / PARTS;
-    if (size >= BATCH
-        || (size == 1
-            && !router.threads().after(Math.min(delay, LONGEST_DELAY_NANOS), () -> send(kind)))) {
-      send(kind);
+    boolean later = false;
+    try {
+      later = size < BATCH && (size > 1 || router.threads().after(DELAY_NANOS, () -> send(kind)));
+    } finally {
+      // Also if setting the timer threw, since further renewals would wait for that timer.
+      if (!later) {
+        send(kind);
+      }
     }
     return renewal.result();
   }
@@ -101,13 +110,18 @@ final class Renewals {
     if (batch != null && batch.size() == 1) {
       sendAlone(kind, batch.get(0));
     } else if (batch != null) {
+      long deadline = router.deadline();
       Futures.whenDone(
-          Futures.attempt(() -> sendTogether(kind, batch)),
+          Futures.attempt(() -> sendTogether(kind, batch, deadline)),
           (renewed, failure) -> {
+            if (failure != null) {
+              slots.noteIfRefused(failure);
+            }
+            boolean timedOut = deadline - System.nanoTime() <= 0;
             for (int i = 0; i < batch.size(); i++) {
               if (failure == null && renewed.get(i)) {
                 batch.get(i).result().complete(true);
-              } else if (failure != null && batch.get(i).deadline() - System.nanoTime() <= 0) {
+              } else if (failure != null && timedOut) {
                 batch.get(i).result().completeExceptionally(failure);
               } else {
                 sendAlone(kind, batch.get(i));
@@ -117,44 +131,30 @@ final class Renewals {
     }
   }
 
-  private Call<List<Boolean>> sendTogether(Kind kind, List<Renewal> batch) {
+  private Call<List<Boolean>> sendTogether(Kind kind, List<Renewal> batch, long deadline) {
+    long millis = kind.term().leaseMillis();
     byte[][] locks = batch.stream().map(each -> keys.lock(each.name())).toArray(byte[][]::new);
-    byte[][] arguments =
-        Arguments.renewals(
-            kind.leaseMillis(),
-            kind.node(),
-            batch.stream()
-                .map(each -> new Arguments.Held(each.id(), each.token(), each.owner().thread()))
-                .toList());
+    List<Held> leases =
+        batch.stream()
+            .map(each -> new Held(each.id(), each.token(), each.owner().thread()))
+            .toList();
+    byte[][] arguments = Arguments.renewals(millis, kind.node(), leases);
     return router.send(
         LockScript.RENEWALS
-            .call(
-                batch.get(0).deadline(),
-                0,
-                locks,
-                arguments,
-                reply -> Replies.renewed(reply, batch.size()))
-            .asRenewal(MILLISECONDS.toNanos(kind.leaseMillis()))
+            .call(deadline, 0, locks, arguments, reply -> Replies.renewed(reply, locks.length))
+            .asRenewal(MILLISECONDS.toNanos(millis))
             .confirming(reply -> true));
   }
 
-  private void sendAlone(Kind kind, Renewal renewal) {
-    // No second key, which would be refused while the slot is half moved.
-    byte[][] lock = {keys.lock(renewal.name())};
-    Term term = new Term(kind.leaseMillis(), false, 0);
-    byte[][] arguments = Arguments.renew(renewal.id(), renewal.token(), term, renewal.owner());
-    Call<Boolean> call =
-        LockScript.RENEW
-            .call(renewal.deadline(), Keys.slot(lock[0]), lock, arguments, Replies::isYes)
-            .asRenewal(MILLISECONDS.toNanos(kind.leaseMillis()))
-            .confirming(Replies::isYes);
+  private void sendAlone(Kind kind, Renewal one) {
     Futures.whenDone(
-        Futures.attempt(() -> router.send(call)),
+        Futures.attempt(
+            () -> alone.renew(one.name(), one.id(), one.token(), kind.term(), one.owner())),
         (held, failure) -> {
           if (failure == null) {
-            renewal.result().complete(held);
+            one.result().complete(held);
           } else {
-            renewal.result().completeExceptionally(failure);
+            one.result().completeExceptionally(failure);
           }
         });
   }

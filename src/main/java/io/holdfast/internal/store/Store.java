@@ -69,6 +69,14 @@ public interface Store extends AutoCloseable {
    */
   CompletableFuture<Boolean> release(Release release, Io io);
 
+  /**
+   * Whether a request for the second name may be given a {@link Request#after} for the first. It
+   * must then be new, not join the queue, and not be a downgrade.
+   */
+  default boolean canChain(String earlier, String later) {
+    return false;
+  }
+
   /** Sends the calls that were made with {@link Io#BATCHED}. */
   default void flush(Io io) {}
 

@@ -21,6 +21,15 @@ local channel = ARGV[10] -- where this client listens; empty if it polls
 local downgradeOf = ARGV[11] -- only for a downgrade: the id of the exclusive hold
 local mixesCounts = ARGV[12] -- only for a semaphore that may join holders with another count
 
+-- A multi-lock sends the requests for its members together. All but the first give the previous
+-- member's key as a third key, and its id in place of downgradeOf, so that they are granted in order.
+if KEYS[3] then
+  if type(redis.pcall('HGET', KEYS[3], 'h:' .. downgradeOf)) ~= 'string' then
+    return {'busy', 0, 0}
+  end
+  downgradeOf = nil
+end
+
 local mayCreateLock = true
 --include clock.lua
 --include tokens.lua

@@ -17,7 +17,7 @@ for i, key in ipairs(KEYS) do
   local alone = not found[3]
   if holder and holder.token == tonumber(ARGV[3 * i + 1]) and not (holder.ended or holder.fixed)
       and holder.deadline >= now and holder.deadline <= now + lease
-      and (alone or redis.call('HEXISTS', key, 'e:' .. id) == 0) then
+      and (alone or not redis.call('HGET', key, 'e:' .. id)) then
     holder.deadline, holder.node, holder.thread = now + lease, node, ARGV[3 * i + 2]
     redis.call('HSET', key, held, cmsgpack.pack(holder))
     if alone or redis.call('PTTL', key) < lease then

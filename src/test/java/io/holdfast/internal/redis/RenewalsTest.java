@@ -16,10 +16,10 @@ import io.holdfast.internal.store.StoreException;
 import io.holdfast.internal.store.StoreException.Kind;
 import io.holdfast.internal.store.Term;
 import io.holdfast.testing.LockTests;
+import io.holdfast.testing.RedisCluster;
 import io.holdfast.testing.RedisServer;
 import io.holdfast.testing.Relay;
 import io.holdfast.testing.Rig;
-import io.holdfast.testing.Trap;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -103,16 +103,35 @@ class RenewalsTest {
     }
   }
 
+  /** A cluster of one node, used as a standalone server, refuses as some hosted servers do. */
   @Test
-  void aServerThatRefusesSeveralKeysStillRenewsEveryLease(Rig rig) throws Exception {
-    Relay relay = rig.closeLater(Relay.to(rig.ownServer()));
-    try (Server store = open(rig, "url=" + relay.url())) {
+  void aServerThatRefusesSeveralSlotsRenewsEveryLeaseAndGetsNoMoreBatches(Rig rig) {
+    RedisServer server =
+        rig.closeLater(RedisCluster.start(1, false, Duration.ofSeconds(15))).nodes().get(0);
+    try (Server store = open(rig, "url=" + server.url())) {
       List<Held> locks = hold(store);
-      Trap refusal = relay.answerNext(BATCH, "-CROSSSLOT Keys don't hash to the same slot");
+      assertThat(renew(store, locks)).extracting(CompletableFuture::join).containsOnly(true);
+      String refusals = server.info("errorstat_CROSSSLOT");
 
       assertThat(renew(store, locks)).extracting(CompletableFuture::join).containsOnly(true);
 
-      assertThat(refusal.isSprung()).isTrue();
+      assertThat(refusals).isNotEmpty().isEqualTo(server.info("errorstat_CROSSSLOT"));
+    }
+  }
+
+  @Test
+  void aShortLeaseNeverWaitsForABatchThatMightLeaveIt(Rig rig) throws Exception {
+    Relay relay = rig.closeLater(Relay.to(rig.ownServer()));
+    try (Server store = open(rig, "url=" + relay.url())) {
+      List<Held> locks = hold(store);
+      AtomicInteger batches = new AtomicInteger();
+      relay.watch(request -> batches.addAndGet(BATCH.test(request) ? 1 : 0));
+
+      assertThat(renew(store, locks, Duration.ofSeconds(9)))
+          .extracting(CompletableFuture::join)
+          .containsOnly(true);
+
+      assertThat(batches).hasValue(0);
     }
   }
 
@@ -154,7 +173,12 @@ class RenewalsTest {
   }
 
   private static List<CompletableFuture<Boolean>> renew(Server store, List<Held> locks) {
-    Term term = new Term(LEASE.toMillis(), false, 0);
+    return renew(store, locks, LEASE);
+  }
+
+  private static List<CompletableFuture<Boolean>> renew(
+      Server store, List<Held> locks, Duration lease) {
+    Term term = new Term(lease.toMillis(), false, 0);
     return locks.stream()
         .map(
             lock ->

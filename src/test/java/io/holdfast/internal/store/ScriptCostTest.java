@@ -108,6 +108,33 @@ class ScriptCostTest {
     assertThat(scripts.calls()).isLessThan(10);
   }
 
+  /** The batch does not keep the index, so their old deadlines would have to be checked later. */
+  @Test
+  void aBatchOfRenewalsLeavesTheReadersOfACrowdedLock() {
+    long token = read("crowded", "b:1", LEASE);
+    read("crowded", "b:2", LEASE);
+    assertThat(scripts.renewInBatch("crowded", "b:1", token, 60_000, OWNER)).isTrue();
+
+    IntStream.range(0, 40).forEach(i -> read("crowded", "a:" + i, LEASE));
+
+    assertThat(scripts.renewInBatch("crowded", "b:1", token, 60_000, OWNER)).isFalse();
+  }
+
+  @Test
+  void aBatchOfRenewalsDoesNotReviveAHolderThatIsOnlyWaitingToBeCleared() {
+    long token = read("expired", "b:1", new Term(1_000, false, 0));
+    read("expired", "b:2", LEASE);
+    clock.skipMicros(1_002_000);
+
+    assertThat(scripts.renewInBatch("expired", "b:1", token, 60_000, OWNER)).isFalse();
+    assertThat(scripts.inspect("expired").holdings()).hasSize(1);
+  }
+
+  private long read(String name, String id, Term term) {
+    Request request = new Request(name, id, Request.SHARED, term, OWNER, false, null, false, 0);
+    return ((Answer.Granted) scripts.acquire(request, true)).token();
+  }
+
   /** If it missed the renewals, the holder would seem to expire once in every lease. */
   @Test
   void aBatchAnswersEveryHeartbeatCheaplyWhileTheHolderRenews() {

@@ -82,14 +82,7 @@ public final class Election implements Leadership {
   private boolean stand() {
     // The longest timed wait, because an untimed one gives up its place during an outage.
     Wait wait = new Wait(threadName, services.now(), Timing.NEVER - 1);
-    Caller caller =
-        new Caller(
-            null,
-            wait,
-            services.threads()::callBack,
-            new CompletableFuture<>(),
-            Io.BACKGROUND,
-            false);
+    Caller caller = new Caller(null, wait, services.threads()::callBack, Io.BACKGROUND, false);
     if (!become(new Standing(caller))) {
       end();
       return false;

@@ -130,7 +130,6 @@ public final class Locking {
         threadOwned ? thread : null,
         wait,
         executor,
-        new CompletableFuture<>(),
         executor instanceof CallerThread ? Io.CALLER : Io.BACKGROUND,
         refusable);
   }

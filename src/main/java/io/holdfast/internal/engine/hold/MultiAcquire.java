@@ -6,11 +6,14 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.concurrent.Futures;
 import io.holdfast.internal.engine.hold.MultiHold.Part;
+import io.holdfast.internal.engine.hold.SingleLock.Started;
+import io.holdfast.internal.engine.runtime.Acquisition;
 import io.holdfast.internal.engine.runtime.Caller;
 import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.Observer.Probe;
 import io.holdfast.internal.engine.runtime.Services;
 import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.store.Request.Earlier;
 import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import java.time.Duration;
@@ -27,21 +30,34 @@ import org.jspecify.annotations.Nullable;
  * Members are renewed meanwhile, and their own terms start once all are held. If one has been lost
  * by then, it starts over. Whatever ends it early gives back what it has taken.
  *
- * <p>It first tries all members in one round trip, without waiting. If one is busy, it gives back
- * those that follow, and goes on one by one. After a run of free members it tries as many again at
- * once. Each such try follows as much progress, so the work stays in proportion to the members.
+ * <p>Two things save round trips:
  *
- * <p>A caller that does not wait begins one by one. If two of them tried all members at once, each
- * could get some, and both would be refused.
+ * <ul>
+ *   <li>A <em>chain</em> sends the later members right behind the one that is waited for. They do
+ *       not wait, and Redis grants each only if it has granted the one before. So a free multi-lock
+ *       takes one round trip, and its members are still taken in order.
+ *   <li>Where there can be no chain, as on a cluster, a long run of free members is followed by a
+ *       try for as many again at once. Those after a busy one are given back. So 1,000 free members
+ *       take 22 round trips.
+ * </ul>
  */
 final class MultiAcquire {
   private static final int MOST_ROUNDS = 3;
 
-  /** This many members in a row must have been free before several are tried at once again. */
+  /** What follows a busy member is sent in vain. This limit keeps that in proportion. */
+  private static final int MOST_CHAINS = 2;
+
+  /**
+   * Fewer members are never tried out of order, so that two small multi-locks never turn each other
+   * away.
+   */
   private static final int SHORTEST_RUN = 16;
 
   /** {@code term} is what to start once all members are held, if it is fixed or has a minimum. */
   private record Taken(Part part, @Nullable LockOptions term) {}
+
+  /** {@code call} is null if the thread had the member already, or the attempt failed to start. */
+  private record Attempt(@Nullable Acquisition call, CompletableFuture<Taken> result) {}
 
   private final MultiLock lock;
   private final Caller caller;
@@ -49,6 +65,7 @@ final class MultiAcquire {
   private final CompletableFuture<MultiHold> result = new CompletableFuture<>();
   private final List<Taken> taken = new ArrayList<>();
   private int run;
+  private int chains;
   private int rounds;
 
   MultiAcquire(MultiLock lock, Caller caller) {
@@ -58,11 +75,7 @@ final class MultiAcquire {
   }
 
   CompletableFuture<MultiHold> start() {
-    if (lock.members().size() > 1 && !caller.callWait().isOver(services.now())) {
-      tryAtOnce(lock.members());
-    } else {
-      takeNext();
-    }
+    takeNext();
     return result;
   }
 
@@ -74,49 +87,103 @@ final class MultiAcquire {
       startTerms();
     } else if (run >= SHORTEST_RUN && left.size() > 1) {
       tryAtOnce(left.subList(0, Math.min(run, left.size())));
+    } else if (chains < MOST_CHAINS && canChain(left, 1)) {
+      chain(left);
     } else {
-      CompletableFuture<Taken> next = take(left.get(0), caller);
-      then(
-          next,
-          () -> {
-            taken.add(Futures.resultOf(next));
-            run++;
-            takeNext();
-          });
+      await(take(left.get(0), caller), this::takeNext);
     }
+  }
+
+  private void await(Attempt attempt, Runnable next) {
+    then(
+        attempt.result(),
+        () -> {
+          taken.add(Futures.resultOf(attempt.result()));
+          run++;
+          next.run();
+        });
+  }
+
+  private static boolean canChain(List<SingleLock> members, int index) {
+    if (index >= members.size()) {
+      return false;
+    }
+    SingleLock earlier = members.get(index - 1);
+    SingleLock later = members.get(index);
+    return earlier.engine() == later.engine()
+        && later.engine().canChain(earlier.name(), later.name());
+  }
+
+  private void chain(List<SingleLock> members) {
+    int shutdownsBefore = shutdowns();
+    Attempt first = take(members.get(0), caller.batched());
+    List<Attempt> later = new ArrayList<>();
+    Acquisition last = first.call();
+    for (int i = 1; last != null && canChain(members, i); i++) {
+      // There is none if the call has ended already, or waits behind other callers of this manager.
+      String id = last.idInStore();
+      if (id == null) {
+        break;
+      }
+      Earlier after = new Earlier(last.name(), id);
+      Attempt next = take(members.get(i), caller.withoutWaiting(services.now(), after));
+      later.add(next);
+      last = next.call();
+    }
+    chains += later.isEmpty() ? 0 : 1;
+    flush(members.subList(0, 1));
+    whenAnswered(
+        later,
+        () -> {
+          if (first.call() != null && first.call().isGranted()) {
+            await(first, () -> keepInOrder(later, shutdownsBefore));
+          } else {
+            // Redis may have granted them all, although its answer for the first did not count.
+            then(giveBack(granted(later)), () -> await(first, this::takeNext));
+          }
+        });
   }
 
   private void tryAtOnce(List<SingleLock> members) {
     int shutdownsBefore = shutdowns();
-    long now = services.now();
-    Caller impatient = caller.withoutWaiting(now);
-    List<CompletableFuture<Taken>> tries =
-        members.stream().map(each -> Futures.attempt(() -> take(each, impatient))).toList();
-    // I/O can block for a whole timeout, and a wait that is over has less than that left.
-    Io io = caller.callWait().isOver(now) ? Io.BACKGROUND : caller.io();
-    Engine.flush(members.stream().map(SingleLock::engine), io);
-    then(allOf(tries), () -> afterTrying(tries, shutdownsBefore));
+    Caller impatient = caller.withoutWaiting(services.now(), null);
+    List<Attempt> tries = members.stream().map(each -> take(each, impatient)).toList();
+    flush(members);
+    whenAnswered(tries, () -> keepInOrder(tries, shutdownsBefore));
+  }
+
+  private void flush(List<SingleLock> members) {
+    Engine.flush(
+        members.stream().map(SingleLock::engine), caller.ioAt(services.now(), services.timing()));
+  }
+
+  private void whenAnswered(List<Attempt> tries, Runnable task) {
+    then(allOf(tries.stream().map(Attempt::result).toList()), task);
   }
 
   /** Keeps the members before the first that was refused, and gives back those after it. */
-  private void afterTrying(List<CompletableFuture<Taken>> tries, int shutdownsBefore) {
+  private void keepInOrder(List<Attempt> tries, int shutdownsBefore) {
     for (int i = 0; i < tries.size(); i++) {
-      if (tries.get(i).isCompletedExceptionally()) {
-        Throwable refusal = Futures.failureOf(tries.get(i));
-        List<Part> surplus =
-            tries.stream()
-                .skip(i)
-                .filter(attempt -> !attempt.isCompletedExceptionally())
-                .map(attempt -> Futures.resultOf(attempt).part())
-                .toList();
+      CompletableFuture<Taken> member = tries.get(i).result();
+      if (member.isCompletedExceptionally()) {
         run = 0;
-        then(giveBack(surplus), () -> afterRefusal(refusal, shutdowns() != shutdownsBefore));
+        then(
+            giveBack(granted(tries.subList(i, tries.size()))),
+            () -> afterRefusal(Futures.failureOf(member), shutdowns() != shutdownsBefore));
         return;
       }
-      taken.add(Futures.resultOf(tries.get(i)));
+      taken.add(Futures.resultOf(member));
       run++;
     }
     takeNext();
+  }
+
+  private static List<Part> granted(List<Attempt> tries) {
+    return tries.stream()
+        .map(Attempt::result)
+        .filter(member -> !member.isCompletedExceptionally())
+        .map(member -> Futures.resultOf(member).part())
+        .toList();
   }
 
   /** Waits for the member that was refused, unless Redis failed and the wait is over. */
@@ -138,20 +205,26 @@ final class MultiAcquire {
     return lock.members().stream().mapToInt(each -> each.engine().timesWaitersWereRefused()).sum();
   }
 
-  private CompletableFuture<Taken> take(SingleLock member, Caller how) {
-    AbstractHold held = how.owner() == null ? null : member.reenter(EntryKind.CLOSEABLE);
-    if (held != null) {
-      return completedFuture(new Taken(new Part((SingleHold) held, new HoldEntry(held)), null));
+  /** Never throws, because earlier attempts may be under way and must be seen to their end. */
+  private static Attempt take(SingleLock member, Caller how) {
+    try {
+      AbstractHold held = how.owner() == null ? null : member.reenter(EntryKind.CLOSEABLE);
+      if (held != null) {
+        Part part = new Part((SingleHold) held, new HoldEntry(held));
+        return new Attempt(null, completedFuture(new Taken(part, null)));
+      }
+      LockOptions term = member.options().isRenewedUntilRelease() ? null : member.options();
+      // A renewed lease has its own length from the start, or a late acquire could shorten it.
+      Started started = member.with(own -> own.renewed().withHoldAtLeast(Duration.ZERO)).start(how);
+      return new Attempt(started.call(), started.hold().thenApply(hold -> open(hold, term)));
+    } catch (RuntimeException | Error e) {
+      return new Attempt(null, CompletableFuture.failedFuture(e));
     }
-    LockOptions term = member.options().isRenewedUntilRelease() ? null : member.options();
-    // A renewed lease has its own length from the start, or a late acquire could shorten it.
-    SingleLock gathered = member.with(own -> own.renewed().withHoldAtLeast(Duration.ZERO));
-    return Futures.attempt(() -> gathered.take(how))
-        .thenApply(
-            hold -> {
-              hold.open(EntryKind.CLOSEABLE, Probe.NONE);
-              return new Taken(new Part(hold, new HoldEntry(hold)), term);
-            });
+  }
+
+  private static Taken open(SingleHold hold, @Nullable LockOptions term) {
+    hold.open(EntryKind.CLOSEABLE, Probe.NONE);
+    return new Taken(new Part(hold, new HoldEntry(hold)), term);
   }
 
   private void startTerms() {

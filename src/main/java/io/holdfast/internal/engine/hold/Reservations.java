@@ -92,7 +92,7 @@ public final class Reservations {
 
   private Acquisition acquire(LockOptions options, Wait wait) {
     CallerThread thread = services.threads().callerThread();
-    Caller caller = new Caller(null, wait, thread, new CompletableFuture<>(), Io.CALLER, false);
+    Caller caller = new Caller(null, wait, thread, Io.CALLER, false);
     CompletableFuture<Acquisition> result =
         engine.start(engine.prepare(lock.name(), options, caller, HoldListener.NONE), null);
     thread.runUntilDone(result, () -> {});

@@ -63,6 +63,13 @@ public record SingleLock(
 
   @Override
   public CompletableFuture<SingleHold> take(Caller caller) {
+    return start(caller).hold();
+  }
+
+  /** A call that has started, and the hold that it will give. */
+  record Started(Acquisition call, CompletableFuture<SingleHold> hold) {}
+
+  Started start(Caller caller) {
     Thread owner = caller.owner();
     refuseUpgrade(owner);
     SingleHold writer = options.limit() == Request.SHARED ? heldBy(owner, Request.EXCLUSIVE) : null;
@@ -76,7 +83,7 @@ public record SingleLock(
     if (!hold.acquisition.isDone() && writer == null) {
       waitListener.waiting(hold.acquisition, caller);
     }
-    return result.thenApply(granted -> hold);
+    return new Started(hold.acquisition, result.thenApply(granted -> hold));
   }
 
   void refuseUpgrade(@Nullable Thread owner) {

@@ -1,8 +1,8 @@
 /**
  * What a caller owns: re-entry, handles, multi-locks and loss callbacks. Start at {@link Locking}.
  *
- * <p><b>Multi-locks.</b> {@link MultiAcquire} tries all members in one round trip, and waits for
- * them in order if one is busy.
+ * <p><b>Multi-locks.</b> {@link MultiAcquire} sends the requests for all members in one round trip,
+ * and waits for them in order if one is busy.
  *
  * <p><b>Reservations.</b> A reservation is taken by an ordinary waiter that does not wait, and the
  * manager then forgets its lease. It is extended by {@code renew.lua} with no token, and cancelled

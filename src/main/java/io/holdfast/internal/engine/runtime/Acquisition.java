@@ -10,8 +10,8 @@ import io.holdfast.internal.engine.state.Lease;
 import io.holdfast.internal.engine.state.LockOptions;
 import io.holdfast.internal.engine.state.LockState;
 import io.holdfast.internal.engine.state.Refusal;
-import io.holdfast.internal.engine.state.Timing;
 import io.holdfast.internal.engine.state.Waiter;
+import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Store.Io;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -66,13 +66,7 @@ public final class Acquisition extends Waiter {
   /** Runs the event that starts the wait. The result completes on the caller's executor. */
   CompletableFuture<Acquisition> start(Consumer<LockState> arrival) {
     Pending call = requireNonNull(pending);
-    Timing timing = services.timing();
-    // I/O can block for a whole timeout, so the caller does it only if that much time is left. The
-    // 3% lets a call that does not wait qualify, although its cut-off comes 2% early.
-    boolean timeoutFitsInWait =
-        timing.cutOff(callWait()) - services.now() > timing.timeout() * 97 / 100;
-    Io wanted = call.caller.io();
-    stepWithIo(wanted == Io.CALLER && !timeoutFitsInWait ? Io.BACKGROUND : wanted, arrival);
+    stepWithIo(call.caller.ioAt(services.now(), services.timing()), arrival);
     if (!isDone()) {
       whenDone(call.caller.cancelled(), (unused, none) -> cancel(call));
     }
@@ -169,9 +163,17 @@ public final class Acquisition extends Waiter {
     return token;
   }
 
+  @Override
+  protected Request.@Nullable Earlier after() {
+    Pending call = pending;
+    return call == null ? null : call.caller.after();
+  }
+
+  /** Of the members of a multi-lock that are sent together, the first stands for all. */
   boolean blocksAnnotatedMethod() {
     Pending call = pending;
     return call != null
+        && call.caller.after() == null
         && call.caller.executor() instanceof CallerThread
         && options().isAnnotated();
   }

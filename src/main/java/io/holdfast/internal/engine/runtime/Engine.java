@@ -108,6 +108,14 @@ public final class Engine {
   }
 
   /**
+   * Whether a request for the second name can be sent right behind one for the first, and depend on
+   * it. Not if other callers here are using that name, since it is then likely to be busy.
+   */
+  public boolean canChain(String earlier, String later) {
+    return !locks.byName.containsKey(later) && store.canChain(earlier, later);
+  }
+
+  /**
    * Sends the requests that were made of these engines with {@link Io#BATCHED}, and never throws.
    * The caller does the I/O only for a single engine, since it would keep the others waiting.
    */

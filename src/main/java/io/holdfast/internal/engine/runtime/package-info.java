@@ -20,8 +20,7 @@
  *
  * <p>Heartbeats have a queue of their own and go out in batches, in which one script checks up to
  * 100 locks. On a Cluster a batch holds only locks of one hash slot, and with Redisson interop each
- * lock takes its own script. Renewals that fall due together share a script too, except on a
- * Cluster.
+ * lock takes its own script. Renewals of long leases share a script too, except on a Cluster.
  *
  * <h2>Observers that block</h2>
  *

@@ -128,9 +128,20 @@ final class AcquireRequest {
     int limit = waiter.options().limit();
     Owner owner = context.owner(waiter);
     boolean mixes = limit > Request.EXCLUSIVE && context.environment.mixedCounts();
+    // A "busy" that is only about the earlier lock would hide what a former try has left.
+    Request.Earlier after = trace == Trace.NONE ? waiter.after() : null;
     Request request =
         new Request(
-            context.name, id, limit, term, owner, join, waiter.downgradeOf(), mixes, context.now());
+            context.name,
+            id,
+            limit,
+            term,
+            owner,
+            join,
+            waiter.downgradeOf(),
+            mixes,
+            context.now(),
+            after);
     exchange = new InFlight(request, false, null);
     return request;
   }

@@ -36,6 +36,14 @@ public record Timing(long lease, long timeout, long maxHold, Term defaultTerm) {
   }
 
   /**
+   * Whether a caller has the time to do its own I/O, which can block for a whole timeout. The 3%
+   * lets a call that does not wait qualify, although its cut-off comes 2% early.
+   */
+  public boolean fitsTimeout(Wait wait, long now) {
+    return cutOff(wait) - now > timeout * 97 / 100;
+  }
+
+  /**
    * How long a caller waits for the store: a little under the timeout, so as to return within it.
    */
   long answerWait() {

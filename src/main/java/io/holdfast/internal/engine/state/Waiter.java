@@ -1,5 +1,6 @@
 package io.holdfast.internal.engine.state;
 
+import io.holdfast.internal.store.Request;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +47,16 @@ public class Waiter {
   /** May be called from any thread. */
   public final boolean isDone() {
     return state.compareTo(State.OVERDUE) > 0;
+  }
+
+  /** May be called from any thread. */
+  public final boolean isGranted() {
+    return state == State.GRANTED;
+  }
+
+  /** For a member of a multi-lock, the request that has to be granted before this one. */
+  protected Request.@Nullable Earlier after() {
+    return null;
   }
 
   final boolean is(State wanted) {

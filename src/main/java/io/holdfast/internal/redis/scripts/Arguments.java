@@ -39,13 +39,14 @@ public final class Arguments {
       bytes(request.stamp()),
       channel
     };
-    if (request.downgradeOf() != null) {
-      arguments = Arrays.copyOf(arguments, arguments.length + 1);
-      arguments[arguments.length - 1] = bytes(request.downgradeOf());
-    } else if (request.mixesCounts()) {
+    String otherId = request.after() != null ? request.after().id() : request.downgradeOf();
+    if (request.mixesCounts()) {
       arguments = Arrays.copyOf(arguments, arguments.length + 2);
-      arguments[arguments.length - 2] = EMPTY;
+      arguments[arguments.length - 2] = otherId == null ? EMPTY : bytes(otherId);
       arguments[arguments.length - 1] = bytes(true);
+    } else if (otherId != null) {
+      arguments = Arrays.copyOf(arguments, arguments.length + 1);
+      arguments[arguments.length - 1] = bytes(otherId);
     }
     return arguments;
   }

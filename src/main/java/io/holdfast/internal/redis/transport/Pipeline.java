@@ -355,7 +355,7 @@ final class Pipeline {
     }
   }
 
-  private void write(RedisConnection open) {
+  void write(RedisConnection open) {
     List<Call<?>> late = new ArrayList<>();
     Throwable failure = null;
     writing.lock();
@@ -376,8 +376,10 @@ final class Pipeline {
     timeOut(late, Kind.NOT_RUN);
   }
 
+  /** A caller that writes early may come after the driver has left, and nobody would read. */
   private synchronized @Nullable Batch nextBatch(RedisConnection open, List<Call<?>> late) {
-    return connection == open && !open.isObsolete() ? backlog.nextBatch(late) : null;
+    boolean mayWrite = driver != Driver.NONE && connection == open && !open.isObsolete();
+    return mayWrite ? backlog.nextBatch(late) : null;
   }
 
   private @Nullable Batch read(RedisConnection open) {
