@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.StringTokenizer;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -88,6 +89,17 @@ class ManualTest {
     }
 
     assertThat(broken).isEmpty();
+  }
+
+  /** Counts as {@code wc -w} does. Detail that does not fit belongs in the Javadoc. */
+  @Test
+  void theManualHasNoMoreThan17000Words() throws IOException {
+    int words = 0;
+    for (Path page : pages()) {
+      words += new StringTokenizer(Files.readString(page)).countTokens();
+    }
+
+    assertThat(words).isLessThanOrEqualTo(17_000);
   }
 
   private List<String> errors(List<Example> examples) throws IOException {
