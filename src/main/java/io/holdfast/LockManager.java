@@ -183,11 +183,12 @@ public interface LockManager extends AutoCloseable {
    * order, so callers that hold nothing else cannot deadlock. Duplicates are removed, and losing
    * one member loses the hold.
    *
-   * <p>Up to 256 free members on one Redis server are taken in one round trip, and released in
+   * <p>Up to 100 free members on one Redis server are taken in one round trip, and released in
    * another. Members are taken one by one if they are in different slots of a cluster, belong to
-   * different managers, or use Redlock or Redisson interop. After 16 free members in a row, the
-   * call tries as many again at once, and gives back those that follow a busy one. Another caller's
-   * {@code tryLock()} can find such a member taken for that moment.
+   * different managers, are in use by other callers of this manager, or use Redlock or Redisson
+   * interop. After 16 free members in a row, the call tries as many again at once, and gives back
+   * those that follow a busy one. Another caller's {@code tryLock()} can find such a member taken
+   * for that moment.
    *
    * @throws IllegalArgumentException unless there are 1 to 1,000 members
    */

@@ -22,6 +22,7 @@ import io.holdfast.testing.Task;
 import io.holdfast.testing.Trap;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
@@ -31,8 +32,7 @@ import redis.clients.jedis.Jedis;
  */
 @LockTests
 class MultiLockRoundTripsTest {
-  private static final List<String> MEMBERS =
-      IntStream.range(0, 10).mapToObj(n -> "m" + n).toList();
+  private static final List<String> MEMBERS = members(10);
 
   @Test
   void aFreeMultiLockIsTakenInOneRoundTripAndReleasedInAnother(Rig rig) throws Exception {
@@ -116,6 +116,35 @@ class MultiLockRoundTripsTest {
     }
   }
 
+  @Test
+  void aBusyFirstMemberCostsAHundredScriptsHoweverManyFollow(Rig rig) throws Exception {
+    Relay relay = rig.relayHere();
+    LockHandle holder = rig.there().getLock("m0").acquire(LONG);
+    AtomicInteger scripts = new AtomicInteger();
+    relay.watch(request -> scripts.addAndGet(Relay.SCRIPT.test(request) ? 1 : 0));
+
+    assertThat(rig.here().getMultiLock(members(1_000)).tryLock()).isFalse();
+
+    letConnectionGoIdle(rig);
+    assertThat(scripts).hasValueLessThanOrEqualTo(101);
+    holder.close();
+  }
+
+  @Test
+  void membersDoNotEachSendAScriptThatRedisHasLost(Rig rig) throws Exception {
+    RedisServer server = rig.ownServer();
+    DistributedLock multi = rig.here().getMultiLock(members(100));
+    multi.acquire(LONG).close();
+    server.call(Jedis::scriptFlush);
+    server.call(Jedis::configResetStat);
+
+    multi.acquire(LONG).close();
+
+    // Once for each of two scripts, and a few more if the calls were resent in several writes.
+    assertThat(Integer.parseInt(server.info("cmdstat_eval").split("[=,]", -1)[1]))
+        .isBetween(2, 100);
+  }
+
   /** A cluster of one node, used as a standalone server, refuses as some hosted servers do. */
   @Test
   void aServerThatRefusesKeysInSeveralSlotsIsAskedOneByOneFromThenOn(Rig rig) throws Exception {
@@ -156,6 +185,10 @@ class MultiLockRoundTripsTest {
         .isInstanceOf(LockUnavailableException.class)
         .hasMessageMatching("(?i).*'m0'.*no answer.*");
     relay.heal();
+  }
+
+  private static List<String> members(int count) {
+    return IntStream.range(0, count).mapToObj(n -> "m" + n).toList();
   }
 
   private static DistributedLock connected(Rig rig) throws InterruptedException {

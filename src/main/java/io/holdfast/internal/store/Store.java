@@ -71,7 +71,7 @@ public interface Store extends AutoCloseable {
 
   /**
    * Whether a request for the second name may be given a {@link Request#after} for the first. It
-   * must then be new, not join the queue, and not be a downgrade.
+   * must then neither join the queue nor be a downgrade.
    */
   default boolean canChain(String earlier, String later) {
     return false;

@@ -13,12 +13,14 @@ import io.holdfast.internal.engine.runtime.Engine;
 import io.holdfast.internal.engine.runtime.Observer.Probe;
 import io.holdfast.internal.engine.runtime.Services;
 import io.holdfast.internal.engine.state.LockOptions;
+import io.holdfast.internal.engine.state.Refusal;
 import io.holdfast.internal.store.Request.Earlier;
 import io.holdfast.internal.store.Store.Io;
 import io.holdfast.internal.store.StoreException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -44,8 +46,10 @@ import org.jspecify.annotations.Nullable;
 final class MultiAcquire {
   private static final int MOST_ROUNDS = 3;
 
-  /** What follows a busy member is sent in vain. This limit keeps that in proportion. */
+  // What follows a busy member is sent in vain, so chains are few. They are short too, until as
+  // many members have been found free.
   private static final int MOST_CHAINS = 2;
+  private static final int SHORT_CHAIN = 100;
 
   /**
    * Fewer members are never tried out of order, so that two small multi-locks never turn each other
@@ -85,10 +89,10 @@ final class MultiAcquire {
       fail(new CancellationException());
     } else if (left.isEmpty()) {
       startTerms();
+    } else if (chains < MOST_CHAINS && canChain(left, 1)) {
+      chain(run >= SHORT_CHAIN ? left : left.subList(0, Math.min(SHORT_CHAIN, left.size())));
     } else if (run >= SHORTEST_RUN && left.size() > 1) {
       tryAtOnce(left.subList(0, Math.min(run, left.size())));
-    } else if (chains < MOST_CHAINS && canChain(left, 1)) {
-      chain(left);
     } else {
       await(take(left.get(0), caller), this::takeNext);
     }
@@ -132,6 +136,14 @@ final class MultiAcquire {
     }
     chains += later.isEmpty() ? 0 : 1;
     flush(members.subList(0, 1));
+    whenDone(
+        first.result(),
+        (member, failure) -> {
+          // A cancellation has reached them already, and waits until their requests are undone.
+          if (failure != null && !caller.cancelled().isDone()) {
+            stopWaitingFor(later);
+          }
+        });
     whenAnswered(
         later,
         () -> {
@@ -142,6 +154,13 @@ final class MultiAcquire {
             then(giveBack(granted(later)), () -> await(first, this::takeNext));
           }
         });
+  }
+
+  private static void stopWaitingFor(List<Attempt> tries) {
+    tries.stream()
+        .map(Attempt::call)
+        .filter(Objects::nonNull)
+        .forEach(call -> call.refuse(new Refusal.Busy(null, 0)));
   }
 
   private void tryAtOnce(List<SingleLock> members) {

@@ -128,8 +128,8 @@ final class AcquireRequest {
     int limit = waiter.options().limit();
     Owner owner = context.owner(waiter);
     boolean mixes = limit > Request.EXCLUSIVE && context.environment.mixedCounts();
-    // A "busy" that is only about the earlier lock would hide what a former try has left.
-    Request.Earlier after = trace == Trace.NONE ? waiter.after() : null;
+    // A "busy" that is only about the earlier lock would be taken to mean that nothing is stored.
+    Request.Earlier after = trace == Trace.STORED ? null : waiter.after();
     Request request =
         new Request(
             context.name,

@@ -22,8 +22,8 @@ public final class Call<T> extends CompletableFuture<T> {
 
   long deadline;
 
-  /** Whether the node has said that it does not know the script. */
-  boolean inFull;
+  /** How often a node has said that it does not know the script. */
+  int timesUnknown;
 
   private final @Nullable Script script;
   private final byte[][] arguments;
@@ -151,7 +151,7 @@ public final class Call<T> extends CompletableFuture<T> {
     if (script == null) {
       connection.write(arguments);
     } else {
-      connection.write(script, inFull, keys, arguments);
+      connection.write(script, timesUnknown > 1, keys, arguments);
     }
   }
 

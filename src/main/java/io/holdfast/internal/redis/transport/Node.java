@@ -184,8 +184,10 @@ public final class Node {
     if (!connection.isObsolete()) {
       reconnectIfNeeded(pipeline, connection, error);
     }
-    if (Failures.code(error).equals("NOSCRIPT") && !call.inFull) {
-      call.inFull = true;
+    if (Failures.code(error).equals("NOSCRIPT") && ++call.timesUnknown <= 2) {
+      // One call takes the script's text along for all. Behind a proxy that may not reach every
+      // server, so a call that is rejected again carries the text itself.
+      connection.forget(call.script());
       submit(call);
     } else {
       router.rejected(this, call, error);

@@ -7,8 +7,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.Socket;
 import java.net.SocketException;
-import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Connection;
@@ -30,7 +30,7 @@ final class RedisConnection {
   private static final byte[] EVAL = Resp.bytes("EVAL");
   private static final byte[] EVALSHA = Resp.bytes("EVALSHA");
 
-  private final Set<Script> scriptsSent = new HashSet<>();
+  private final Set<Script> scriptsSent = ConcurrentHashMap.newKeySet();
   private @Nullable Socket socket;
   private volatile boolean aborted;
   private volatile boolean expired;
@@ -131,6 +131,11 @@ final class RedisConnection {
       add(command, key);
     }
     send(command, arguments, 0);
+  }
+
+  /** The server has lost this script, so the next call of it is written with its text. */
+  void forget(@Nullable Script script) {
+    scriptsSent.removeIf(sent -> sent.equals(script));
   }
 
   void flush() {
