@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends the renewals that fall due at about the same time in one call of {@code renewals.lua},
@@ -73,14 +72,21 @@ final class Renewals {
   CompletableFuture<Boolean> renew(String name, String id, long token, Term term, Owner owner) {
     Kind kind = new Kind(term, owner.node());
     Renewal renewal = new Renewal(name, id, token, owner, new CompletableFuture<>());
-    int size = add(kind, renewal);
+    List<Renewal> batch;
+    int size;
+    synchronized (this) {
+      batch = waiting.computeIfAbsent(kind, unused -> new ArrayList<>());
+      batch.add(renewal);
+      size = batch.size();
+    }
+    Runnable send = () -> send(kind, batch);
     boolean later = false;
     try {
-      later = size < BATCH && (size > 1 || router.threads().after(DELAY_NANOS, () -> send(kind)));
+      later = size < BATCH && (size > 1 || router.threads().after(DELAY_NANOS, send));
     } finally {
       // Also if setting the timer threw, since further renewals would wait for that timer.
       if (!later) {
-        send(kind);
+        send.run();
       }
     }
     return renewal.result();
@@ -88,28 +94,25 @@ final class Renewals {
 
   /** Fails the renewals that wait. The router has closed, and its timer with it. */
   void close() {
-    List<Kind> kinds;
+    Map<Kind, List<Renewal>> left;
     synchronized (this) {
-      kinds = List.copyOf(waiting.keySet());
+      left = Map.copyOf(waiting);
     }
-    kinds.forEach(this::send);
+    left.forEach(this::send);
   }
 
-  private synchronized int add(Kind kind, Renewal renewal) {
-    List<Renewal> batch = waiting.computeIfAbsent(kind, unused -> new ArrayList<>());
-    batch.add(renewal);
-    return batch.size();
+  /** A batch that filled up has gone before its timer is due, which must not cut the next short. */
+  private synchronized boolean take(Kind kind, List<Renewal> batch) {
+    return waiting.get(kind) == batch && waiting.remove(kind) != null;
   }
 
-  private synchronized @Nullable List<Renewal> take(Kind kind) {
-    return waiting.remove(kind);
-  }
-
-  private void send(Kind kind) {
-    List<Renewal> batch = take(kind);
-    if (batch != null && batch.size() == 1) {
+  private void send(Kind kind, List<Renewal> batch) {
+    if (!take(kind, batch)) {
+      return;
+    }
+    if (batch.size() == 1) {
       sendAlone(kind, batch.get(0));
-    } else if (batch != null) {
+    } else {
       long deadline = router.deadline();
       Futures.whenDone(
           Futures.attempt(() -> sendTogether(kind, batch, deadline)),
