@@ -41,6 +41,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
+import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
 
 /** Circles that must be found, and what then happens to their waits. */
@@ -91,9 +92,14 @@ class FoundTest {
         List.of(
             circles.thread("one", rig.here().getLock("a"), waitsFor(rig.here().getLock("b"))),
             circles.thread("two", rig.there().getLock("b"), waitsFor(rig.there().getLock("a"))));
+    String[] keys = {rig.prefix() + "a", rig.prefix() + "b"};
+    // A lock is granted before the slowest server has it, and the deletion must leave a majority.
+    for (HostAndPort address : rig.servers()) {
+      try (Jedis server = new Jedis(address)) {
+        eventually().until(() -> server.exists(keys) == 2);
+      }
+    }
     try (Jedis last = new Jedis(rig.servers().get(2))) {
-      String[] keys = {rig.prefix() + "a", rig.prefix() + "b"};
-      eventually().until(() -> last.exists(keys) == 2);
       last.del(keys);
     }
     circles.go();
