@@ -25,6 +25,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 
 /**
@@ -34,13 +36,15 @@ import redis.clients.jedis.Jedis;
 class MultiLockRoundTripsTest {
   private static final List<String> MEMBERS = members(10);
 
-  @Test
-  void aFreeMultiLockIsTakenInOneRoundTripAndReleasedInAnother(Rig rig) throws Exception {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFreeMultiLockIsTakenInOneRoundTripAndReleasedInAnother(boolean waits, Rig rig)
+      throws Exception {
     Relay relay = rig.relayHere("timeout=1m");
     DistributedLock multi = connected(rig);
 
     Trap firstGrant = relay.holdNextReply(Relay.SCRIPT);
-    Task<LockHandle> taking = rig.call(() -> multi.acquire(LONG));
+    Task<LockHandle> taking = rig.call(() -> multi.acquire(waits ? LONG : ZERO));
     eventually().until(() -> held(rig).equals(MEMBERS));
     firstGrant.deliver();
     LockHandle handle = taking.get();
@@ -85,19 +89,6 @@ class MultiLockRoundTripsTest {
     try (LockHandle handle = taking.get()) {
       assertThat(held(rig)).isEqualTo(handle.names()).isEqualTo(MEMBERS);
     }
-  }
-
-  @Test
-  void soItIsForACallerThatDoesNotWait(Rig rig) throws Exception {
-    Relay relay = rig.relayHere("timeout=1m");
-    DistributedLock multi = connected(rig);
-    Trap firstGrant = relay.holdNextReply(Relay.SCRIPT);
-
-    Task<LockHandle> taking = rig.call(() -> multi.acquire(ZERO));
-
-    eventually().until(() -> held(rig).equals(MEMBERS));
-    firstGrant.deliver();
-    taking.get().close();
   }
 
   @Test

@@ -205,7 +205,7 @@ final class RedisStore implements Server {
   @Override
   public CompletableFuture<Snapshot> inspect(String name) {
     Function<byte[], CompletableFuture<Snapshot>> read =
-        key -> Steps.read(router, name, key, call -> router.send(call));
+        key -> Steps.read(router, name, key, router::send);
     CompletableFuture<Snapshot> lock = read.apply(keys.lock(name));
     return interop == null
         ? lock

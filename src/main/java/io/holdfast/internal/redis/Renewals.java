@@ -101,7 +101,7 @@ final class Renewals {
     left.forEach(this::send);
   }
 
-  /** A batch that filled up has gone before its timer is due, which must not cut the next short. */
+  /** Returns false if this batch has been sent already, as a full one is before its timer runs. */
   private synchronized boolean take(Kind kind, List<Renewal> batch) {
     return waiting.get(kind) == batch && waiting.remove(kind) != null;
   }

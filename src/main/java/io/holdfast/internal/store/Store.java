@@ -11,6 +11,8 @@ import java.util.concurrent.CompletableFuture;
  * given {@link Io#CALLER}. Each future ends within {@code holdfast.timeout}, fails only with {@link
  * StoreException}, and may complete on any thread, the caller's included. A store never sends a
  * request again that may already have run: the engine has to know of every unknown outcome.
+ * Renewals are the exception to both: repeating one changes nothing, and one may take longer while
+ * the store keeps answering.
  */
 public interface Store extends AutoCloseable {
   /** How long a client's waiters keep their places after its last {@link #acquire} on that name. */

@@ -1,6 +1,6 @@
 -- Included by release.lua. A shortcut for the busiest case, at half the cost of the general steps
 -- in lock.lua and with the same result: a lone exclusive holder releases, and a live exclusive
--- waiter is next. In any other case it writes nothing, and the script goes on.
+-- waiter is next. In any other case it writes nothing, and the script goes on. Needs: state.
 local queue, waiting = state.queue, state.queue.first
 if waiting and state.writer == held and state.holders.size == 1 and state.bars.size == 0 then
   local nextId, client = string.match(waiting, '^w:((.*):.*)')

@@ -1,4 +1,4 @@
--- Renews many leases of one length, at about half the cost of renew.lua for each. It handles only the
+-- Renews many leases of one length, at much less cost than renew.lua for each. It handles only the
 -- usual case, and never reports a loss: behind a proxy, a key may simply be on another server.
 -- Replies with the number of keys, and then the positions, from 1, of those that it left to renew.lua.
 local leaseMillis, node = ARGV[1], ARGV[2]

@@ -1,6 +1,6 @@
 -- Included by release.lua. A shortcut with the same result as the general steps: one of a few live
 -- readers or permit holders leaves, at least two stay, and nobody waits. In any other case it writes
--- nothing, and the script goes on.
+-- nothing, and the script goes on. Needs: state, indexMark.
 local holders = state.holders
 if holders.size > 2 and not (state.writer or indexMark or state.due) and state.soonest >= now
     and state.queue.size + state.bars.size == 0 then

@@ -1,14 +1,15 @@
 package io.holdfast.internal.redis;
 
+import static io.holdfast.internal.redis.StoreTests.PREFIX;
+import static io.holdfast.internal.redis.StoreTests.kindOf;
+import static io.holdfast.internal.redis.StoreTests.open;
 import static io.holdfast.internal.store.Request.EXCLUSIVE;
 import static io.holdfast.internal.store.Requests.request;
 import static io.holdfast.testing.Outcomes.failureOf;
 import static io.holdfast.testing.Outcomes.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.store.Answer;
-import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Release;
 import io.holdfast.internal.store.Request;
 import io.holdfast.internal.store.Server;
@@ -33,7 +34,6 @@ import org.junit.jupiter.api.Test;
  */
 @LockTests
 class HeartbeatsTest {
-  private static final String PREFIX = "heartbeats:";
 
   @Test
   void theHeartbeatsOfAHundredLocksTakeOneScript(Rig rig) throws Exception {
@@ -121,9 +121,9 @@ class HeartbeatsTest {
 
       relay.refuse();
 
-      assertThat(answers).extracting(HeartbeatsTest::kindOf).containsOnly(Kind.UNKNOWN);
+      assertThat(answers).extracting(StoreTests::kindOf).containsOnly(Kind.UNKNOWN);
       assertThat(store.acquireAll(waiters))
-          .extracting(HeartbeatsTest::kindOf)
+          .extracting(StoreTests::kindOf)
           .containsOnly(Kind.NOT_RUN);
     }
   }
@@ -207,16 +207,5 @@ class HeartbeatsTest {
       assertThat(((Answer.Queued) resultOf(answers.get(i))).holders())
           .containsExactly("holder:" + waiters.get(i).name());
     }
-  }
-
-  private static Server open(Rig rig, String... changes) {
-    // A prefix of its own, since these tests leave holds behind.
-    rig.configure("wakeups=poll", "prefix=" + PREFIX, "timeout=1m");
-    Settings settings = Settings.from(rig.settings(changes));
-    return RedisStores.open(settings, settings.endpoints(), null, "c", new Inbox());
-  }
-
-  private static Kind kindOf(CompletableFuture<?> call) {
-    return ((StoreException) failureOf(call)).kind();
   }
 }

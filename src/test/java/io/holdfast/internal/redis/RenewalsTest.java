@@ -1,14 +1,15 @@
 package io.holdfast.internal.redis;
 
+import static io.holdfast.internal.redis.StoreTests.PREFIX;
+import static io.holdfast.internal.redis.StoreTests.kindOf;
+import static io.holdfast.internal.redis.StoreTests.open;
 import static io.holdfast.internal.store.Request.EXCLUSIVE;
 import static io.holdfast.internal.store.Requests.request;
 import static io.holdfast.testing.Outcomes.failureOf;
 import static io.holdfast.testing.Outcomes.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.holdfast.internal.config.Settings;
 import io.holdfast.internal.store.Answer;
-import io.holdfast.internal.store.Inbox;
 import io.holdfast.internal.store.Owner;
 import io.holdfast.internal.store.Server;
 import io.holdfast.internal.store.Store.Io;
@@ -35,7 +36,6 @@ import org.junit.jupiter.api.Test;
  */
 @LockTests
 class RenewalsTest {
-  private static final String PREFIX = "renewals:";
   private static final int LOCKS = 1_000;
   private static final Duration LEASE = Duration.ofHours(1);
   private static final Predicate<List<String>> BATCH =
@@ -189,16 +189,5 @@ class RenewalsTest {
                     term,
                     new Owner("node", "renews " + lock.name())))
         .toList();
-  }
-
-  private static Server open(Rig rig, String... changes) {
-    // A prefix of its own, since these tests leave holds behind.
-    rig.configure("wakeups=poll", "prefix=" + PREFIX, "timeout=1m");
-    Settings settings = Settings.from(rig.settings(changes));
-    return RedisStores.open(settings, settings.endpoints(), null, "c", new Inbox());
-  }
-
-  private static Kind kindOf(CompletableFuture<?> call) {
-    return ((StoreException) failureOf(call)).kind();
   }
 }

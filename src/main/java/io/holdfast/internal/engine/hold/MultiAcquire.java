@@ -46,14 +46,15 @@ import org.jspecify.annotations.Nullable;
 final class MultiAcquire {
   private static final int MOST_ROUNDS = 3;
 
-  // What follows a busy member is sent in vain, so chains are few. They are short too, until as
-  // many members have been found free.
+  /** The requests after a busy member are wasted, so one call sends only this many chains. */
   private static final int MOST_CHAINS = 2;
+
+  /** For the same reason, a chain is no longer than this until as many members have been taken. */
   private static final int SHORT_CHAIN = 100;
 
   /**
-   * Fewer members are never tried out of order, so that two small multi-locks never turn each other
-   * away.
+   * Members are tried out of order only after this many in a row, so that two small multi-locks
+   * never turn each other away.
    */
   private static final int SHORTEST_RUN = 16;
 
@@ -124,7 +125,8 @@ final class MultiAcquire {
     List<Attempt> later = new ArrayList<>();
     Acquisition last = first.call();
     for (int i = 1; last != null && canChain(members, i); i++) {
-      // There is none if the call has ended already, or waits behind other callers of this manager.
+      // There is no id if the call has ended already, or waits behind other callers of this
+      // manager.
       String id = last.idInStore();
       if (id == null) {
         break;
@@ -139,7 +141,8 @@ final class MultiAcquire {
     whenDone(
         first.result(),
         (member, failure) -> {
-          // A cancellation has reached them already, and waits until their requests are undone.
+          // If the caller cancelled, the later members know already, and are undoing their
+          // requests.
           if (failure != null && !caller.cancelled().isDone()) {
             stopWaitingFor(later);
           }
